@@ -1,0 +1,27 @@
+# Everything the build and the tests need. `./run` installs it into .deps/.
+name: warpcalc
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - gxx_linux-64=14
+  - sysroot_linux-64=2.28
+  - cmake=4
+  - ninja=1.13
+  - pkg-config
+  - patchelf
+  - libgrpc=1.83.1
+  - prometheus-cpp=1.3.0
+  - gmp=6.3.0
+  - cli11=2.7
+  - spdlog=1.17
+  - cpp-httplib=0.43
+  - nlohmann_json=3.12
+  - gtest=1.18
+  - grpcurl=1.9
+  # `./run --cpu` leaves out the lines from here on.
+  - cuda-version=13.0
+  - cuda-nvcc=13.0
+  - cuda-cudart-static=13.0
+  - cuda-cccl=13.0
+  - libcurand-dev

@@ -1,0 +1,22 @@
+add_library(warpcalc_gpu STATIC
+  core/error.cc
+  device/cpu_device.cc device/device_pool.cc device/pinned_pool.cc
+  engine/admission.cc engine/busy_time.cc engine/cost_model.cc engine/engine.cc engine/layout.cc
+  engine/scheduler.cc engine/slice.cc engine/worker.cc
+  bigint/cpu.cc bigint/job.cc bigint/text.cc
+  pi/cpu.cc pi/estimate.cc pi/job.cc
+  pricing/cpu.cc pricing/job.cc pricing/option.cc
+  scan/cpu.cc scan/job.cc)
+target_link_libraries(warpcalc_gpu PUBLIC
+  absl::cord absl::status absl::statusor absl::str_format absl::strings PkgConfig::gmp Threads::Threads)
+# Lets sqrt be inlined. No flag here may change a floating-point result.
+target_compile_options(warpcalc_gpu PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno>)
+
+if(WARPCALC_HAS_CUDA)
+  target_sources(warpcalc_gpu PRIVATE
+    device/cuda_device.cc device/cuda_error.cc device/cuda_probe.cu device/cuda_stream.cc
+    bigint/kernel.cu pi/kernel.cu pricing/kernel.cu scan/kernel.cu)
+  target_link_libraries(warpcalc_gpu PUBLIC CUDA::cudart_static)
+else()
+  target_sources(warpcalc_gpu PRIVATE no_cuda.cc)
+endif()

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace warpcalc::bigint {
+
+// A borrowed signed integer: a little-endian magnitude at any address, and a sign.
+class Integer {
+ public:
+  Integer() = default;
+  // Drops high zero bytes, and the sign of zero.
+  Integer(bool negative, std::span<const std::byte> magnitude) {
+    size_t size = magnitude.size();
+    while (size > 0 && magnitude[size - 1] == std::byte{0}) --size;
+    magnitude_ = magnitude.first(size);
+    negative_ = negative && size > 0;
+  }
+
+  std::span<const std::byte> magnitude() const { return magnitude_; }
+  bool negative() const { return negative_; }
+  bool is_zero() const { return magnitude_.empty(); }
+  bool is_odd() const { return !is_zero() && (std::to_integer<int>(magnitude_[0]) & 1) != 0; }
+
+  uint64_t bits() const {
+    if (is_zero()) return 0;
+    return 8 * magnitude_.size() - std::countl_zero(std::to_integer<uint8_t>(magnitude_.back()));
+  }
+
+ private:
+  std::span<const std::byte> magnitude_;
+  bool negative_ = false;
+};
+
+}  // namespace warpcalc::bigint

@@ -1,0 +1,139 @@
+#include "gpu/engine/engine.h"
+
+#include "gpu/core/clock.h"
+#include "gpu/core/error.h"
+#include "gpu/engine/worker.h"
+
+namespace warpcalc {
+namespace {
+
+constexpr uint64_t kRetryDelayMs = 1000;
+
+// A step's failure as its callers should hear it. The scheduler keeps within the pools' budgets,
+// so memory runs out only when something else has taken the device's.
+absl::Status ForCallers(const absl::Status& failure) {
+  const std::string cause(failure.message());
+  if (IsDeviceLost(failure)) return Busy("the device was lost: " + cause, kRetryDelayMs);
+  if (absl::IsResourceExhausted(failure)) return Busy(cause, kRetryDelayMs);
+  return failure;
+}
+
+// Takes the tasks by value: what their callbacks own must also be destroyed outside the lock.
+void Deliver(std::vector<Scheduler::Ended> ended) {
+  for (Scheduler::Ended& each : ended) each.task.done(each.status, each.usage);
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Engine>> Engine::Start(Device& device,
+                                                      const SchedulerOptions& options,
+                                                      Observer& observer) {
+  auto device_pool = DevicePool::Create(device, options.device_bytes);
+  if (!device_pool.ok()) return device_pool.status();
+  auto pinned_pool = PinnedPool::Create(device, options.staging_bytes, options.workers);
+  if (!pinned_pool.ok()) return pinned_pool.status();
+
+  std::unique_ptr<Engine> engine(new Engine(device.info(), options, observer,
+                                            *std::move(device_pool), *std::move(pinned_pool)));
+  for (uint32_t i = 0; i < options.workers; ++i) {
+    absl::StatusOr<std::unique_ptr<Stream>> stream = device.NewStream();
+    if (!stream.ok()) return stream.status();
+    engine->workers_.emplace_back(
+        [self = engine.get(), own = *std::move(stream)] { self->Work(*own); });
+  }
+  return engine;
+}
+
+Engine::Engine(const DeviceInfo& device, const SchedulerOptions& options, Observer& observer,
+               std::unique_ptr<DevicePool> device_pool, std::unique_ptr<PinnedPool> pinned_pool)
+    : observer_(observer),
+      device_pool_(std::move(device_pool)),
+      pinned_pool_(std::move(pinned_pool)),
+      scheduler_(device, options) {}
+
+Engine::~Engine() {
+  std::unique_lock lock(mutex_);
+  closed_.Update(Busy("the server is shutting down", kRetryDelayMs));
+  scheduler_.StopAll(closed_);
+  work_available_.notify_all();
+  UnlockAndDeliver(lock);
+}
+
+absl::StatusOr<TaskId> Engine::Submit(Task task) {
+  std::unique_lock lock(mutex_);
+  if (!closed_.ok()) return closed_;
+  absl::StatusOr<TaskId> id = scheduler_.Submit(std::move(task), Now());
+  UnlockAndDeliver(lock);
+  work_available_.notify_one();
+  return id;
+}
+
+void Engine::Cancel(TaskId id) {
+  std::unique_lock lock(mutex_);
+  scheduler_.Stop(id, absl::CancelledError("the call was cancelled"));
+  UnlockAndDeliver(lock);
+  work_available_.notify_one();  // the task's memory may be what another was waiting for
+}
+
+EngineStats Engine::stats() const {
+  const std::scoped_lock lock(mutex_);
+  return {.device_bytes_in_use = device_pool_->in_use(),
+          .device_bytes_limit = device_pool_->limit(),
+          .pinned_bytes_in_use = pinned_pool_->in_use(),
+          .pinned_bytes_limit = pinned_pool_->limit(),
+          .queued_seconds = scheduler_.QueuedSeconds()};
+}
+
+void Engine::Work(Stream& stream) {
+  std::unique_lock lock(mutex_);
+  while (closed_.ok()) {
+    Slice* slice = scheduler_.Next(Now());
+    if (slice != nullptr) {
+      // Each worker that finds a step wakes the next, until one finds nothing.
+      if (scheduler_.HasWaitingWork()) work_available_.notify_one();
+      Step(*slice, stream, lock);
+    } else if (scheduler_.has_ended()) {
+      UnlockAndDeliver(lock);
+      lock.lock();
+    } else {
+      work_available_.wait(lock);
+    }
+  }
+}
+
+void Engine::Step(Slice& slice, Stream& stream, std::unique_lock<std::mutex>& lock) {
+  UnlockAndDeliver(lock);
+  const absl::StatusOr<Timeline> outcome = RunStep(slice, stream, *device_pool_, *pinned_pool_);
+  StepReport report{.kernel = &slice.kernel(),
+                    .jobs = slice.members.size(),
+                    .uploaded_bytes = slice.is_first_step() ? slice.layout.output_offset() : 0,
+                    .downloaded_bytes = slice.is_last_step() ? slice.layout.output_bytes() : 0,
+                    .timeline = outcome.value_or(Timeline{})};
+  if (slice.is_last_step()) slice.memory.reset();  // here, to keep the driver call out of the lock
+
+  lock.lock();
+  report.busy_seconds =
+      scheduler_.Complete(slice, outcome.ok() ? outcome : ForCallers(outcome.status()));
+  const bool just_lost = IsDeviceLost(outcome.status()) && closed_.ok();
+  if (just_lost) {
+    closed_ = ForCallers(outcome.status());
+    scheduler_.StopAll(closed_);
+    work_available_.notify_all();
+  }
+  std::vector<Scheduler::Ended> ended = scheduler_.TakeEnded();
+  lock.unlock();
+
+  // The observer goes first, so that a caller who has a reply finds it in the metrics.
+  if (outcome.ok()) observer_.OnStep(report);
+  if (just_lost) observer_.OnDeviceLost(outcome.status(), *report.kernel);
+  Deliver(std::move(ended));
+  lock.lock();
+}
+
+void Engine::UnlockAndDeliver(std::unique_lock<std::mutex>& lock) {
+  std::vector<Scheduler::Ended> ended = scheduler_.TakeEnded();
+  lock.unlock();
+  Deliver(std::move(ended));
+}
+
+}  // namespace warpcalc

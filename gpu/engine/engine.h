@@ -1,0 +1,62 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "gpu/device/pinned_pool.h"
+#include "gpu/engine/observer.h"
+#include "gpu/engine/scheduler.h"
+
+namespace warpcalc {
+
+struct EngineStats {
+  uint64_t device_bytes_in_use = 0;
+  uint64_t device_bytes_limit = 0;
+  uint64_t pinned_bytes_in_use = 0;
+  uint64_t pinned_bytes_limit = 0;
+  double queued_seconds = 0;
+};
+
+// Runs tasks on a device: a thread and a stream for each worker, around the scheduler and the two
+// pools. Thread-safe. The device and the observer must outlive it.
+class Engine {
+ public:
+  static absl::StatusOr<std::unique_ptr<Engine>> Start(Device& device,
+                                                       const SchedulerOptions& options,
+                                                       Observer& observer);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  // Ends the remaining tasks with UNAVAILABLE and waits for the steps in progress.
+  ~Engine();
+
+  // On success `task.done` will be called, perhaps before this returns. On failure it will not.
+  absl::StatusOr<TaskId> Submit(Task task);
+  // Ends the task with CANCELLED after its running steps, unless it has ended already.
+  void Cancel(TaskId id);
+
+  EngineStats stats() const;
+
+ private:
+  Engine(const DeviceInfo& device, const SchedulerOptions& options, Observer& observer,
+         std::unique_ptr<DevicePool> device_pool, std::unique_ptr<PinnedPool> pinned_pool);
+
+  void Work(Stream& stream);
+  void Step(Slice& slice, Stream& stream, std::unique_lock<std::mutex>& lock);
+  // Releases the lock and calls `done` for the tasks that have ended.
+  void UnlockAndDeliver(std::unique_lock<std::mutex>& lock);
+
+  Observer& observer_;
+  const std::unique_ptr<DevicePool> device_pool_;
+  const std::unique_ptr<PinnedPool> pinned_pool_;
+
+  mutable std::mutex mutex_;  // guards scheduler_ and closed_
+  std::condition_variable work_available_;
+  Scheduler scheduler_;
+  absl::Status closed_;  // why tasks are refused, once they are
+
+  std::vector<std::jthread> workers_;  // last, so that they are joined first
+};
+
+}  // namespace warpcalc

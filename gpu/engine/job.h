@@ -1,0 +1,64 @@
+// What a workload hands the engine. This is the only engine header that workloads include.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "gpu/core/kernel.h"
+#include "gpu/core/sizes.h"
+
+namespace warpcalc {
+
+struct Range {
+  uint64_t first = 0;
+  uint64_t count = 0;
+};
+
+// The bytes that a range of units needs: an upper bound, and exactly what it is given.
+struct Extent {
+  uint64_t fixed = 0;
+  uint64_t per_unit = 0;
+
+  uint64_t For(uint64_t units) const { return AddSizes(fixed, MultiplySizes(per_unit, units)); }
+};
+
+struct JobShape {
+  // Jobs with the same kernel and variant may share a launch.
+  const Kernel* kernel = nullptr;
+  uint32_t variant = 0;
+
+  uint64_t units = 0;
+  double unit_cost = 1;  // of one round, in the unit of the kernel's rates
+  // Fewer than this on each multiprocessor take no less time, so slices are not cut finer.
+  uint32_t units_per_multiprocessor = 1;
+
+  // More than one if a single unit outlasts a slice. The range then keeps its device memory and
+  // advances a few rounds at a time, with other work in between.
+  uint32_t rounds = 1;
+  // Each range is collected before the next is staged, so the job can pass a carry.
+  bool ordered = false;
+
+  Extent input;
+  Extent output;
+  Extent scratch;
+};
+
+// A count of like units that the engine may cut into ranges anywhere. Unless the job is ordered,
+// workers stage and collect different ranges at the same time and in any order.
+class Job {
+ public:
+  virtual ~Job() = default;
+
+  virtual JobShape Shape(DeviceKind device) const = 0;
+  // Writes the kernel's input for `range`. The memory is aligned and holds stale bytes.
+  virtual void Stage(Range range, std::span<std::byte> input) const = 0;
+  // Takes the kernel's output for `range`.
+  virtual void Collect(Range range, std::span<const std::byte> output) = 0;
+};
+
+// The jobs of one request, borrowed. A request whose rows need different kernels has one for each.
+using Jobs = std::vector<Job*>;
+
+}  // namespace warpcalc

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+
+#include "absl/status/status.h"
+#include "gpu/device/device.h"
+
+namespace warpcalc {
+
+struct StepReport {
+  const Kernel* kernel = nullptr;
+  uint64_t jobs = 0;
+  uint64_t uploaded_bytes = 0;
+  uint64_t downloaded_bytes = 0;
+  Timeline timeline{};
+  double busy_seconds = 0;  // the part of the kernel's time that no earlier step had covered
+};
+
+// Hears what the engine does. Workers call it concurrently, with no lock held.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  virtual void OnStep(const StepReport& /*report*/) {}
+  // Called once. The engine has stopped every task and refuses new ones.
+  virtual void OnDeviceLost(const absl::Status& /*cause*/, const Kernel& /*kernel*/) {}
+};
+
+}  // namespace warpcalc

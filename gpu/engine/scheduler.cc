@@ -1,0 +1,305 @@
+#include "gpu/engine/scheduler.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "gpu/core/error.h"
+
+namespace warpcalc {
+namespace {
+
+// Copying this much on the host takes about as long as a slice should.
+constexpr uint64_t kTransferBytesPerSlice = 4 * kMiB;
+// Keeps every grid inside CUDA's 32-bit block count.
+constexpr double kMostUnitsPerSlice = 1 << 24;
+
+bool ShareKernel(const JobShape& a, const JobShape& b) {
+  return a.kernel == b.kernel && a.variant == b.variant && (a.rounds > 1) == (b.rounds > 1);
+}
+
+}  // namespace
+
+Scheduler::Scheduler(const DeviceInfo& device, const SchedulerOptions& options)
+    : kind_(device.kind), options_(options), costs_(device) {}
+
+absl::StatusOr<TaskId> Scheduler::Submit(Task task, double now) {
+  std::vector<QueuedJob> jobs;
+  for (Job* job : task.jobs) {
+    const JobShape shape = job->Shape(kind_);
+    if (shape.units > 0) jobs.push_back({.job = job, .shape = shape});
+  }
+  WARPCALC_RETURN_IF_ERROR(CheckFits(jobs));
+
+  const TaskId id = ++last_id_;
+  order_.emplace(service_floor_, id);
+  deadlines_.emplace(task.deadline, id);
+  tasks_[id] = {.task = std::move(task),
+                .jobs = std::move(jobs),
+                .submitted = now,
+                .service = service_floor_};
+  EndIfIdle(id);
+  return id;
+}
+
+Slice* Scheduler::Next(double now) {
+  while (!deadlines_.empty() && deadlines_.begin()->first <= now) {
+    Stop(deadlines_.begin()->second, absl::DeadlineExceededError("the deadline passed"));
+  }
+  Slice* slice = FindWork(now);
+  if (slice != nullptr) BeginStep(*slice);
+  return slice;
+}
+
+double Scheduler::Complete(Slice& slice, const absl::StatusOr<Timeline>& outcome) {
+  slice.running = false;
+  std::vector<TaskId> owners;
+  double round_cost = 0;
+  for (const Slice::Member& member : slice.members) {
+    if (member.job != nullptr) owners.push_back(member.task);
+    round_cost += member.shape.unit_cost * static_cast<double>(member.range.count);
+  }
+
+  double share = 0;
+  if (outcome.ok()) {
+    const double start = (*outcome)[kUploaded];
+    const double end = (*outcome)[kComputed];
+    share = busy_.Add(start, end);
+    for (const TaskId id : owners) tasks_.at(id).kernel_time.Add(start, end);
+    // A slice that leaves the card half empty shows its latency, not its rate. Cores do not wait
+    // for each other as a card's streams do, so on the CPU a slice's whole duration is its own.
+    if (Fill(slice) >= 0.5) {
+      costs_.Learn(slice.members.front().shape, round_cost * (slice.end_round - slice.first_round),
+                   kind_ == DeviceKind::kCuda ? share : end - start);
+    }
+  }
+
+  if (!outcome.ok() || slice.is_last_step()) Close(slice);
+  for (const TaskId id : owners) outcome.ok() ? EndIfIdle(id) : Stop(id, outcome.status());
+  return share;
+}
+
+void Scheduler::Stop(TaskId id, const absl::Status& reason) {
+  const auto found = tasks_.find(id);
+  if (found == tasks_.end()) return;
+  QueuedTask& task = found->second;
+  task.status.Update(reason);
+  task.jobs.clear();
+  deadlines_.erase({task.task.deadline, id});
+  EndIfIdle(id);
+}
+
+void Scheduler::StopAll(const absl::Status& reason) {
+  for (auto next = tasks_.begin(); next != tasks_.end();) Stop((next++)->first, reason);
+}
+
+double Scheduler::QueuedSeconds() const {
+  double seconds = 0;
+  for (const auto& [id, task] : tasks_) seconds += Seconds(task.jobs);
+  return seconds;
+}
+
+bool Scheduler::HasWaitingWork() const {
+  return !std::ranges::all_of(slices_, &Slice::running) ||
+         std::ranges::any_of(tasks_, [](const auto& entry) { return !entry.second.jobs.empty(); });
+}
+
+absl::Status Scheduler::CheckFits(const std::vector<QueuedJob>& jobs) const {
+  for (const QueuedJob& job : jobs) {
+    if (const uint64_t needed = DeviceBytes(job.shape, 1); needed > DeviceLimit(job.shape)) {
+      return NeverFits("device_memory", needed, DeviceLimit(job.shape), "bytes in one slice",
+                       "raise --device-memory or lower --workers");
+    }
+    Layout one_unit;
+    one_unit.Add(job.shape, 1);
+    if (one_unit.staging_bytes() > TransferLimit(job.shape)) {
+      return NeverFits("host_memory", one_unit.staging_bytes(), TransferLimit(job.shape),
+                       "bytes of staging", "raise --host-memory or lower --workers");
+    }
+  }
+  if (const double seconds = Seconds(jobs); seconds > options_.max_task_seconds) {
+    return NeverFits("work_seconds", static_cast<uint64_t>(std::min(std::ceil(seconds), 1e18)),
+                     static_cast<uint64_t>(options_.max_task_seconds), "seconds of device time",
+                     "send the work in several requests");
+  }
+  return absl::OkStatus();
+}
+
+double Scheduler::Seconds(const std::vector<QueuedJob>& jobs) const {
+  double seconds = 0;
+  for (const QueuedJob& job : jobs) {
+    seconds +=
+        costs_.UnitSeconds(job.shape) * job.shape.rounds * static_cast<double>(job.remaining());
+  }
+  return kind_ == DeviceKind::kCuda ? seconds : seconds / options_.workers;
+}
+
+uint64_t Scheduler::DeviceLimit(const JobShape& shape) const {
+  return options_.device_bytes / 2 / (shape.rounds > 1 ? 2 : options_.workers);
+}
+
+uint64_t Scheduler::TransferLimit(const JobShape& shape) const {
+  if (shape.rounds > 1) return options_.staging_bytes;  // copied once for many steps
+  return std::min(options_.staging_bytes, kTransferBytesPerSlice);
+}
+
+uint64_t Scheduler::UnitsInFullSlice(const JobShape& shape) const {
+  const double in_time = options_.slice_seconds / (costs_.UnitSeconds(shape) * shape.rounds);
+  const auto units = static_cast<uint64_t>(std::min(in_time, kMostUnitsPerSlice));
+  const uint64_t wave = costs_.Wave(shape);
+  return std::max(wave, units / wave * wave);
+}
+
+uint64_t Scheduler::UnitsToLead(const QueuedJob& job) const {
+  return std::min(
+      {job.remaining(), UnitsInFullSlice(job.shape),
+       Layout().UnitsThatFit(job.shape, DeviceLimit(job.shape), TransferLimit(job.shape))});
+}
+
+bool Scheduler::IsWaitingForCarry(const QueuedTask& task, const QueuedJob& job) {
+  return job.shape.ordered && job.next_unit > 0 && !task.slices.empty();
+}
+
+Slice* Scheduler::FindWork(double now) {
+  // Once a job has to wait for resident memory, later ones may not take it first.
+  bool resident_memory_wanted = false;
+  for (const auto& [service, id] : order_) {
+    QueuedTask& task = tasks_.at(id);
+    if (!task.status.ok()) continue;
+    Slice* found = nullptr;
+    if (const auto paused = std::ranges::find(task.slices, false, &Slice::running);
+        paused != task.slices.end()) {
+      found = *paused;
+    }
+    for (auto job = task.jobs.begin(); found == nullptr && job != task.jobs.end(); ++job) {
+      if (IsWaitingForCarry(task, *job)) continue;
+      const uint64_t units = UnitsToLead(*job);
+      if (job->shape.rounds > 1) {
+        resident_memory_wanted |=
+            resident_bytes_ + DeviceBytes(job->shape, units) > options_.device_bytes / 2;
+        if (resident_memory_wanted) continue;
+      }
+      found = &Open(id, *job, units, now);
+      break;  // Open has changed task.jobs
+    }
+    if (found != nullptr) {
+      service_floor_ = std::max(service_floor_, service);
+      return found;
+    }
+  }
+  return nullptr;
+}
+
+Slice& Scheduler::Open(TaskId id, QueuedJob& lead, uint64_t units, double now) {
+  const JobShape shape = lead.shape;
+  const bool resident = shape.rounds > 1;
+  const uint64_t device_limit = std::min(
+      DeviceLimit(shape), resident ? options_.device_bytes / 2 - resident_bytes_ : kTooLarge);
+  const auto portion = [&](const JobShape& of, uint64_t count) {
+    return static_cast<double>(count) / static_cast<double>(UnitsInFullSlice(of));
+  };
+
+  Slice& slice = slices_.emplace_back();
+  Take(slice, id, lead, units, now);
+  double room = 1 - portion(shape, units);
+  for (auto next = order_.begin(); next != order_.end() && room > 0; ++next) {
+    QueuedTask& task = tasks_.at(next->second);
+    for (QueuedJob& job : task.jobs) {
+      const uint64_t rest = job.remaining();
+      if (rest == 0 || !ShareKernel(shape, job.shape) || IsWaitingForCarry(task, job)) continue;
+      const double wanted = portion(job.shape, rest);
+      if (wanted > room ||
+          slice.layout.UnitsThatFit(job.shape, device_limit, TransferLimit(shape)) < rest) {
+        continue;
+      }
+      Take(slice, next->second, job, rest, now);
+      room -= wanted;
+    }
+  }
+
+  for (const Slice::Member& member : slice.members) {
+    std::erase_if(tasks_.at(member.task).jobs,
+                  [](const QueuedJob& j) { return j.remaining() == 0; });
+  }
+  if (resident) resident_bytes_ += slice.layout.device_bytes();
+  return slice;
+}
+
+void Scheduler::Take(Slice& slice, TaskId id, QueuedJob& job, uint64_t units, double now) {
+  slice.Add({.task = id, .job = job.job, .shape = job.shape, .range = {job.next_unit, units}});
+  job.next_unit += units;
+
+  QueuedTask& task = tasks_.at(id);
+  if (task.slices.empty() || task.slices.back() != &slice) task.slices.push_back(&slice);
+  if (!std::exchange(task.started, true)) task.usage.queue_seconds = now - task.submitted;
+  task.device_bytes += DeviceBytes(job.shape, units);
+  task.usage.peak_device_bytes = std::max(task.usage.peak_device_bytes, task.device_bytes);
+}
+
+void Scheduler::BeginStep(Slice& slice) {
+  // A round takes about as long on a half-empty card as on a full one.
+  const double emptiness = 1 / std::min(Fill(slice), 1.0);
+  const auto round_seconds = [&](const Slice::Member& member) {
+    return costs_.UnitSeconds(member.shape) * static_cast<double>(member.range.count) * emptiness;
+  };
+  double seconds = 0;
+  for (const Slice::Member& member : slice.members) seconds += round_seconds(member);
+
+  slice.running = true;
+  slice.first_round = slice.end_round;
+  const double left = slice.rounds - slice.first_round;
+  const double rounds = std::clamp(std::round(options_.slice_seconds / seconds), 1.0, left);
+  slice.end_round += static_cast<uint32_t>(rounds);
+
+  for (const Slice::Member& member : slice.members) {
+    if (member.job == nullptr) continue;
+    QueuedTask& task = tasks_.at(member.task);
+    order_.erase({task.service, member.task});
+    task.service += round_seconds(member) * rounds;
+    order_.emplace(task.service, member.task);
+  }
+}
+
+double Scheduler::Fill(const Slice& slice) const {
+  return static_cast<double>(slice.layout.units()) /
+         static_cast<double>(costs_.Wave(slice.members.front().shape));
+}
+
+void Scheduler::Close(Slice& slice) {
+  for (const Slice::Member& member : slice.members) {
+    if (member.job == nullptr) continue;
+    QueuedTask& task = tasks_.at(member.task);
+    std::erase(task.slices, &slice);
+    task.device_bytes -= DeviceBytes(member.shape, member.range.count);
+  }
+  if (slice.rounds > 1) resident_bytes_ -= slice.layout.device_bytes();
+  slices_.remove_if([&](const Slice& each) { return &each == &slice; });
+}
+
+void Scheduler::EndIfIdle(TaskId id) {
+  const auto found = tasks_.find(id);
+  if (found == tasks_.end()) return;
+  QueuedTask& task = found->second;
+
+  // A stopped task leaves its paused slices at once, and the last to leave one closes it.
+  if (!task.status.ok()) {
+    for (Slice* slice : std::vector(task.slices)) {
+      if (slice->running) continue;
+      std::erase(task.slices, slice);
+      bool wanted = false;
+      for (Slice::Member& member : slice->members) {
+        if (member.task == id) member.job = nullptr;
+        wanted |= member.job != nullptr;
+      }
+      if (!wanted) Close(*slice);
+    }
+  }
+  if (!task.jobs.empty() || !task.slices.empty()) return;
+
+  order_.erase({task.service, id});
+  deadlines_.erase({task.task.deadline, id});
+  task.usage.kernel_seconds = task.kernel_time.total();
+  ended_.push_back({std::move(task.task), task.status, task.usage});
+  tasks_.erase(found);
+}
+
+}  // namespace warpcalc

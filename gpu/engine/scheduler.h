@@ -1,0 +1,114 @@
+// Decides what runs next. A state machine with no threads, locks or clock: the engine calls it
+// under one mutex and passes the time in.
+#pragma once
+
+#include <list>
+#include <map>
+#include <set>
+#include <vector>
+
+#include "gpu/engine/busy_time.h"
+#include "gpu/engine/cost_model.h"
+#include "gpu/engine/slice.h"
+#include "gpu/engine/task.h"
+
+namespace warpcalc {
+
+struct SchedulerOptions {
+  uint32_t workers = 1;
+  uint64_t device_bytes = 0;
+  uint64_t staging_bytes = 0;  // for each worker
+  double slice_seconds = 2e-3;
+  double max_task_seconds = 3600;
+};
+
+// The task that has had the least device time goes first. Its next job is cut to about one slice
+// of time, and whatever room is left goes to other jobs that share the kernel and fit whole.
+//
+// Half of the device memory is divided among the workers, so a one-round slice never waits for
+// memory. The other half is for slices that keep their memory between steps.
+class Scheduler {
+ public:
+  struct Ended {
+    Task task;
+    absl::Status status;
+    Usage usage;
+  };
+
+  Scheduler(const DeviceInfo& device, const SchedulerOptions& options);
+
+  // RESOURCE_EXHAUSTED if the task can never run; it is then dropped without ending.
+  absl::StatusOr<TaskId> Submit(Task task, double now);
+
+  // A step for a free worker, or null. At most `workers` may be out at a time.
+  Slice* Next(double now);
+  // Takes a step back, and returns the device time that no earlier step had covered.
+  double Complete(Slice& slice, const absl::StatusOr<Timeline>& outcome);
+
+  // The task ends with `reason` as soon as no worker holds a slice of it. Unknown ids are ignored.
+  void Stop(TaskId id, const absl::Status& reason);
+  void StopAll(const absl::Status& reason);
+
+  // Tasks that have ended since the last call.
+  std::vector<Ended> TakeEnded() { return std::exchange(ended_, {}); }
+  bool has_ended() const { return !ended_.empty(); }
+
+  // The device time that the work not yet handed out should take.
+  double QueuedSeconds() const;
+  // False if Next would certainly find nothing.
+  bool HasWaitingWork() const;
+
+ private:
+  struct QueuedJob {
+    Job* job = nullptr;
+    JobShape shape;
+    uint64_t next_unit = 0;
+
+    uint64_t remaining() const { return shape.units - next_unit; }
+  };
+
+  struct QueuedTask {
+    Task task;
+    std::vector<QueuedJob> jobs;  // those with units not yet in a slice
+    std::vector<Slice*> slices;   // running or between steps
+    absl::Status status;
+    double submitted = 0;
+    bool started = false;
+    double service = 0;  // its place in order_
+    uint64_t device_bytes = 0;
+    BusyTime kernel_time;
+    Usage usage;
+  };
+
+  absl::Status CheckFits(const std::vector<QueuedJob>& jobs) const;
+  double Seconds(const std::vector<QueuedJob>& jobs) const;
+  uint64_t DeviceLimit(const JobShape& shape) const;
+  uint64_t TransferLimit(const JobShape& shape) const;
+  uint64_t UnitsInFullSlice(const JobShape& shape) const;
+  uint64_t UnitsToLead(const QueuedJob& job) const;
+  static bool IsWaitingForCarry(const QueuedTask& task, const QueuedJob& job);
+
+  Slice* FindWork(double now);
+  Slice& Open(TaskId id, QueuedJob& lead, uint64_t units, double now);
+  void Take(Slice& slice, TaskId id, QueuedJob& job, uint64_t units, double now);
+  void BeginStep(Slice& slice);
+  double Fill(const Slice& slice) const;
+  void Close(Slice& slice);
+  void EndIfIdle(TaskId id);
+
+  DeviceKind kind_;
+  SchedulerOptions options_;
+  CostModel costs_;
+  BusyTime busy_;
+
+  TaskId last_id_ = 0;
+  std::map<TaskId, QueuedTask> tasks_;
+  std::set<std::pair<double, TaskId>> order_;      // by service, then by age
+  std::set<std::pair<double, TaskId>> deadlines_;  // of tasks that have not been stopped
+  double service_floor_ = 0;                       // where a new task starts
+  std::list<Slice> slices_;
+  uint64_t resident_bytes_ = 0;  // in slices of several rounds
+  std::vector<Ended> ended_;
+};
+
+}  // namespace warpcalc

@@ -1,0 +1,28 @@
+// A request as the engine sees it: some jobs, a deadline, and one outcome.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+
+#include "absl/status/status.h"
+#include "gpu/engine/job.h"
+
+namespace warpcalc {
+
+using TaskId = uint64_t;
+
+struct Usage {
+  double queue_seconds = 0;   // from submission to the first slice
+  double kernel_seconds = 0;  // while at least one of the task's kernels ran
+  uint64_t peak_device_bytes = 0;
+};
+
+struct Task {
+  Jobs jobs;
+  double deadline = std::numeric_limits<double>::infinity();  // on the scale of Now()
+  // Called once, after the engine's last use of the jobs, on any thread and with no lock held.
+  std::function<void(const absl::Status&, const Usage&)> done;
+};
+
+}  // namespace warpcalc

@@ -1,0 +1,28 @@
+// Takes the place of every CUDA source in a build without the toolkit.
+#include <cstdlib>
+
+#include "gpu/bigint/kernels.h"
+#include "gpu/device/cuda_device.h"
+#include "gpu/pi/kernels.h"
+#include "gpu/pricing/kernels.h"
+#include "gpu/scan/kernels.h"
+
+namespace warpcalc {
+
+absl::StatusOr<std::unique_ptr<Device>> OpenCudaDevice(int /*ordinal*/) {
+  return absl::NotFoundError("this build has no CUDA support");
+}
+
+// Only a CUDA stream calls a launcher, and none can exist.
+#define WARPCALC_ABSENT(launcher) \
+  void launcher(const Batch&, CudaStreamHandle) { std::abort(); }
+
+WARPCALC_ABSENT(bigint::LaunchAdd)
+WARPCALC_ABSENT(bigint::LaunchMultiply)
+WARPCALC_ABSENT(bigint::LaunchPower)
+WARPCALC_ABSENT(pi::LaunchCountHits)
+WARPCALC_ABSENT(pricing::LaunchAmericans)
+WARPCALC_ABSENT(pricing::LaunchEuropeans)
+WARPCALC_ABSENT(scan::LaunchScan)
+
+}  // namespace warpcalc
