@@ -1,0 +1,16 @@
+# The call life cycle, with neither gRPC nor protobuf in it.
+add_library(warpcalc_call STATIC call.cc host_pool.cc)
+target_link_libraries(warpcalc_call PUBLIC warpcalc_gpu)
+
+add_library(warpcalc_codecs STATIC
+  codecs/bigint_codec.cc codecs/columns.cc codecs/integer_column.cc codecs/pi_codec.cc
+  codecs/price_codec.cc codecs/scan_codec.cc codecs/scan_items.cc)
+target_link_libraries(warpcalc_codecs PUBLIC warpcalc_gpu warpcalc_messages)
+
+add_executable(warpcalcd config.cc grpc_server.cc http_server.cc main.cc metrics.cc resources.cc)
+target_link_libraries(warpcalcd PRIVATE
+  warpcalc_call warpcalc_codecs warpcalc_stubs gRPC::grpc++_reflection prometheus-cpp::core
+  CLI11::CLI11 httplib::httplib spdlog::spdlog)
+# cpp-httplib looks names up with a function that is in libanl before glibc 2.34.
+target_link_libraries(warpcalcd PRIVATE anl)
+warpcalc_optimise_lightly(config.cc http_server.cc main.cc resources.cc)

@@ -1,0 +1,188 @@
+#include "server/call.h"
+
+#include <algorithm>
+
+namespace warpcalc::server {
+namespace {
+
+// Enough for one stream's messages to fill the device together.
+constexpr size_t kMostStages = 4;
+// Below these, decoding and encoding take less time than a hand-over between threads.
+constexpr uint64_t kLightMessageBytes = 8 * kKiB;
+constexpr uint64_t kLightPartBytes = 128 * kKiB;
+
+}  // namespace
+
+Call::Call(const Backend& backend, std::unique_ptr<Codec> codec, Transport& transport,
+           double deadline)
+    : backend_(backend), codec_(std::move(codec)), transport_(transport), deadline_(deadline) {}
+
+void Call::Start() {
+  Post([] {});
+}
+
+void Call::OnRead(bool got_message) {
+  Post([this, got_message] {
+    if (input_ == Input::kEnded) return;
+    input_ = got_message ? Input::kArrived : Input::kEnded;
+    heavy_ |= got_message && codec_->message_bytes() > kLightMessageBytes;
+  });
+}
+
+void Call::OnWritten(bool sent) {
+  Post([this, sent] {
+    writing_ = false;
+    waiting_for_room_ = false;
+    stages_.pop_front();
+    if (wanted_ > 0) --wanted_;
+    if (!sent) Abandon(0, absl::CancelledError("the client went away"));
+  });
+}
+
+void Call::OnCancelled() {
+  Post([this] { Abandon(0, absl::CancelledError("the call was cancelled")); });
+}
+
+void Call::Post(std::function<void()> event) {
+  {
+    const std::scoped_lock lock(mutex_);
+    events_.push_back(std::move(event));
+    if (std::exchange(draining_, true)) return;
+  }
+  Drain();
+}
+
+void Call::Drain() {
+  const std::shared_ptr<Call> self = shared_from_this();  // Finish may drop every other owner
+  while (true) {
+    if (heavy_ && !finished_ && !backend_.host_pool.IsOnPoolThread()) {
+      backend_.host_pool.Post([self] { self->Drain(); });
+      return;
+    }
+    if (!Advance() && !ApplyEvents()) return;
+  }
+}
+
+bool Call::ApplyEvents() {
+  std::vector<std::function<void()>> events;
+  {
+    const std::scoped_lock lock(mutex_);
+    events.swap(events_);
+    draining_ = !events.empty();
+  }
+  for (const auto& event : events) event();
+  return !events.empty();
+}
+
+bool Call::Advance() {
+  return !finished_ && (Write() || Encode() || Submit() || Decode() || FinishIfDone());
+}
+
+bool Call::Write() {
+  if (writing_ || wanted_ == 0 || !stages_.front().encoded) return false;
+  writing_ = true;
+  transport_.Write(*stages_.front().part);
+  return true;
+}
+
+bool Call::Encode() {
+  const size_t index = std::ranges::find(stages_, false, &Stage::encoded) - stages_.begin();
+  if (index >= wanted_ || stages_[index].task) return false;
+  Stage& stage = stages_[index];
+  if (stage.status.ok()) stage.status = stage.part->Encode(stage.usage);
+  stage.encoded = stage.status.ok();
+  if (!stage.encoded) Abandon(index, stage.status);
+  return true;
+}
+
+bool Call::Submit() {
+  if (next_ == nullptr || waiting_for_room_ || stages_.size() >= kMostStages) return false;
+  if (codec_->is_ordered() && !stages_.empty() && !stages_.back().encoded) return false;
+
+  absl::StatusOr<Admission::Ticket> ticket = backend_.admission.Admit(next_->host_bytes());
+  if (!ticket.ok()) {
+    // A stream that is still being answered slows down instead of failing.
+    waiting_for_room_ = absl::IsUnavailable(ticket.status()) && !stages_.empty();
+    if (!waiting_for_room_) StopInput(ticket.status());
+    return true;
+  }
+  Stage& stage =
+      stages_.emplace_back(Stage{.ticket = *std::move(ticket), .part = std::move(next_)});
+  ++wanted_;
+
+  const auto done = [self = shared_from_this(), &stage](const absl::Status& status,
+                                                        const Usage& usage) {
+    self->Post([&stage, status, usage] {
+      stage.task.reset();
+      stage.status = status;
+      stage.usage = usage;
+    });
+  };
+  absl::StatusOr<Jobs> jobs = stage.part->Prepare();
+  const absl::StatusOr<TaskId> task =
+      jobs.ok()
+          ? backend_.engine.Submit({.jobs = *std::move(jobs), .deadline = deadline_, .done = done})
+          : jobs.status();
+  if (task.ok()) {
+    stage.task = *task;
+  } else {
+    Abandon(stages_.size() - 1, task.status());
+  }
+  return true;
+}
+
+bool Call::Decode() {
+  if (decoding_ && next_ == nullptr) {
+    absl::StatusOr<std::unique_ptr<Part>> part = codec_->Next();
+    if (!part.ok()) {
+      StopInput(part.status());
+      return true;
+    }
+    next_ = *std::move(part);
+    decoding_ = next_ != nullptr;
+    heavy_ |= decoding_ && next_->host_bytes() > kLightPartBytes;
+    return true;
+  }
+  if (input_ == Input::kArrived && !decoding_) {
+    input_ = Input::kIdle;
+    decoding_ = true;
+    if (const absl::Status status = codec_->Accept(); !status.ok()) StopInput(status);
+    return true;
+  }
+  if (input_ == Input::kIdle) {
+    input_ = Input::kReading;
+    transport_.Read();
+    return true;
+  }
+  return false;
+}
+
+bool Call::FinishIfDone() {
+  if (input_ != Input::kEnded || decoding_ || wanted_ > 0 || writing_) return false;
+  // Cancelled work holds its parts until its running steps are over.
+  if (std::ranges::any_of(stages_, [](const Stage& stage) { return stage.task.has_value(); })) {
+    return false;
+  }
+  stages_.clear();
+  finished_ = true;
+  transport_.Finish(status_);
+  return true;
+}
+
+void Call::StopInput(const absl::Status& status) {
+  status_.Update(status);
+  input_ = Input::kEnded;
+  decoding_ = false;
+  next_.reset();
+}
+
+void Call::Abandon(size_t first, const absl::Status& status) {
+  if (first < wanted_) status_ = status;  // it comes before any failure recorded so far
+  StopInput(status);
+  wanted_ = std::min(wanted_, first);
+  for (size_t i = first; i < stages_.size(); ++i) {
+    if (const std::optional<TaskId> task = stages_[i].task) backend_.engine.Cancel(*task);
+  }
+}
+
+}  // namespace warpcalc::server

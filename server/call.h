@@ -1,0 +1,105 @@
+// The life of one RPC, unary or streaming, with no gRPC in it:
+//
+//   read -> accept -> for each part: admit -> submit -> encode -> write -> ... -> finish
+//
+// Reading the next message, computing and writing the previous reply overlap. A client that stops
+// reading stops the writes, which stops the parts, which stops the reads.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "gpu/engine/admission.h"
+#include "gpu/engine/engine.h"
+#include "server/codec.h"
+#include "server/host_pool.h"
+
+namespace warpcalc::server {
+
+// The wire. At most one read and one write are open at a time, and nothing follows Finish.
+class Transport {
+ public:
+  virtual ~Transport() = default;
+
+  // Reads a message for the codec, then calls Call::OnRead.
+  virtual void Read() = 0;
+  // Sends the part's reply, then calls Call::OnWritten. The part lives until then.
+  virtual void Write(Part& part) = 0;
+  virtual void Finish(const absl::Status& status) = 0;
+};
+
+// What all calls share. It outlives them.
+struct Backend {
+  Engine& engine;
+  Admission& admission;
+  HostPool& host_pool;
+};
+
+// The On... functions may be called from any thread, also from inside the transport's functions.
+class Call : public std::enable_shared_from_this<Call> {
+ public:
+  // The transport must live until its Finish has been called.
+  Call(const Backend& backend, std::unique_ptr<Codec> codec, Transport& transport, double deadline);
+
+  void Start();
+  void OnRead(bool got_message);
+  void OnWritten(bool sent);
+  void OnCancelled();
+
+ private:
+  struct Stage {
+    Admission::Ticket ticket;  // first, so that it is released after the memory it stands for
+    std::unique_ptr<Part> part;
+    std::optional<TaskId> task;  // while the engine has it
+    absl::Status status;
+    Usage usage;
+    bool encoded = false;
+  };
+
+  enum class Input : uint8_t { kIdle, kReading, kArrived, kEnded };
+
+  // Events are applied by one thread at a time, which then advances the call as far as it can go.
+  void Post(std::function<void()> event);
+  void Drain();
+  bool ApplyEvents();
+
+  // Each of these returns whether it did anything.
+  bool Advance();
+  bool Encode();
+  bool Write();
+  bool Submit();
+  bool Decode();
+  bool FinishIfDone();
+
+  // The call will end with `status` once the replies before the failure have been sent.
+  void StopInput(const absl::Status& status);
+  // The same, but the stages from `first` on will not be answered.
+  void Abandon(size_t first, const absl::Status& status);
+
+  Backend backend_;
+  std::unique_ptr<Codec> codec_;
+  Transport& transport_;
+  double deadline_;
+
+  std::mutex mutex_;  // guards events_ and draining_
+  std::vector<std::function<void()>> events_;
+  bool draining_ = false;
+
+  // The rest belongs to the thread that is draining.
+  Input input_ = Input::kIdle;
+  bool decoding_ = false;       // the accepted message may have more parts
+  std::unique_ptr<Part> next_;  // decoded and not yet admitted
+  bool waiting_for_room_ = false;
+  std::deque<Stage> stages_;  // admitted and not yet sent, oldest first
+  size_t wanted_ = 0;         // how many of them, from the front, will be answered
+  bool writing_ = false;
+  bool heavy_ = false;  // too much work for a borrowed thread
+  absl::Status status_;
+  bool finished_ = false;
+};
+
+}  // namespace warpcalc::server

@@ -1,0 +1,39 @@
+// The seam between a call's life cycle and a workload's messages.
+#pragma once
+
+#include <memory>
+
+#include "absl/status/statusor.h"
+#include "gpu/engine/task.h"
+
+namespace warpcalc::server {
+
+// The work behind one reply.
+class Part {
+ public:
+  virtual ~Part() = default;
+
+  // An upper bound on the host memory it holds from Prepare until its reply has been sent.
+  virtual uint64_t host_bytes() const = 0;
+  // Called once the part is admitted. The jobs live as long as the part.
+  virtual absl::StatusOr<Jobs> Prepare() = 0;
+  // Called once the jobs have run, for each part in order. Builds the reply.
+  virtual absl::Status Encode(const Usage& usage) = 0;
+};
+
+// Turns one call's messages into parts. Outlives them. Used by one thread at a time.
+class Codec {
+ public:
+  virtual ~Codec() = default;
+
+  // The size of the message that has just been read.
+  virtual uint64_t message_bytes() const = 0;
+  // Checks that message and takes it, so that the next can be read.
+  virtual absl::Status Accept() = 0;
+  // The accepted message's next part, or null when it has no more. Each has at least one.
+  virtual absl::StatusOr<std::unique_ptr<Part>> Next() = 0;
+  // Whether a part may be prepared only after the one before has been encoded.
+  virtual bool is_ordered() const { return false; }
+};
+
+}  // namespace warpcalc::server

@@ -1,0 +1,68 @@
+// Reads the two forms of an Integers message.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "gpu/bigint/integer.h"
+#include "warpcalc/v1/bigint.pb.h"
+
+namespace warpcalc::server {
+
+// A position in a column, which only moves forwards. In a column of one value it stays put, and an
+// absent column reads as malformed values. Borrows the message.
+class IntegerCursor {
+ public:
+  // Checks the column's form. `name` must be a literal.
+  static absl::StatusOr<IntegerCursor> Open(std::string_view name, const v1::Integers& column);
+
+  IntegerCursor() = default;
+
+  int64_t size() const { return size_; }
+  bool is_text() const { return column_->has_text(); }
+
+  // An upper bound on the bytes of the current value's magnitude, found without converting it.
+  // Fails if the value is certainly too long.
+  absl::StatusOr<uint64_t> MostBytes() const;
+  void Advance();
+
+ private:
+  friend class IntegerRun;
+
+  std::string_view Current() const { return data_.substr(offset_, length_); }
+  bigint::Integer Binary() const;
+  void Measure();
+  absl::Status TooLong(uint64_t bits) const;
+
+  std::string_view name_;
+  const v1::Integers* column_ = nullptr;
+  std::string_view data_;
+  int64_t size_ = 0;
+  int index_ = 0;
+  uint64_t offset_ = 0;  // of the current value in data_
+  uint64_t length_ = 0;
+  uint64_t most_bytes_ = 0;
+  uint64_t least_bits_ = 0;
+};
+
+// Consecutive values of a column, in binary. Borrows the message.
+class IntegerRun {
+ public:
+  static constexpr uint64_t kHostBytesPerRow = sizeof(bigint::Integer) + 2 * sizeof(uint64_t);
+
+  // Reads `rows` values. Fails on one that is too long.
+  absl::Status Read(IntegerCursor cursor, uint64_t rows);
+
+  bigint::Integer value(uint32_t row) const { return values_[Index(row)]; }
+  bool is_malformed(uint32_t row) const { return malformed_[Index(row)]; }
+
+ private:
+  size_t Index(uint32_t row) const { return values_.size() == 1 ? 0 : row; }
+
+  std::vector<bigint::Integer> values_;
+  std::vector<bool> malformed_;
+  std::vector<std::byte> converted_;  // the magnitudes of text values
+};
+
+}  // namespace warpcalc::server

@@ -1,0 +1,97 @@
+// What the codecs of all workloads share.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "gpu/core/error.h"
+#include "gpu/device/device.h"
+#include "server/codec.h"
+#include "server/limits.h"
+#include "warpcalc/v1/common.pb.h"
+
+namespace warpcalc::server {
+
+struct CodecOptions {
+  // A stream's message may be answered in several parts; a unary call's must fit one.
+  bool streaming = false;
+  const DeviceInfo* device = nullptr;
+
+  uint64_t reply_bytes() const { return streaming ? kStreamReplyBytes : kMaxMessageBytes; }
+};
+
+// A part's reply has the stream's type. A unary call sends the message inside it.
+template <class StreamResponse>
+class TypedPart : public Part {
+ public:
+  StreamResponse& reply() { return reply_; }
+
+ private:
+  StreamResponse reply_;
+};
+
+// A stream's message wraps the unary call's, in a field named `batch` or `run`.
+template <class StreamMessage>
+auto& Inner(StreamMessage& message) {
+  if constexpr (requires { message.mutable_batch(); }) {
+    return *message.mutable_batch();
+  } else {
+    return *message.mutable_run();
+  }
+}
+
+// A message as it came off the wire. Parsing it is the codec's work, so that a large one does not
+// hold up a network thread and a damaged one is not mistaken for the end of its stream.
+struct WireMessage {
+  uint64_t bytes = 0;
+  std::function<bool(google::protobuf::Message&)> parse;
+};
+
+template <class StreamRequest, class StreamResponseType>
+class TypedCodec : public Codec {
+ public:
+  using Request = std::remove_reference_t<decltype(Inner(std::declval<StreamRequest&>()))>;
+  using StreamResponse = StreamResponseType;
+
+  explicit TypedCodec(const CodecOptions& options) : options_(options) {}
+
+  // Called before Call::OnRead.
+  void Deliver(WireMessage message) { delivered_ = std::move(message); }
+
+  uint64_t message_bytes() const final { return delivered_.bytes; }
+
+  absl::Status Accept() final {
+    const auto wrapper = std::make_shared<StreamRequest>();
+    google::protobuf::Message* target = wrapper.get();
+    if (!options_.streaming) target = &Inner(*wrapper);
+    if (!std::exchange(delivered_, {}).parse(*target)) {
+      return InvalidField("message", "bytes that do not parse",
+                          "a " + std::string(target->GetTypeName()));
+    }
+    return Take({wrapper, &Inner(*wrapper)});
+  }
+
+ protected:
+  virtual absl::Status Take(std::shared_ptr<const Request> request) = 0;
+  const CodecOptions& options() const { return options_; }
+
+ private:
+  CodecOptions options_;
+  WireMessage delivered_;
+};
+
+inline void EncodeUsage(const Usage& usage, const DeviceInfo& device, v1::Usage& to) {
+  to.set_device(device.id);
+  to.set_queue_seconds(usage.queue_seconds);
+  to.set_kernel_seconds(usage.kernel_seconds);
+  to.set_peak_device_bytes(usage.peak_device_bytes);
+}
+
+inline absl::Status ReplyTooLarge(uint64_t needed) {
+  return NeverFits("message_bytes", needed, kMaxMessageBytes, "bytes for the reply",
+                   "use the streaming call");
+}
+
+}  // namespace warpcalc::server

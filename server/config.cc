@@ -1,0 +1,89 @@
+#include "server/config.h"
+
+#include <CLI/CLI.hpp>
+
+#include "absl/strings/numbers.h"
+#include "gpu/core/sizes.h"
+
+namespace warpcalc::server {
+namespace {
+
+constexpr int kBadUsage = 2;
+constexpr uint32_t kMostWorkers = 256;
+
+void AddAddress(CLI::App& app, const std::string& flag, Address& address, const std::string& help) {
+  const auto parse = [flag, &address](const std::string& text) {
+    const size_t colon = text.rfind(':');
+    if (colon == 0 || colon == std::string::npos ||
+        !absl::SimpleAtoi(text.substr(colon + 1), &address.port) || address.port < 0 ||
+        address.port > UINT16_MAX) {
+      throw CLI::ValidationError(flag, "got " + text + ", expected HOST:PORT");
+    }
+    address.host = text.substr(0, colon);
+  };
+  app.add_option_function<std::string>(flag, parse, help)
+      ->type_name("HOST:PORT")
+      ->default_str(address.ToString());
+}
+
+void AddSize(CLI::App& app, const std::string& flag, std::optional<uint64_t>& size,
+             uint64_t least_mib, const std::string& help) {
+  const auto take = [flag, &size, least_mib](uint64_t bytes) {
+    if (bytes < least_mib * kMiB || bytes > kGiB * kMiB) {
+      throw CLI::ValidationError(flag, "got " + std::to_string(bytes) + " bytes, expected " +
+                                           std::to_string(least_mib) + "MiB to 1PiB");
+    }
+    size = bytes;
+  };
+  app.add_option_function<uint64_t>(flag, take, help)
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true).description(""))
+      ->type_name("SIZE");
+}
+
+void ParseDevice(const std::string& text, Config& config) {
+  const std::string numbered = "cuda:";
+  if (text == "auto" || text == "cpu") {
+    config.device = text == "cpu" ? DeviceChoice::kCpu : DeviceChoice::kAuto;
+  } else if (text == "cuda" ||
+             (text.starts_with(numbered) &&
+              absl::SimpleAtoi(text.substr(numbered.size()), &config.cuda_ordinal) &&
+              config.cuda_ordinal >= 0)) {
+    config.device = DeviceChoice::kCuda;
+  } else {
+    throw CLI::ValidationError("--device", "got " + text + ", expected auto, cpu, cuda or cuda:N");
+  }
+}
+
+}  // namespace
+
+std::variant<Config, int> ParseCommandLine(int argc, const char* const* argv) {
+  Config config;
+  CLI::App app("Shares a GPU over gRPC for option pricing, pi, scans and big integers.",
+               "warpcalcd");
+  app.set_version_flag("--version", WARPCALC_VERSION);
+  AddAddress(app, "--listen", config.listen, "Where to serve gRPC; port 0 takes any free port");
+  AddAddress(app, "--http-listen", config.http_listen,
+             "Where to serve /metrics, /livez and /readyz");
+  app.add_option_function<std::string>(
+         "--device", [&](const std::string& text) { ParseDevice(text, config); },
+         "auto takes the first GPU, or the CPU if there is none; cuda insists on a GPU")
+      ->type_name("auto|cpu|cuda[:N]")
+      ->default_str("auto");
+  AddSize(app, "--device-memory", config.device_memory, 1,
+          "The device memory pool, such as 64MiB (default: half of what is free, at most 8GiB)");
+  AddSize(app, "--host-memory", config.host_memory, 64,
+          "Host memory for staging and requests (default: half of the machine's, at most 4GiB)");
+  app.add_option_function<uint32_t>(
+         "--workers", [&](uint32_t count) { config.workers = count; },
+         "Streams that run at once (default: 4 on a GPU, one for each core on the CPU)")
+      ->check(CLI::Range(1U, kMostWorkers))
+      ->type_name("N");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kBadUsage;
+  }
+  return config;
+}
+
+}  // namespace warpcalc::server

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "server/call.h"
+#include "server/metrics.h"
+#include "warpcalc/v1/info.pb.h"
+
+namespace warpcalc::server {
+
+// Serves WarpcalcService, health and reflection. Its arguments outlive it.
+class GrpcServer {
+ public:
+  static absl::StatusOr<std::unique_ptr<GrpcServer>> Start(const std::string& address,
+                                                           const Backend& backend, Metrics& metrics,
+                                                           const DeviceInfo& device,
+                                                           const v1::GetInfoResponse& info);
+  virtual ~GrpcServer() = default;
+
+  virtual int port() const = 0;
+  // Turns health to not serving, refuses new calls, cancels those still open after `grace_seconds`,
+  // and returns when all have ended.
+  virtual void Shutdown(double grace_seconds) = 0;
+};
+
+// Whether this gRPC buffers oversized messages whole and lacks later security fixes.
+bool IsGrpcOutdated();
+
+}  // namespace warpcalc::server

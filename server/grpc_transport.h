@@ -1,0 +1,189 @@
+// Connects gRPC's three kinds of reactor to a Call. Only grpc_server.cc includes this.
+#pragma once
+
+#include <grpcpp/grpcpp.h>
+#include <grpcpp/impl/codegen/proto_utils.h>
+
+#include "gpu/core/clock.h"
+#include "server/call.h"
+#include "server/codecs/typed_codec.h"
+#include "server/metrics.h"
+
+namespace warpcalc::server {
+
+struct CallEnvironment {
+  Backend backend;
+  Metrics& metrics;
+  const DeviceInfo& device;
+};
+
+using Serializer = grpc::SerializationTraits<google::protobuf::Message>;
+
+inline bool Serialize(const google::protobuf::Message& message, grpc::ByteBuffer& bytes) {
+  bool owned = false;
+  return Serializer::Serialize(message, &bytes, &owned).ok();
+}
+
+inline grpc::Status ToGrpc(const absl::Status& status, grpc::CallbackServerContext& context) {
+  if (status.ok()) return grpc::Status::OK;
+  const ErrorDetail facts = DetailOf(status);
+  v1::ErrorDetail detail;
+  detail.set_field(facts.field);
+  detail.set_limit(facts.limit);
+  detail.set_needed(facts.needed);
+  detail.set_retry_delay_ms(facts.retry_delay_ms);
+  v1::ErrorStatus trailer;
+  trailer.set_code(static_cast<int>(status.code()));
+  trailer.set_message(std::string(status.message()));
+  if (!trailer.add_details()->PackFrom(detail)) trailer.clear_details();
+  if (facts.retry_delay_ms > 0) {
+    context.AddTrailingMetadata("grpc-retry-pushback-ms", std::to_string(facts.retry_delay_ms));
+  }
+  return {static_cast<grpc::StatusCode>(status.code()), trailer.message(),
+          trailer.SerializeAsString()};
+}
+
+// Owns the call, and deletes itself when gRPC is done with it.
+template <class CodecType, class Reactor>
+class ReactorTransport : public Reactor, public Transport {
+ public:
+  ReactorTransport(const CallEnvironment& environment, Workload workload,
+                   grpc::CallbackServerContext& context, bool streaming)
+      : metrics_(environment.metrics), workload_(workload), context_(context), started_(Now()) {
+    auto codec = std::make_unique<CodecType>(CodecOptions{streaming, &environment.device});
+    codec_ = codec.get();
+    // With no deadline gRPC gives the clock's last instant, which serves as well.
+    const std::chrono::duration<double> left =
+        context.deadline() - std::chrono::system_clock::now();
+    deadline_ = started_ + left.count();
+    call_ = std::make_shared<Call>(environment.backend, std::move(codec), *this, deadline_);
+  }
+
+  void Start() { call_->Start(); }
+
+ protected:
+  // Copying a ByteBuffer copies only a reference.
+  void Deliver(const grpc::ByteBuffer& bytes) {
+    codec_->Deliver({bytes.Length(), [copy = bytes](google::protobuf::Message& message) mutable {
+                       return Serializer::Deserialize(&copy, &message).ok();
+                     }});
+    call_->OnRead(true);
+  }
+
+  // Reads a request that gRPC has already received and keeps until the call is done.
+  void ReadOnly(const grpc::ByteBuffer& request) {
+    if (std::exchange(has_read_, true)) return call_->OnRead(false);
+    Deliver(request);
+  }
+
+  auto& ReplyOf(Part& part) {
+    auto& reply = static_cast<TypedPart<typename CodecType::StreamResponse>&>(part).reply();
+    metrics_.CountQueueTime(workload_, Inner(reply).usage().queue_seconds());
+    return reply;
+  }
+
+  Call& call() { return *call_; }
+
+ private:
+  void Finish(const absl::Status& status) final {
+    // gRPC reports a passed deadline as a cancellation, and the client's own timer may be first.
+    constexpr double kTimerSlack = 0.01;
+    const bool timed_out = absl::IsCancelled(status) && Now() > deadline_ - kTimerSlack;
+    metrics_.CountRequest(workload_,
+                          timed_out ? absl::StatusCode::kDeadlineExceeded : status.code(),
+                          Now() - started_);
+    Reactor::Finish(timed_out ? grpc::Status(grpc::DEADLINE_EXCEEDED, "the deadline passed")
+                              : ToGrpc(status, context_));
+  }
+
+  void OnCancel() final { call_->OnCancelled(); }
+  void OnDone() final { delete this; }
+
+  Metrics& metrics_;
+  Workload workload_;
+  grpc::CallbackServerContext& context_;
+  double started_;
+  double deadline_ = 0;
+  bool has_read_ = false;
+  CodecType* codec_ = nullptr;  // owned by call_
+  std::shared_ptr<Call> call_;
+};
+
+template <class CodecType>
+class UnaryTransport final : public ReactorTransport<CodecType, grpc::ServerUnaryReactor> {
+ public:
+  UnaryTransport(const CallEnvironment& environment, Workload workload,
+                 grpc::CallbackServerContext& context, const grpc::ByteBuffer& request,
+                 grpc::ByteBuffer& response)
+      : UnaryTransport::ReactorTransport(environment, workload, context, /*streaming=*/false),
+        request_(request),
+        response_(response) {}
+
+ private:
+  void Read() override { this->ReadOnly(request_); }
+  void Write(Part& part) override {
+    this->call().OnWritten(Serialize(Inner(this->ReplyOf(part)), response_));
+  }
+
+  const grpc::ByteBuffer& request_;
+  grpc::ByteBuffer& response_;
+};
+
+template <class CodecType, class Reactor>
+class StreamingTransport : public ReactorTransport<CodecType, Reactor> {
+ public:
+  StreamingTransport(const CallEnvironment& environment, Workload workload,
+                     grpc::CallbackServerContext& context)
+      : StreamingTransport::ReactorTransport(environment, workload, context, /*streaming=*/true) {}
+
+ private:
+  void Write(Part& part) final {
+    if (!Serialize(this->ReplyOf(part), outgoing_)) return this->call().OnWritten(false);
+    this->StartWrite(&outgoing_);
+  }
+
+  void OnWriteDone(bool ok) final {
+    outgoing_.Clear();
+    this->call().OnWritten(ok);
+  }
+
+  grpc::ByteBuffer outgoing_;
+};
+
+using ReplyStreamReactor = grpc::ServerWriteReactor<grpc::ByteBuffer>;
+using TwoWayReactor = grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>;
+
+// One request, many replies.
+template <class CodecType>
+class ReplyStreamTransport final : public StreamingTransport<CodecType, ReplyStreamReactor> {
+ public:
+  ReplyStreamTransport(const CallEnvironment& environment, Workload workload,
+                       grpc::CallbackServerContext& context, const grpc::ByteBuffer& request)
+      : ReplyStreamTransport::StreamingTransport(environment, workload, context),
+        request_(request) {}
+
+ private:
+  void Read() override { this->ReadOnly(request_); }
+
+  const grpc::ByteBuffer& request_;
+};
+
+template <class CodecType>
+class TwoWayTransport final : public StreamingTransport<CodecType, TwoWayReactor> {
+ public:
+  using TwoWayTransport::StreamingTransport::StreamingTransport;
+
+ private:
+  void Read() override { this->StartRead(&incoming_); }
+
+  void OnReadDone(bool ok) override {
+    if (!ok) return this->call().OnRead(false);
+    grpc::ByteBuffer message;
+    message.Swap(&incoming_);
+    this->Deliver(message);
+  }
+
+  grpc::ByteBuffer incoming_;
+};
+
+}  // namespace warpcalc::server

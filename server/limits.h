@@ -1,0 +1,14 @@
+// The server's fixed limits. GetInfo reports them.
+#pragma once
+
+#include "gpu/core/sizes.h"
+
+namespace warpcalc::server {
+
+inline constexpr uint64_t kMaxMessageBytes = 64 * kMiB;
+inline constexpr uint64_t kMaxQueuedRequests = 4096;
+inline constexpr uint64_t kMaxWorkSeconds = 3600;
+// A stock gRPC client accepts 4 MiB; the rest is room for a reply's fixed fields.
+inline constexpr uint64_t kStreamReplyBytes = 4 * kMiB - 4 * kKiB;
+
+}  // namespace warpcalc::server

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <string>
+
+#include "gpu/engine/engine.h"
+#include "prometheus/registry.h"
+#include "server/workload.h"
+
+namespace prometheus {
+class Counter;
+class Gauge;
+class Histogram;
+}  // namespace prometheus
+
+namespace warpcalc::server {
+
+// Every series exists from the start, so no request can add one. Thread-safe.
+class Metrics {
+ public:
+  explicit Metrics(const DeviceInfo& device);
+
+  void CountRequest(Workload workload, absl::StatusCode code, double seconds);
+  void CountQueueTime(Workload workload, double seconds);
+  void CountStep(const StepReport& step);
+
+  // Prometheus's text format, with the gauges set from the arguments.
+  std::string Scrape(const EngineStats& engine, const DeviceMemory& memory);
+
+ private:
+  static constexpr int kStatusCodes = 17;
+
+  struct PerWorkload {
+    std::array<prometheus::Counter*, kStatusCodes> requests{};
+    prometheus::Histogram* duration = nullptr;
+    prometheus::Histogram* queue = nullptr;
+  };
+  struct PerKernel {
+    prometheus::Histogram* duration = nullptr;
+    prometheus::Histogram* jobs = nullptr;
+  };
+  struct PerDirection {
+    prometheus::Counter* bytes = nullptr;
+    prometheus::Histogram* duration = nullptr;
+
+    void Count(uint64_t copied, double seconds) const;
+  };
+
+  void AddRequestSeries();
+  void AddDeviceSeries();
+
+  prometheus::Registry registry_;
+  std::array<PerWorkload, kWorkloadNames.size()> workloads_;
+  std::map<const Kernel*, PerKernel> kernels_;
+  PerDirection upload_;
+  PerDirection download_;
+  prometheus::Counter* busy_ = nullptr;
+  prometheus::Gauge* queued_work_ = nullptr;
+  prometheus::Gauge* resident_ = nullptr;
+  std::map<std::string, prometheus::Gauge*> device_memory_;  // by state
+  std::map<std::string, prometheus::Gauge*> pinned_memory_;
+};
+
+}  // namespace warpcalc::server

@@ -1,0 +1,58 @@
+#include "server/resources.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "gpu/core/error.h"
+#include "gpu/device/cpu_device.h"
+#include "gpu/device/cuda_device.h"
+#include "server/limits.h"
+
+namespace warpcalc::server {
+namespace {
+
+// Two can copy while one computes and one takes a new request.
+constexpr uint32_t kCudaWorkers = 4;
+// Holds the operands of enough modular powers to fill an H100.
+constexpr uint64_t kStagingBytes = 16 * kMiB;
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Device>> OpenDevice(const Config& config) {
+  if (config.device != DeviceChoice::kCpu) {
+    absl::StatusOr<std::unique_ptr<Device>> card = OpenCudaDevice(config.cuda_ordinal);
+    if (card.ok()) return card;
+    const std::string reason(card.status().message());
+    if (config.device == DeviceChoice::kCuda || !absl::IsNotFound(card.status())) {
+      return absl::Status(card.status().code(),
+                          "no usable GPU: " + reason + " (--device cpu runs without one)");
+    }
+    spdlog::warn("no GPU ({}): computing on the CPU", reason);
+  }
+  return std::make_unique<CpuDevice>();
+}
+
+absl::StatusOr<Budgets> PlanBudgets(const Config& config, const Device& device) {
+  const bool is_cuda = device.info().kind == DeviceKind::kCuda;
+  const DeviceMemory memory = device.memory();
+  const uint64_t host =
+      config.host_memory.value_or(std::min(CpuDevice().memory().total / 2, 4 * kGiB));
+  const uint64_t pool =
+      config.device_memory.value_or(is_cuda ? std::min(memory.free / 2, 8 * kGiB) : host / 4);
+  if (pool > memory.total) {
+    return InvalidField("--device-memory", std::to_string(pool) + " bytes",
+                        "at most the device's " + std::to_string(memory.total));
+  }
+  const uint32_t workers =
+      config.workers.value_or(is_cuda ? kCudaWorkers : device.info().processors);
+  const uint64_t staging = std::min(kStagingBytes, host / 4 / workers / kAlignment * kAlignment);
+  return Budgets{.engine = {.workers = workers,
+                            .device_bytes = pool,
+                            .staging_bytes = staging,
+                            .max_task_seconds = kMaxWorkSeconds},
+                 .host_bytes = host,
+                 .request_bytes = host - staging * workers};
+}
+
+}  // namespace warpcalc::server

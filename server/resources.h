@@ -1,0 +1,23 @@
+// From the configuration to a device and the budgets for it.
+#pragma once
+
+#include <memory>
+
+#include "gpu/engine/scheduler.h"
+#include "server/config.h"
+
+namespace warpcalc::server {
+
+// `auto` falls back to the CPU only where there is no GPU, and logs why. A GPU that is there but
+// cannot be used is an error.
+absl::StatusOr<std::unique_ptr<Device>> OpenDevice(const Config& config);
+
+struct Budgets {
+  SchedulerOptions engine;
+  uint64_t host_bytes = 0;
+  uint64_t request_bytes = 0;  // what is left of host_bytes after staging
+};
+
+absl::StatusOr<Budgets> PlanBudgets(const Config& config, const Device& device);
+
+}  // namespace warpcalc::server
