@@ -1,0 +1,20 @@
+// What a user could call instead, as launchers for Harness::MeasurePeer.
+#pragma once
+
+#include "gpu/core/kernel.h"
+
+namespace warpcalc::bench {
+
+// Memory is the input, the output, and kCubScratchBytes. A unit is an item.
+inline constexpr uint64_t kCubScratchBytes = uint64_t{1} << 24;
+void CubSumOfFloats(const Batch& batch, CudaStreamHandle stream);
+void CubSumOfLongs(const Batch& batch, CudaStreamHandle stream);
+
+// Copies the first `units` bytes to just after them.
+void CopyOnDevice(const Batch& batch, CudaStreamHandle stream);
+
+// Memory is a uint64_t count of hits. A unit is kCurandPointsPerUnit points.
+inline constexpr uint64_t kCurandPointsPerUnit = uint64_t{1} << 22;
+void CurandPi(const Batch& batch, CudaStreamHandle stream);
+
+}  // namespace warpcalc::bench

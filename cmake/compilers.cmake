@@ -1,0 +1,53 @@
+# Languages, flags and output folders for every target.
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include_directories(${PROJECT_SOURCE_DIR})
+# NDEBUG in every build type: the prebuilt Abseil and gRPC do not link without it.
+add_compile_definitions(NDEBUG WARPCALC_VERSION="${PROJECT_VERSION}")
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
+if(WARPCALC_WERROR)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror>
+                      $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
+endif()
+
+set(WARPCALC_HAS_CUDA ${WARPCALC_CUDA})
+if(WARPCALC_CUDA STREQUAL AUTO)
+  include(CheckLanguage)
+  check_language(CUDA)
+  if(NOT CMAKE_CUDA_COMPILER)
+    set(WARPCALC_HAS_CUDA OFF)
+  endif()
+endif()
+
+if(WARPCALC_HAS_CUDA)
+  # One architecture, with its PTX for later cards: this machine's, or else Hopper.
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                    OUTPUT_VARIABLE capability ERROR_QUIET)
+    set(architecture 90)
+    if(capability MATCHES "^([0-9]+)\\.([0-9])")
+      set(architecture ${CMAKE_MATCH_1}${CMAKE_MATCH_2})
+    endif()
+    set(CMAKE_CUDA_ARCHITECTURES ${architecture} CACHE STRING "CUDA architectures")
+  endif()
+  set(CMAKE_CUDA_STANDARD 20)
+  enable_language(CUDA)
+  find_package(CUDAToolkit 12.2 REQUIRED)
+  message(STATUS "warpcalc: CUDA ${CUDAToolkit_VERSION} for sm_${CMAKE_CUDA_ARCHITECTURES}")
+else()
+  message(STATUS "warpcalc: no CUDA; the server will compute on the CPU")
+endif()
+
+# For sources that only wire libraries together: they compile in about half the time.
+function(warpcalc_optimise_lightly)
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -O1)
+endfunction()

@@ -1,0 +1,12 @@
+# What `./run lint` installs into .deps/.
+name: warpcalc-lint
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - clang-tools=21
+  - clang=21
+  - buf=1.66
+  - shellcheck=0.11
+  - ruff=0.16
+  - mypy=2.3

@@ -1,0 +1,123 @@
+# shellcheck shell=bash
+# Installing and building, for ./run, which sets root, build and cpu_only.
+# shellcheck disable=SC2154
+
+apt_packages=(
+  g++ cmake ninja-build pkg-config patchelf
+  libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc libabsl-dev
+  prometheus-cpp-dev libcurl4-openssl-dev zlib1g-dev libgmp-dev libcli11-dev libspdlog-dev
+  libcpp-httplib-dev nlohmann-json3-dev libgtest-dev libgmock-dev
+)
+
+say() { printf '==> %s\n' "$*" >&2; }
+
+die() {
+  printf 'run: %s\n' "$*" >&2
+  exit 1
+}
+
+has() { command -v "$1" >/dev/null; }
+
+find_conda() {
+  local tool
+  for tool in micromamba mamba conda; do
+    if has "$tool"; then
+      echo "$tool"
+      return
+    fi
+  done
+}
+
+has_gpu() { [[ -e /dev/nvidiactl ]] || { has nvidia-smi && nvidia-smi -L >/dev/null 2>&1; }; }
+
+# Prints the packages that an environment file lists.
+packages_in() { sed -n '/^dependencies:/,$s/^  - \([^ ]*\).*/\1/p' "$1"; }
+
+# install_conda PREFIX PACKAGE...: does nothing if the prefix was made from the same list.
+install_conda() {
+  local prefix=$1 stamp=$1/.warpcalc-packages conda
+  shift
+  [[ -f $stamp && $(<"$stamp") == "$*" ]] && return
+  conda=$(find_conda)
+  [[ -n $conda ]] || die "this needs micromamba, mamba or conda"
+  say "Installing from conda-forge into ${prefix#"$root"/}: $*"
+  rm -rf "$prefix"
+  "$conda" create --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
+  echo "$*" >"$stamp"
+}
+
+use_conda() {
+  local prefix=$root/.deps/conda packages compiler
+  mapfile -t packages < <(packages_in "$root/environment.yml")
+  if $cpu_only; then
+    prefix+=-cpu
+    mapfile -t packages < <(printf '%s\n' "${packages[@]}" | grep -Ev '^(cuda|libcurand)')
+  fi
+  install_conda "$prefix" "${packages[@]}"
+  export PATH=$prefix/bin:$PATH PKG_CONFIG_PATH=$prefix/lib/pkgconfig
+  compiler=$prefix/bin/$(uname -m)-conda-linux-gnu-g++
+  cmake_options=(
+    "-DCMAKE_PREFIX_PATH=$prefix" "-DCMAKE_CXX_COMPILER=$compiler"
+    "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--as-needed,-rpath,$prefix/lib,-rpath-link,$prefix/lib"
+  )
+  if ! $cpu_only; then
+    cmake_options+=("-DCMAKE_CUDA_COMPILER=$prefix/bin/nvcc" "-DCMAKE_CUDA_HOST_COMPILER=$compiler")
+  fi
+}
+
+use_system() {
+  has nvcc || PATH=$PATH:/usr/local/cuda/bin
+  if ! $cpu_only && ! has nvcc && has_gpu; then
+    die "this host has a GPU but no CUDA compiler. Install micromamba (./run then fetches one) or" \
+      "NVIDIA's CUDA Toolkit 12.2 or later, or pass --cpu to build without the GPU."
+  fi
+  has dpkg-query || die "this system has no apt. Install micromamba, and ./run does the rest."
+  local package missing=() as_root=()
+  for package in "${apt_packages[@]}"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  if ((${#missing[@]} > 0)); then
+    say "Installing with apt: ${missing[*]}"
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" apt-get update >&2
+    "${as_root[@]}" apt-get install --yes --no-install-recommends "${missing[@]}" >&2
+  fi
+  cmake_options=()
+}
+
+install_linters() {
+  local packages
+  mapfile -t packages < <(packages_in "$root/scripts/linters.yml")
+  install_conda "$root/.deps/lint" "${packages[@]}"
+  export PATH=$root/.deps/lint/bin:$PATH
+}
+
+# prepare TARGET...: installs, configures and builds. Progress goes to standard error.
+prepare() {
+  local route=${WARPCALC_DEPS:-} cmake_options stamp=$build/.warpcalc-options
+  if [[ -z $route ]]; then
+    if [[ -n $(find_conda) ]]; then route=conda; else route=system; fi
+  fi
+  case $route in
+    conda) use_conda ;;
+    system) use_system ;;
+    *) die "WARPCALC_DEPS: got $route, expected conda or system" ;;
+  esac
+  if $cpu_only || ! has nvcc; then
+    cmake_options+=(-DWARPCALC_CUDA=OFF)
+  else
+    cmake_options+=(-DWARPCALC_CUDA=ON)
+  fi
+  [[ -z ${CUDAARCHS:-} ]] || cmake_options+=("-DCMAKE_CUDA_ARCHITECTURES=$CUDAARCHS")
+  [[ $route == system ]] || cmake_options+=(-DWARPCALC_WERROR=ON)
+
+  # CMake cannot change compilers in place, so other options mean a fresh start.
+  if [[ ! -f $stamp || $(<"$stamp") != "${cmake_options[*]}" ]]; then
+    say "Configuring"
+    cmake --fresh -S "$root" -B "$build" -G Ninja "${cmake_options[@]}" >&2
+    echo "${cmake_options[*]}" >"$stamp"
+  fi
+  say "Building"
+  cmake --build "$build" --parallel "$(nproc)" --target "$@" >&2
+}

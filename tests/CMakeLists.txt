@@ -1,0 +1,33 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+# Tests spend their time in the product and the references, not in their own code.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O1>)
+
+add_library(warpcalc_test_support STATIC
+  support/counting_job.cc support/environment.cc support/fake_device.cc support/process.cc
+  support/rig.cc support/simulated_warp.cc)
+target_compile_definitions(warpcalc_test_support PRIVATE
+  WARPCALC_DEFAULT_DATA_DIR="${PROJECT_SOURCE_DIR}/../shared/data")
+target_link_libraries(warpcalc_test_support PUBLIC
+  warpcalc_reference GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json)
+
+function(warpcalc_add_tests name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE warpcalc_test_support)
+  gtest_discover_tests(${name} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+endfunction()
+
+warpcalc_add_tests(warpcalc-engine-tests
+  engine/call_test.cc engine/engine_test.cc engine/parts_test.cc engine/scheduler_test.cc)
+target_link_libraries(warpcalc-engine-tests PRIVATE warpcalc_call)
+
+warpcalc_add_tests(warpcalc-workload-tests
+  workloads/bigint_cases.cc workloads/bigint_test.cc workloads/contract_test.cc workloads/limbs_test.cc
+  workloads/pi_test.cc workloads/pricing_test.cc workloads/samples.cc workloads/scan_test.cc)
+
+warpcalc_add_tests(warpcalc-server-tests
+  server/cli_test.cc server/hard_jobs_test.cc server/protocol_test.cc server/running_server.cc
+  server/service_test.cc server/wire_test.cc)
+target_link_libraries(warpcalc-server-tests PRIVATE warpcalc_client warpcalc_stubs)
+add_dependencies(warpcalc-server-tests warpcalcd warpcalc)

@@ -1,0 +1,172 @@
+// A call's life, with a scripted client in place of gRPC and the real engine behind it.
+#include "server/call.h"
+
+#include <gmock/gmock.h>
+
+#include "gpu/core/clock.h"
+#include "gpu/core/error.h"
+#include "tests/support/counting_job.h"
+#include "tests/support/fake_device.h"
+#include "tests/support/rig.h"
+
+namespace warpcalc::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+
+struct Message {
+  int parts = 1;
+  CountingJob::Options job;
+  uint64_t bytes = 100;
+  absl::Status accept;
+  absl::Status encode;
+};
+
+struct NumberedPart final : server::Part {
+  NumberedPart(int index, const Message& from) : number(index), message(from), job(from.job) {}
+
+  uint64_t host_bytes() const override { return message.bytes; }
+  absl::StatusOr<Jobs> Prepare() override { return Jobs{&job}; }
+  absl::Status Encode(const Usage& /*usage*/) override {
+    EXPECT_TRUE(job.IsRight());
+    return message.encode;
+  }
+
+  int number;
+  Message message;
+  CountingJob job;
+};
+
+struct ScriptedCodec final : server::Codec {
+  uint64_t message_bytes() const override { return delivered.bytes; }
+  absl::Status Accept() override { return (current = delivered).accept; }
+  absl::StatusOr<std::unique_ptr<server::Part>> Next() override {
+    if (current.parts-- == 0) return nullptr;
+    return std::make_unique<NumberedPart>(made++, current);
+  }
+
+  Message delivered;
+  Message current;
+  std::atomic<int> made = 0;
+};
+
+class Client final : public server::Transport {
+ public:
+  Client(const server::Backend& backend, std::vector<Message> messages, bool reads_replies = true,
+         double deadline = 1e18)
+      : messages_(std::move(messages)), reads_replies_(reads_replies) {
+    auto codec = std::make_unique<ScriptedCodec>();
+    codec_ = codec.get();
+    call_ = std::make_shared<server::Call>(backend, std::move(codec), *this, deadline);
+    call_->Start();
+  }
+
+  void Read() override {
+    const bool more = sent_ < messages_.size();
+    if (more) codec_->delivered = messages_[sent_++];
+    call_->OnRead(more);
+  }
+
+  void Write(server::Part& part) override {
+    replies_.push_back(static_cast<NumberedPart&>(part).number);
+    reads_replies_ ? call_->OnWritten(true) : stalled_.set_value();
+  }
+
+  void Finish(const absl::Status& status) override {
+    std::exchange(finished_, {}).set_value(status);
+  }
+
+  server::Call& call() { return *call_; }
+  int parts_made() const { return codec_->made; }
+  void WaitUntilStalled() { stalled_future_.wait(); }
+  absl::Status Wait() { return finished_future_.get(); }
+  const std::vector<int>& replies() const { return replies_; }
+
+ private:
+  std::vector<Message> messages_;
+  bool reads_replies_;
+  size_t sent_ = 0;
+  std::vector<int> replies_;
+  std::promise<void> stalled_;
+  std::future<void> stalled_future_ = stalled_.get_future();
+  std::promise<absl::Status> finished_;
+  std::future<absl::Status> finished_future_ = finished_.get_future();
+  ScriptedCodec* codec_;
+  std::shared_ptr<server::Call> call_;
+};
+
+class CallTest : public ::testing::Test {
+ protected:
+  static constexpr uint64_t kBytes = 10 * kMiB;
+  static constexpr CountingJob::Options kEndless{
+      .units = 1000, .unit_seconds = 1e-3, .rounds = 10'000};
+
+  void TearDown() override { ASSERT_OK(admission_.Admit(kBytes).status()); }
+
+  Admission admission_{100, kBytes};
+  server::HostPool pool_{2};
+  Rig rig_{std::make_unique<FakeDevice>()};
+  server::Backend backend_{rig_.engine(), admission_, pool_};
+};
+
+TEST_F(CallTest, AnswersInOrderWhateverFinishesFirst) {
+  Client client(backend_, {{.job = {.units = 300, .unit_seconds = 1e-2}},
+                           {.parts = 3},
+                           {.job = {.units = 0}},
+                           {.bytes = kMiB}});
+  ASSERT_OK(client.Wait());
+  EXPECT_THAT(client.replies(), ElementsAre(0, 1, 2, 3, 4, 5));
+}
+
+TEST_F(CallTest, AnEmptyStreamEndsWell) {
+  Client client(backend_, {});
+  ASSERT_OK(client.Wait());
+  EXPECT_THAT(client.replies(), IsEmpty());
+}
+
+TEST_F(CallTest, SendsEarlierRepliesBeforeRefusingAMessage) {
+  Client client(backend_, {{.parts = 2}, {.accept = InvalidField("x", "1", "2")}, {}});
+  EXPECT_TRUE(absl::IsInvalidArgument(client.Wait()));
+  EXPECT_THAT(client.replies(), ElementsAre(0, 1));
+}
+
+TEST_F(CallTest, TheEarliestFailureWinsAndCancelsWhatFollows) {
+  Client client(backend_, {{},
+                           {.encode = absl::OutOfRangeError("")},
+                           {.job = kEndless},
+                           {.accept = InvalidField("x", "1", "2")}});
+  EXPECT_TRUE(absl::IsOutOfRange(client.Wait()));
+  EXPECT_THAT(client.replies(), ElementsAre(0));
+}
+
+TEST_F(CallTest, AStreamWaitsForItsOwnRoomButNotForOthers) {
+  Client patient(backend_, {{.parts = 5, .bytes = kBytes}});
+  ASSERT_OK(patient.Wait());
+  EXPECT_EQ(patient.replies().size(), 5U);
+
+  const auto taken = admission_.Admit(kBytes);
+  EXPECT_TRUE(absl::IsUnavailable(Client(backend_, {{}}).Wait()));
+  EXPECT_TRUE(absl::IsResourceExhausted(Client(backend_, {{.bytes = kBytes + 1}}).Wait()));
+}
+
+TEST_F(CallTest, AClientThatNeverReadsHoldsOnlyAFewParts) {
+  Client client(backend_, {{.parts = 1'000'000}}, /*reads_replies=*/false);
+  client.WaitUntilStalled();
+  client.call().OnCancelled();
+  client.call().OnWritten(false);
+  EXPECT_TRUE(absl::IsCancelled(client.Wait()));
+  EXPECT_LE(client.parts_made(), 5);
+}
+
+TEST_F(CallTest, CancellationAndDeadlinesEndLongWork) {
+  Client cancelled(backend_, {{.parts = 9, .job = kEndless}});
+  Client late(backend_, {{.job = kEndless}}, /*reads_replies=*/true, Now());
+  cancelled.call().OnCancelled();
+  EXPECT_TRUE(absl::IsCancelled(cancelled.Wait()));
+  EXPECT_TRUE(absl::IsDeadlineExceeded(late.Wait()));
+  EXPECT_EQ(rig_.engine().stats().device_bytes_in_use, 0U);
+}
+
+}  // namespace
+}  // namespace warpcalc::testing

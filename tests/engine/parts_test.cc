@@ -1,0 +1,105 @@
+// The engine's small parts, each alone.
+#include <gmock/gmock.h>
+
+#include "gpu/core/error.h"
+#include "gpu/device/pinned_pool.h"
+#include "gpu/engine/admission.h"
+#include "gpu/engine/busy_time.h"
+#include "gpu/engine/cost_model.h"
+#include "tests/support/counting_job.h"
+#include "tests/support/rig.h"
+
+namespace warpcalc::testing {
+namespace {
+
+TEST(Sizes, StickAtTooLargeInsteadOfWrapping) {
+  EXPECT_EQ(AddSizes(kTooLarge - 1, 2), kTooLarge);
+  EXPECT_EQ(MultiplySizes(uint64_t{1} << 32, uint64_t{1} << 32), kTooLarge);
+  EXPECT_EQ(MultiplySizes(uint64_t{1} << 31, uint64_t{1} << 32), uint64_t{1} << 63);
+  EXPECT_EQ(RoundUp(kTooLarge - 3, 128), kTooLarge);
+  EXPECT_EQ(DivideRoundingUp(kTooLarge, 2), uint64_t{1} << 63);
+  EXPECT_EQ(DeviceBytes({.units = kTooLarge, .input = {8, 8}, .output = {8, 8}}, kTooLarge / 4),
+            kTooLarge);
+}
+
+TEST(Layout, FitsExactlyAsManyUnitsAsTheLimitsAllow) {
+  const JobShape shape{.units = kTooLarge, .input = {0, 3}, .output = {0, 5}, .scratch = {1, 0}};
+  // A table and a scratch of 128 bytes each, 384 of input and 640 of output.
+  EXPECT_EQ(Layout().UnitsThatFit(shape, 1280, kMiB), 128U);
+  EXPECT_EQ(Layout().UnitsThatFit(shape, 1279, kMiB), 102U);
+  EXPECT_EQ(Layout().UnitsThatFit(shape, kMiB, 256), 42U);
+  EXPECT_EQ(Layout().UnitsThatFit(shape, 511, kMiB), 0U);
+}
+
+TEST(BusyTime, CountsOverlapsOnce) {
+  BusyTime busy;
+  EXPECT_EQ(busy.Add(2, 3), 1);
+  EXPECT_EQ(busy.Add(5, 6), 1);
+  EXPECT_EQ(busy.Add(1, 7), 4);
+  EXPECT_EQ(busy.Add(3, 4), 0);
+  EXPECT_EQ(busy.Add(6, 9), 2);
+  EXPECT_EQ(busy.total(), 8);
+}
+
+TEST(CostModel, LearnsASlowerRateAndCapsAFasterOne) {
+  const JobShape shape = CountingJob({.unit_seconds = 1e-3}).Shape(DeviceKind::kCpu);
+  CostModel costs(DeviceInfo{});
+  EXPECT_DOUBLE_EQ(costs.UnitSeconds(shape), 1e-3);
+  for (int i = 0; i < 100; ++i) costs.Learn(shape, 1e-3, 30e-3);
+  EXPECT_NEAR(costs.UnitSeconds(shape), 30e-3, 1e-4);
+  for (int i = 0; i < 200; ++i) costs.Learn(shape, 1e-3, 0);
+  EXPECT_DOUBLE_EQ(costs.UnitSeconds(shape), 0.25e-3);
+}
+
+TEST(Admission, TellsBusyFromNeverFits) {
+  Admission admission(2, 100);
+  const absl::Status never = admission.Admit(101).status();
+  EXPECT_TRUE(absl::IsResourceExhausted(never));
+  EXPECT_EQ(DetailOf(never).needed, 101U);
+  EXPECT_EQ(DetailOf(never).limit, 100U);
+
+  auto first = admission.Admit(60);
+  const absl::Status no_bytes = admission.Admit(41).status();
+  EXPECT_TRUE(absl::IsUnavailable(no_bytes));
+  EXPECT_GT(DetailOf(no_bytes).retry_delay_ms, 0U);
+  const auto second = admission.Admit(40);
+  ASSERT_OK(second.status());
+  EXPECT_THAT(std::string(admission.Admit(0).status().message()),
+              ::testing::HasSubstr("2 requests"));
+  first->reset();
+  ASSERT_OK(admission.Admit(60).status());
+}
+
+using PoolTest = DeviceTest;
+INSTANTIATE_ON_DEVICES(PoolTest, "cpu", "fake", "cuda");
+
+TEST_P(PoolTest, DevicePoolKeepsItsBudgetAndAlignsOddSizes) {
+  const std::unique_ptr<Device> device = NewDevice();
+  const std::unique_ptr<DevicePool> pool = DevicePool::Create(*device, 1000).value();
+  {
+    const Lease<DevicePool> first = pool->Acquire(333).value();
+    const Lease<DevicePool> second = pool->Acquire(667).value();
+    EXPECT_EQ(reinterpret_cast<uintptr_t>(second.get()) % kAlignment, 0U);
+    EXPECT_EQ(pool->in_use(), 1000U);
+    EXPECT_GE(device->memory().reserved, 1000U);
+    EXPECT_TRUE(absl::IsResourceExhausted(pool->Acquire(1).status()));
+    EXPECT_TRUE(absl::IsResourceExhausted(pool->Acquire(kTooLarge).status()));
+  }
+  EXPECT_EQ(pool->in_use(), 0U);
+}
+
+TEST_P(PoolTest, PinnedPoolReusesItsBlocks) {
+  const std::unique_ptr<Device> device = NewDevice();
+  const std::unique_ptr<PinnedPool> pool = PinnedPool::Create(*device, 1024, 2).value();
+  EXPECT_FALSE(pool->Acquire(1025).ok());
+  Lease<PinnedPool> first = pool->Acquire(1024).value();
+  const Lease<PinnedPool> second = pool->Acquire(1).value();
+  EXPECT_FALSE(pool->Acquire(1).ok());
+  const std::byte* const address = first.get();
+  first.reset();
+  EXPECT_EQ(pool->in_use(), 1U);
+  EXPECT_EQ(pool->Acquire(5).value().get(), address);
+}
+
+}  // namespace
+}  // namespace warpcalc::testing

@@ -1,0 +1,256 @@
+// The scheduler alone: the tests are its workers and its clock.
+#include "gpu/engine/scheduler.h"
+
+#include <gtest/gtest.h>
+
+#include <deque>
+#include <random>
+
+#include "gpu/core/error.h"
+#include "gpu/device/cpu_device.h"
+#include "tests/support/counting_job.h"
+
+namespace warpcalc::testing {
+namespace {
+
+constexpr SchedulerOptions kOptions{.workers = 4, .device_bytes = kMiB, .staging_bytes = 64 * kKiB};
+
+class SchedulerTest : public ::testing::Test {
+ protected:
+  TaskId Submit(const CountingJob::Options& options, double deadline = 1e9) {
+    return scheduler_.Submit({.jobs = {&jobs_.emplace_back(options)}, .deadline = deadline}, now_)
+        .value();
+  }
+
+  // The step takes exactly as long as its jobs said it would.
+  void Complete(Slice& slice) {
+    const double start = now_;
+    for (const Slice::Member& member : slice.members) {
+      now_ += member.shape.unit_cost * static_cast<double>(member.range.count) *
+              (slice.end_round - slice.first_round);
+    }
+    scheduler_.Complete(slice, Timeline{start, start, now_, now_});
+  }
+
+  double now_ = 0;
+  std::deque<CountingJob> jobs_;
+  Scheduler scheduler_{DeviceInfo{}, kOptions};
+};
+
+TEST_F(SchedulerTest, ALoneJobStartsAtOnceAndReportsItsUsage) {
+  Submit({.units = 3, .unit_seconds = 1e-4});
+  Slice* slice = scheduler_.Next(now_ += 0.5);
+  ASSERT_NE(slice, nullptr);
+  EXPECT_EQ(scheduler_.Next(now_), nullptr);
+  const uint64_t bytes = slice->layout.device_bytes();
+  Complete(*slice);
+  const std::vector<Scheduler::Ended> ended = scheduler_.TakeEnded();
+  ASSERT_EQ(ended.size(), 1U);
+  EXPECT_DOUBLE_EQ(ended[0].usage.queue_seconds, 0.5);
+  EXPECT_NEAR(ended[0].usage.kernel_seconds, 3e-4, 1e-12);
+  EXPECT_EQ(ended[0].usage.peak_device_bytes, bytes);
+}
+
+TEST_F(SchedulerTest, MergesOnlyJobsThatShareAKernel) {
+  for (int i = 0; i < 10; ++i) Submit({.units = 5, .variant = i % 2 == 0 ? 7U : 8U});
+  EXPECT_EQ(scheduler_.Next(now_)->members.size(), 5U);
+  EXPECT_EQ(scheduler_.Next(now_)->members.size(), 5U);
+  EXPECT_EQ(scheduler_.Next(now_), nullptr);
+}
+
+TEST_F(SchedulerTest, CutsALongJobAndLetsANewcomerInNext) {
+  const TaskId bulk = Submit({.units = 100'000, .unit_seconds = 1e-5});
+  for (int i = 0; i < 3; ++i) {
+    Slice& slice = *scheduler_.Next(now_);
+    EXPECT_NEAR(static_cast<double>(slice.layout.units()), 200, 1);
+    Complete(slice);
+  }
+  EXPECT_NEAR(scheduler_.QueuedSeconds(), 0.994 / kOptions.workers, 1e-4);
+  const TaskId small = Submit({.variant = 1});
+  EXPECT_EQ(scheduler_.Next(now_)->members[0].task, small);
+  EXPECT_EQ(scheduler_.Next(now_)->members[0].task, bulk);
+}
+
+TEST_F(SchedulerTest, SharesTimeEquallyBetweenLongJobs) {
+  const TaskId first = Submit({.units = 100'000, .unit_seconds = 1e-5});
+  Submit({.units = 10'000, .unit_seconds = 8e-3, .variant = 1});
+  double first_seconds = 0;
+  while (now_ < 1) {
+    Slice& slice = *scheduler_.Next(now_);
+    const bool is_first = slice.members[0].task == first;
+    const double start = now_;
+    Complete(slice);
+    if (is_first) first_seconds += now_ - start;
+  }
+  EXPECT_NEAR(first_seconds, 0.5, 0.01);
+}
+
+TEST_F(SchedulerTest, RunsAnOrderedJobOneRangeAtATime) {
+  Submit({.units = 10, .unit_seconds = 1e-3, .ordered = true});
+  Slice& first = *scheduler_.Next(now_);
+  EXPECT_EQ(scheduler_.Next(now_), nullptr);
+  Complete(first);
+  EXPECT_EQ(scheduler_.Next(now_)->members[0].range.first, 2U);
+}
+
+TEST_F(SchedulerTest, PausesAUnitThatOutlastsASliceAndStopsItAtOnce) {
+  const TaskId id = Submit({.unit_seconds = 1e-4, .rounds = 1000});
+  Slice* slice = scheduler_.Next(now_);
+  EXPECT_EQ(slice->end_round, 20U);
+  Complete(*slice);
+  ASSERT_EQ(scheduler_.Next(now_), slice);
+  EXPECT_EQ(slice->first_round, 20U);
+  Complete(*slice);
+  scheduler_.Stop(id, absl::CancelledError());
+  EXPECT_TRUE(absl::IsCancelled(scheduler_.TakeEnded().at(0).status));
+  EXPECT_EQ(scheduler_.Next(now_), nullptr);
+}
+
+TEST_F(SchedulerTest, ADeadlineEndsATaskOnlyAfterItsRunningSlice) {
+  Submit({.units = 1000, .unit_seconds = 1e-3}, /*deadline=*/1);
+  Slice& slice = *scheduler_.Next(0.9);
+  EXPECT_EQ(scheduler_.Next(1.1), nullptr);
+  EXPECT_FALSE(scheduler_.has_ended());
+  Complete(slice);
+  EXPECT_TRUE(absl::IsDeadlineExceeded(scheduler_.TakeEnded().at(0).status));
+}
+
+TEST_F(SchedulerTest, RefusesWhatCanNeverRun) {
+  CountingJob wide({.scratch_bytes = kMiB});
+  const absl::Status memory = scheduler_.Submit({.jobs = {&wide}}, now_).status();
+  EXPECT_TRUE(absl::IsResourceExhausted(memory));
+  EXPECT_EQ(DetailOf(memory).field, "device_memory");
+  CountingJob slow({.units = 20, .unit_seconds = 1000});
+  const absl::Status time = scheduler_.Submit({.jobs = {&slow}}, now_).status();
+  EXPECT_EQ(DetailOf(time).field, "work_seconds");
+  EXPECT_EQ(DetailOf(time).needed, 5000U);
+}
+
+// Submits, starts, finishes, fails and stops at random, checking what must always hold.
+class RandomSchedule {
+ public:
+  explicit RandomSchedule(uint64_t seed)
+      : random_(seed),
+        scheduler_({.kind = seed % 2 == 0 ? DeviceKind::kCuda : DeviceKind::kCpu, .processors = 3},
+                   kOptions) {}
+
+  void Play() {
+    for (int move = 0; move < 600; ++move) {
+      const uint64_t choice = Below(100);
+      if (choice < 15) {
+        Submit();
+      } else if (choice < 19 && !records_.empty()) {
+        const TaskId id = Below(records_.size()) + 1;
+        records_[id - 1].disturbed = true;
+        scheduler_.Stop(id, absl::CancelledError());
+      } else if (choice < 60) {
+        Start();
+      } else {
+        Finish(/*fail=*/choice == 99);
+      }
+      TakeEnded();
+    }
+    while (Start() || !running_.empty()) Finish(/*fail=*/false);
+    TakeEnded();
+    for (const Record& record : records_) EXPECT_TRUE(record.ended);
+  }
+
+ private:
+  struct Record {
+    std::deque<CountingJob> jobs;
+    std::map<const Job*, uint64_t> units_started;
+    uint64_t units_left = 0;
+    bool disturbed = false;
+    bool ended = false;
+  };
+
+  uint64_t Below(uint64_t limit) { return random_() % limit; }
+
+  void Submit() {
+    Record& record = records_.emplace_back();
+    Task task{.done = [&record](const absl::Status& status, const Usage&) {
+      EXPECT_FALSE(std::exchange(record.ended, true));
+      EXPECT_TRUE(status.ok() ? record.units_left == 0 : record.disturbed) << status;
+    }};
+    for (uint64_t count = Below(4); count > 0; --count) {
+      const uint64_t units = Below(2) == 0 ? Below(4) : Below(200);
+      record.units_left += units;
+      task.jobs.push_back(&record.jobs.emplace_back(
+          CountingJob::Options{.units = units,
+                               .unit_seconds = 1e-5 * static_cast<double>(1 + Below(30)),
+                               .rounds = static_cast<uint32_t>(Below(3) == 0 ? 2 + Below(40) : 1),
+                               .ordered = Below(4) == 0,
+                               .variant = static_cast<uint32_t>(Below(2)),
+                               .scratch_bytes = 8 + Below(30'000)}));
+    }
+    ASSERT_TRUE(scheduler_.Submit(std::move(task), 0).ok());
+  }
+
+  bool Start() {
+    if (running_.size() == kOptions.workers) return false;
+    const bool hinted = scheduler_.HasWaitingWork();
+    Slice* slice = scheduler_.Next(0);
+    if (slice == nullptr) return false;
+    EXPECT_TRUE(hinted);
+    if (slice->is_first_step()) CheckNew(*slice);
+    running_.push_back(slice);
+    return true;
+  }
+
+  // Takes real leases, so the pool itself checks the budget.
+  void CheckNew(Slice& slice) {
+    EXPECT_LE(slice.layout.staging_bytes(), kOptions.staging_bytes);
+    auto memory = pool_->Acquire(slice.layout.device_bytes());
+    ASSERT_TRUE(memory.ok()) << memory.status();
+    slice.memory = *std::move(memory);
+    for (const Slice::Member& member : slice.members) {
+      uint64_t& started = records_[member.task - 1].units_started[member.job];
+      EXPECT_EQ(member.range.first, std::exchange(started, started + member.range.count));
+      EXPECT_EQ(member.shape.variant, slice.AsBatch().variant);
+      for (const Slice* other : running_) {
+        EXPECT_FALSE(member.shape.ordered &&
+                     std::ranges::count(other->members, member.job, &Slice::Member::job) > 0);
+      }
+    }
+  }
+
+  void Finish(bool fail) {
+    if (running_.empty()) return;
+    std::swap(running_[Below(running_.size())], running_.back());
+    Slice& slice = *running_.back();
+    running_.pop_back();
+    for (const Slice::Member& member : slice.members) {
+      if (member.job == nullptr) continue;
+      Record& record = records_[member.task - 1];
+      EXPECT_FALSE(record.ended) << "a task ended while a worker held its job";
+      record.disturbed |= fail;
+      if (!fail && slice.is_last_step()) record.units_left -= member.range.count;
+    }
+    const double start = std::exchange(now_, now_ + 2e-3);
+    scheduler_.Complete(slice, fail ? absl::StatusOr<Timeline>(absl::InternalError("staged"))
+                                    : Timeline{start, start, now_, now_});
+  }
+
+  void TakeEnded() {
+    for (const Scheduler::Ended& ended : scheduler_.TakeEnded())
+      ended.task.done(ended.status, ended.usage);
+  }
+
+  std::mt19937_64 random_;
+  CpuDevice device_;
+  std::unique_ptr<DevicePool> pool_ = DevicePool::Create(device_, kOptions.device_bytes).value();
+  Scheduler scheduler_;
+  std::deque<Record> records_;  // by id, from 1
+  std::vector<Slice*> running_;
+  double now_ = 0;
+};
+
+TEST(Scheduler, RandomSchedulesEndEveryTaskOnceWithinTheBudget) {
+  for (uint64_t seed = 0; seed < 60 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    RandomSchedule(seed).Play();
+  }
+}
+
+}  // namespace
+}  // namespace warpcalc::testing

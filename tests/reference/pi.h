@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cstdint>
+
+namespace warpcalc::reference {
+
+// The definition of a hit count, word for word, with a Philox of its own.
+uint64_t CountHits(uint64_t seed, uint64_t first_sample, uint64_t samples);
+
+}  // namespace warpcalc::reference

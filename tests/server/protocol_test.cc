@@ -1,0 +1,185 @@
+// What requests mean, and how bad ones are refused.
+#include <gmock/gmock.h>
+#include <google/protobuf/text_format.h>
+
+#include <cmath>
+
+#include "tests/reference/pi.h"
+#include "tests/reference/pricing.h"
+#include "tests/server/running_server.h"
+
+namespace warpcalc::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+constexpr const char* kOption =
+    "style: 2 type: 2 spot: 100 rate: 0.05 volatility: 0.2 expiry_years: 1 ";
+
+template <class Message>
+Message Parse(const std::string& text) {
+  Message message;
+  EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(text, &message)) << text;
+  return message;
+}
+
+void ExpectRefusal(const absl::Status& status, absl::StatusCode code, const std::string& field) {
+  EXPECT_EQ(status.code(), code) << status;
+  EXPECT_THAT(std::string(status.message()), HasSubstr(field + ": "));
+  EXPECT_EQ(client::DetailOf(status).field(), field);
+}
+
+class Protocol : public ServerTest {
+ protected:
+  auto Price(const std::string& text) { return client().Price(Parse<v1::PriceRequest>(text)); }
+  auto Pi(const std::string& text) { return client().Pi(Parse<v1::PiRequest>(text)); }
+  auto Scan(const std::string& text) { return client().Scan(Parse<v1::ScanRequest>(text)); }
+  auto Bigint(const std::string& text) { return client().Bigint(Parse<v1::BigintRequest>(text)); }
+
+  template <class Result>
+  static void ExpectInvalid(const Result& result, const std::string& field) {
+    ExpectRefusal(result.status(), absl::StatusCode::kInvalidArgument, field);
+  }
+};
+INSTANTIATE_ON_DEVICES(Protocol, "cpu", "cuda");
+
+TEST_P(Protocol, AColumnOfOneValueAppliesToEveryRow) {
+  const v1::PriceResponse response =
+      Price(kOption + std::string("strike: [90, -1, 110] method: 1 steps: 100")).value();
+  EXPECT_THAT(response.status(), ElementsAre(v1::PRICE_STATUS_OK, v1::PRICE_STATUS_INVALID_STRIKE,
+                                             v1::PRICE_STATUS_OK));
+  EXPECT_TRUE(std::isnan(response.price(1)));
+  EXPECT_NEAR(response.price(2), reference::FullTree({true, false, 100, 110, 0.05, 0, 0.2, 1}, 100),
+              1e-10);
+  EXPECT_EQ(response.steps(), 100U);
+  EXPECT_EQ(response.usage().device(), device());
+  EXPECT_GT(response.usage().kernel_seconds(), 0);
+  EXPECT_GT(response.usage().queue_seconds(), 0);
+  EXPECT_GT(response.usage().peak_device_bytes(), 0U);
+}
+
+TEST_P(Protocol, EmptyBatchesGetEmptyReplies) {
+  EXPECT_EQ(Price("").value().price_size(), 0);
+  EXPECT_EQ(Scan("settings {op: 1 dtype: 1}").value().items().ByteSizeLong(), 0U);
+  EXPECT_EQ(Bigint("").value().status_size(), 0);
+}
+
+TEST_P(Protocol, MalformedRequestsNameTheirField) {
+  const std::string option = kOption;
+  ExpectInvalid(Price(option), "strike");
+  ExpectInvalid(Price(option + "strike: [1, 2, 3] spot: 90"), "spot");
+  ExpectInvalid(Price(option + "strike: 1 style: 7"), "style[1]");
+  ExpectInvalid(Price(option + "strike: 1 type: 0"), "type[1]");
+  ExpectInvalid(Price(option + "strike: 1 method: -1"), "method");
+  ExpectInvalid(Price(option + "strike: 1 steps: 0"), "steps");
+  EXPECT_EQ(Price(option + "strike: 1 steps: 65537").status().message(),
+            "steps: got 65537, expected 1 to 65536");
+
+  ExpectInvalid(Pi(""), "samples");
+  ExpectInvalid(Pi("samples: 2 first_sample: 18446744073709551615"), "samples");
+
+  ExpectInvalid(Scan("items {ints: 1}"), "settings.op");
+  ExpectInvalid(Scan("settings {op: 1 dtype: 99}"), "settings.dtype");
+  ExpectInvalid(Scan("settings {op: 1 dtype: 1 overflow: 9}"), "settings.overflow");
+  ExpectInvalid(Scan("settings {op: 1 dtype: 1} items {raw: 'abcde'}"), "items.raw");
+  ExpectInvalid(Scan("settings {op: 1 dtype: 1} items {floats: 1}"), "items");
+  ExpectInvalid(Scan("settings {op: 1 dtype: 1} items {ints: 1 raw: 'abcd'}"), "items");
+  ExpectInvalid(Scan("settings {op: 1 dtype: 1} items {ints: [1, 2147483648]}"), "items.ints[1]");
+  ExpectInvalid(Scan("settings {op: 1 dtype: 5} items {floats: 1e39}"), "items.floats[0]");
+
+  ExpectInvalid(Bigint("a {text: '1'} b {text: '1'}"), "op");
+  ExpectInvalid(Bigint("op: 99 a {text: '1'} b {text: '1'}"), "op[0]");
+  ExpectInvalid(Bigint("op: BIGINT_OP_MODEXP a {text: '1'} b {text: '1'}"), "m");
+  ExpectInvalid(Bigint("op: 1 a {text: '1,2,3'} b {text: '1,2'}"), "b");
+  ExpectInvalid(Bigint("op: 1 a {text: '1' sizes: 0} b {text: '1'}"), "a");
+  ExpectInvalid(Bigint("op: 1 a {magnitudes: 'ab' sizes: 3} b {text: '1'}"), "a.sizes");
+  ExpectInvalid(
+      Bigint("op: 1 a {sizes: [-9223372036854775808, -9223372036854775808]} b {text: '1'}"),
+      "a.sizes");
+  ExpectInvalid(Bigint("op: 1 a {text: '1'} b {text: '1'} result_form: 5"), "result_form");
+}
+
+TEST_P(Protocol, OperandsStopAtTheStatedLimit) {
+  const auto add = [&](const std::string& b) {
+    return Bigint("op: 1 a {text: '1'} b {text: '1," + b + "'}");
+  };
+  ASSERT_OK(add("0x" + std::string(9999, '0') + std::string(4096, 'f')).status());
+  ExpectInvalid(add("0x1" + std::string(4096, '0')), "b[1]");
+  ExpectInvalid(add(std::string(4933, '9')),
+                "b[1]");  // only conversion shows that this is too long
+  EXPECT_EQ(client::DetailOf(add(std::string(1'000'000, '9')).status()).limit(), 16384U);
+}
+
+TEST_P(Protocol, WhatCanNeverFitIsRefusedAtOnce) {
+  ExpectRefusal(Pi("samples: 18446744073709551615").status(), absl::StatusCode::kResourceExhausted,
+                "work_seconds");
+
+  auto wide = Parse<v1::BigintRequest>("op: 3 b {text: '0x" + std::string(4096, 'f') + "'}");
+  for (int row = 0; row < 1'000'000; ++row) wide.mutable_a()->add_sizes(0);
+  const absl::Status status = client().Bigint(wide).status();
+  ExpectRefusal(status, absl::StatusCode::kResourceExhausted, "message_bytes");
+  EXPECT_GT(client::DetailOf(status).needed(), client::DetailOf(status).limit());
+
+  v1::ScanRequest huge;
+  huge.mutable_items()->mutable_raw()->resize((size_t{64} << 20) + 1);
+  EXPECT_TRUE(absl::IsResourceExhausted(client().Scan(huge).status()));
+}
+
+TEST_P(Protocol, BigintRowsFailAlone) {
+  const v1::BigintResponse response = Bigint(
+                                          "op: [1, 2, 3, 4, 4, 1, 4] a {text: '+5,1 "
+                                          "2,-0x10,-2,2,,2'} b {text: '003'} m {text: ',,x,7,0,,'}")
+                                          .value();
+  EXPECT_EQ(response.result().text(), "8,,-48,6,,,");
+  EXPECT_THAT(response.status(),
+              ElementsAre(v1::BIGINT_STATUS_OK, v1::BIGINT_STATUS_MALFORMED, v1::BIGINT_STATUS_OK,
+                          v1::BIGINT_STATUS_OK, v1::BIGINT_STATUS_MODULUS_NOT_POSITIVE,
+                          v1::BIGINT_STATUS_MALFORMED, v1::BIGINT_STATUS_MALFORMED));
+  const v1::Integers binary =
+      Bigint("op: 2 a {text: '0,258'} b {text: '258'} result_form: 2").value().result();
+  EXPECT_THAT(binary.sizes(), ElementsAre(-2, 0));
+  EXPECT_EQ(binary.magnitudes(), "\x02\x01");
+}
+
+TEST_P(Protocol, PiReturnsTheSeedItDrewAndStreamsItsProgress) {
+  const v1::PiResponse drawn = Pi("samples: 1001").value();
+  EXPECT_EQ(drawn.hits(), reference::CountHits(drawn.seed(), 0, 1001));
+  EXPECT_NE(drawn.seed(), Pi("samples: 1").value().seed());
+
+  const auto request = Parse<v1::PiRequest>(std::string("seed: 0 first_sample: 3 samples: ") +
+                                            (on_gpu() ? "300000000001" : "2000000001"));
+  std::vector<v1::PiResponse> replies;
+  ASSERT_OK(client().PiStream(request, [&](const v1::PiResponse& reply) {
+    EXPECT_TRUE(replies.empty() || (reply.samples() > replies.back().samples() &&
+                                    reply.hits() > replies.back().hits()));
+    replies.push_back(reply);
+    return absl::OkStatus();
+  }));
+  ASSERT_GT(replies.size(), 1U);
+  EXPECT_EQ(replies.back().samples(), request.samples());
+  EXPECT_EQ(replies.back().hits(), client().Pi(request).value().hits());
+}
+
+TEST_P(Protocol, AScanStreamCarriesOnUntilItOverflowsOrChangesSettings) {
+  const auto run = [&](const std::string& last, std::vector<uint64_t>& results) {
+    const std::vector requests = {
+        Parse<v1::ScanRequest>("settings {op: 1 dtype: 3} items {uints: [1, 2]}"),
+        Parse<v1::ScanRequest>("items {uints: 3}"), Parse<v1::ScanRequest>(last)};
+    results.clear();
+    return client().ScanStream(Each(requests), [&](const v1::ScanResponse& reply) {
+      results.insert(results.end(), reply.items().uints().begin(), reply.items().uints().end());
+      return absl::OkStatus();
+    });
+  };
+  std::vector<uint64_t> results;
+  const absl::Status overflow = run("items {uints: [0, 4294967295]}", results);
+  ExpectRefusal(overflow, absl::StatusCode::kOutOfRange, "items");
+  EXPECT_THAT(std::string(overflow.message()), HasSubstr("index 4 "));
+  ExpectRefusal(run("settings {op: 2 dtype: 3}", results), absl::StatusCode::kInvalidArgument,
+                "settings");
+  EXPECT_THAT(results, ElementsAre(1, 3, 6));
+}
+
+}  // namespace
+}  // namespace warpcalc::testing

@@ -1,0 +1,119 @@
+// The server as stock gRPC clients see it.
+#include <gmock/gmock.h>
+#include <grpcpp/generic/generic_stub.h>
+#include <grpcpp/grpcpp.h>
+
+#include <future>
+
+#include "tests/server/running_server.h"
+#include "warpcalc/v1/service.grpc.pb.h"
+
+namespace warpcalc::testing {
+namespace {
+
+using ::testing::HasSubstr;
+
+class Wire : public ServerTest {
+ protected:
+  std::shared_ptr<grpc::Channel> Channel() {
+    return grpc::CreateChannel(server().address(), grpc::InsecureChannelCredentials());
+  }
+
+  // Sends the bytes as the call's only message.
+  grpc::Status Call(const std::string& method, const std::string& bytes,
+                    std::string* reply = nullptr) {
+    const grpc::Slice slice(bytes);
+    const grpc::ByteBuffer request(&slice, 1);
+    grpc::ByteBuffer response;
+    grpc::ClientContext context;
+    grpc::GenericStub stub(Channel());
+    std::promise<grpc::Status> done;
+    stub.UnaryCall(&context, method, {}, &request, &response,
+                   [&](const grpc::Status& status) { done.set_value(status); });
+    grpc::Status status = done.get_future().get();
+    if (grpc::Slice whole; reply != nullptr && response.DumpToSingleSlice(&whole).ok())
+      reply->assign(whole.begin(), whole.end());
+    return status;
+  }
+
+  std::string Grpcurl(const std::string& method, const std::string& json) {
+    Process grpcurl({"grpcurl", "-plaintext", "-d", json, server().address(),
+                     "warpcalc.v1.WarpcalcService/" + method});
+    grpcurl.Wait();
+    std::string text = grpcurl.out() + grpcurl.err();
+    std::erase_if(text, [](char c) { return c == ' ' || c == '\n'; });
+    return text;
+  }
+};
+INSTANTIATE_ON_DEVICES(Wire, "cpu", "cuda");
+
+TEST_P(Wire, HealthSaysServing) {
+  std::string reply;
+  EXPECT_TRUE(Call("/grpc.health.v1.Health/Check", "", &reply).ok());
+  EXPECT_EQ(reply, "\x08\x01");
+  EXPECT_TRUE(
+      Call("/grpc.health.v1.Health/Check", "\x0A\x1Bwarpcalc.v1.WarpcalcService", &reply).ok());
+}
+
+TEST_P(Wire, ADamagedMessageIsAnErrorAndNotTheEndOfAStream) {
+  for (const char* method :
+       {"Price", "PriceStream", "Pi", "PiStream", "Scan", "ScanStream", "Bigint", "BigintStream"}) {
+    const grpc::Status status =
+        Call(std::string("/warpcalc.v1.WarpcalcService/") + method, "\x0A\x7F");
+    EXPECT_EQ(status.error_code(), grpc::INVALID_ARGUMENT)
+        << method << ": " << status.error_message();
+  }
+}
+
+TEST_P(Wire, LargeResultsArriveInMessagesThatAStockClientAccepts) {
+  const auto stub = v1::WarpcalcService::NewStub(Channel());
+  constexpr int kRows = 3000;
+  v1::BigintStreamRequest request;
+  request.mutable_batch()->add_op(v1::BIGINT_OP_MUL);
+  request.mutable_batch()->mutable_a()->set_text("1" + std::string(4000, '0'));
+  std::string factors = "1";
+  for (int row = 2; row <= kRows; ++row) factors += "," + std::to_string(row);
+  request.mutable_batch()->mutable_b()->set_text(factors);
+
+  grpc::ClientContext context;
+  const auto stream = stub->BigintStream(&context);
+  ASSERT_TRUE(stream->Write(request) && stream->WritesDone());
+  uint64_t rows = 0;
+  int replies = 0;
+  for (v1::BigintStreamResponse reply; stream->Read(&reply); ++replies) {
+    EXPECT_EQ(reply.first_row(), rows);
+    EXPECT_TRUE(reply.batch().result().text().starts_with(std::to_string(rows + 1) +
+                                                          std::string(4000, '0') + ","));
+    rows += reply.batch().status_size();
+  }
+  EXPECT_TRUE(stream->Finish().ok());
+  EXPECT_EQ(rows, uint64_t{kRows});
+  EXPECT_GE(replies, 3);
+}
+
+TEST_P(Wire, GrpcurlCallsEveryWorkloadThroughReflection) {
+  if (Process({"grpcurl", "-version"}).Wait() == Process::kNotFound)
+    GTEST_SKIP() << "grpcurl is not installed";
+  EXPECT_THAT(
+      Grpcurl(
+          "Price",
+          R"({"style": ["OPTION_STYLE_AMERICAN"], "type": ["OPTION_TYPE_PUT"], "spot": [50], "strike": [100],
+                                   "rate": [0.05], "volatility": [0.2], "expiry_years": [1]})"),
+      HasSubstr(R"("price":[50],"status":["PRICE_STATUS_OK"])"));
+  EXPECT_THAT(Grpcurl("Pi", R"({"samples": 1000000, "seed": 1})"), HasSubstr(R"("estimate":3.14)"));
+  EXPECT_THAT(
+      Grpcurl(
+          "ScanStream",
+          R"({"batch": {"settings": {"op": "SCAN_OP_SUM", "dtype": "DATA_TYPE_F64"}, "items": {"floats": [1, 2]}}}
+                                       {"batch": {"items": {"floats": [3.5]}}})"),
+      HasSubstr(R"("firstItem":"2","batch":{"items":{"floats":[6.5]})"));
+  EXPECT_THAT(
+      Grpcurl(
+          "Bigint",
+          R"({"op": ["BIGINT_OP_MODEXP"], "a": {"text": "2,3"}, "b": {"text": "10"}, "m": {"text": "1001"}})"),
+      HasSubstr(R"("text":"23,991")"));
+  EXPECT_THAT(Grpcurl("Pi", "{}"), HasSubstr(R"(warpcalc.v1.ErrorDetail","field":"samples")"));
+}
+
+}  // namespace
+}  // namespace warpcalc::testing

@@ -1,0 +1,121 @@
+#include "tests/workloads/samples.h"
+
+#include <random>
+
+#include "gpu/pi/job.h"
+#include "gpu/pricing/job.h"
+#include "gpu/scan/job.h"
+#include "tests/reference/bigint.h"
+#include "tests/reference/pricing.h"
+
+namespace warpcalc::testing {
+namespace {
+
+template <class T>
+std::string BytesOf(const std::vector<T>& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
+}
+
+class PricingSample final : public Sample {
+ public:
+  explicit PricingSample(uint32_t size)
+      : book_(reference::OrdinaryBook(size_t{7} * size, true, size)),
+        pricer_({7 * size,
+                 [this](uint32_t row) {
+                   pricing::Option option = book_[row];
+                   option.american = row % 3 != 0;
+                   if (row % 11 == 5) option.strike = -1;
+                   return option;
+                 }},
+                30 + size % 41) {}
+
+  Jobs jobs() override { return pricer_.jobs(); }
+  std::string Result() override { return BytesOf(pricer_.prices()) + BytesOf(pricer_.statuses()); }
+
+ private:
+  std::vector<pricing::Option> book_;
+  pricing::Pricer pricer_;
+};
+
+class PiSample final : public Sample {
+ public:
+  // On a card a slice is never smaller than some 70 million samples.
+  explicit PiSample(uint64_t size)
+      : count_({size, 65'001 * size, 65'001 * size + 151 * size * size}) {}
+
+  Jobs jobs() override { return {&count_}; }
+  std::string Result() override { return std::to_string(count_.hits()); }
+
+ private:
+  pi::HitCount count_;
+};
+
+template <class T>
+class ScanSample final : public Sample {
+ public:
+  ScanSample(uint32_t size, const scan::Settings& settings)
+      : input_(size_t{size} * 401), output_(input_.size()), scanner_(settings) {
+    std::mt19937 random(size);
+    for (T& item : input_) item = static_cast<T>(std::normal_distribution(0.0, 1000.0)(random));
+    scanner_.Begin(std::as_bytes(std::span(input_)), std::as_writable_bytes(std::span(output_)));
+  }
+
+  Jobs jobs() override { return {&scanner_}; }
+  std::string Result() override { return BytesOf(output_); }
+
+ private:
+  std::vector<T> input_;
+  std::vector<T> output_;
+  scan::Scanner scanner_;
+};
+
+std::vector<reference::BigintCase> BigintCases(uint32_t size) {
+  gmp_randclass random(gmp_randinit_default);
+  random.seed(size);
+  std::vector<reference::BigintCase> cases(size_t{4} * size);
+  for (size_t i = 0; i < cases.size(); ++i) {
+    const size_t bits = i / 4 % 3 == 0 ? 61 : 1000;
+    cases[i] = {static_cast<bigint::Operation>(i % 4), -random.get_z_bits(bits),
+                random.get_z_bits(1 + (i + size) % 100), random.get_z_bits(bits) | 1};
+  }
+  return cases;
+}
+
+class BigintSample final : public Sample {
+ public:
+  explicit BigintSample(uint32_t size)
+      : cases_(BigintCases(size)), calculator_(reference::RowsOf(cases_)) {}
+
+  Jobs jobs() override { return calculator_.jobs(); }
+  std::string Result() override {
+    std::string text;
+    for (uint32_t row = 0; row < cases_.size(); ++row)
+      text += reference::FromInteger(calculator_.result(row)).get_str(16) + ' ';
+    return text;
+  }
+
+ private:
+  std::vector<reference::BigintCase> cases_;
+  bigint::Calculator calculator_;
+};
+
+template <class T, class... Arguments>
+SampleKind Kind(const std::string& name, Arguments... arguments) {
+  return {name, [=](uint32_t size) { return std::make_unique<T>(size, arguments...); }};
+}
+
+}  // namespace
+
+std::vector<SampleKind> AllSampleKinds() {
+  using scan::ItemType;
+  using scan::Operator;
+  return {Kind<PricingSample>("pricing"),
+          Kind<PiSample>("pi"),
+          Kind<ScanSample<double>>("f64 sum", scan::Settings{Operator::kSum, ItemType::kF64}),
+          Kind<ScanSample<float>>("f32 exclusive sum",
+                                  scan::Settings{Operator::kSum, ItemType::kF32, true}),
+          Kind<ScanSample<int32_t>>("i32 max", scan::Settings{Operator::kMax, ItemType::kI32}),
+          Kind<BigintSample>("bigint")};
+}
+
+}  // namespace warpcalc::testing
