@@ -16,11 +16,20 @@ add_custom_command(
   DEPENDS ${protos}
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 
+set(descriptor ${out}/warpcalc/v1/service.pb.cc)
+list(REMOVE_ITEM message_sources ${descriptor})
+
 # Two libraries, so that code which only reads messages never sees gRPC's slow headers.
 add_library(warpcalc_messages STATIC ${message_sources})
 target_include_directories(warpcalc_messages SYSTEM PUBLIC ${out})
 target_link_libraries(warpcalc_messages PUBLIC protobuf::libprotobuf)
 target_compile_options(warpcalc_messages PRIVATE -w)
+
+# Nothing refers to the service's own descriptor, which reflection needs, so a linker would leave it
+# out of an archive. As an object it is always linked.
+add_library(warpcalc_descriptor OBJECT ${descriptor})
+target_link_libraries(warpcalc_descriptor PUBLIC warpcalc_messages)
+target_compile_options(warpcalc_descriptor PRIVATE -w)
 
 add_library(warpcalc_stubs STATIC ${service}.cc)
 target_link_libraries(warpcalc_stubs PUBLIC warpcalc_messages gRPC::grpc++)

@@ -9,7 +9,7 @@ target_link_libraries(warpcalc_codecs PUBLIC warpcalc_gpu warpcalc_messages)
 
 add_executable(warpcalcd config.cc grpc_server.cc http_server.cc main.cc metrics.cc resources.cc)
 target_link_libraries(warpcalcd PRIVATE
-  warpcalc_call warpcalc_codecs warpcalc_stubs gRPC::grpc++_reflection prometheus-cpp::core
+  warpcalc_call warpcalc_codecs warpcalc_stubs warpcalc_descriptor gRPC::grpc++_reflection prometheus-cpp::core
   CLI11::CLI11 httplib::httplib spdlog::spdlog)
 # cpp-httplib looks names up with a function that is in libanl before glibc 2.34.
 target_link_libraries(warpcalcd PRIVATE anl)

@@ -16,7 +16,7 @@ void LaunchPower(const Batch& batch, CudaStreamHandle stream);
 
 // Cost is in limbs for sums, and in products of two limbs for the rest.
 inline constexpr Kernel kAdd{"bigint_add", AddOnCpu, LaunchAdd, 3e8, 1e9};
-inline constexpr Kernel kMultiply{"bigint_mul", MultiplyOnCpu, LaunchMultiply, 4e9, 3e10};
+inline constexpr Kernel kMultiply{"bigint_mul", MultiplyOnCpu, LaunchMultiply, 4e9, 5e10};
 inline constexpr Kernel kPower{"bigint_modexp", PowerOnCpu, LaunchPower, 6e9, 5e10};
 
 }  // namespace warpcalc::bigint

@@ -32,7 +32,7 @@ void LaunchAmericans(const Batch& batch, CudaStreamHandle stream);
 
 // Cost is in leaves.
 inline constexpr Kernel kCrrEuropean{"price_crr_european", PriceEuropeansOnCpu, LaunchEuropeans,
-                                     3e8, 2e9};
+                                     3e8, 3.5e9};
 // Cost is in nodes of a full-width band. The variant is the band's capacity.
 inline constexpr Kernel kCrrAmerican{"price_crr_american", PriceAmericansOnCpu, LaunchAmericans,
                                      4e9, 6e10};

@@ -76,7 +76,7 @@ class TileScanner {
       const Total next = Op::Combine(total, item);
       if (Op::Overflows(total, item, next)) overflow = std::min(overflow, i);
       total = next;
-      output[i] = Op::ToItem(total);
+      output[i] = ToItem<Op>(total);
     }
     return overflow;
   }

@@ -76,7 +76,7 @@ class Group {
         const auto item = static_cast<Total>(chunk.items[j]);
         const Total next = Op::Combine(total, item);
         if (Op::Overflows(total, item, next)) overflow = min(overflow, i * Chunk<Item>::kItems + j);
-        chunk.items[j] = Op::ToItem(total = next);
+        chunk.items[j] = ToItem<Op>(total = next);
       }
       place = chunk;
     }

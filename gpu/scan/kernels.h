@@ -29,6 +29,6 @@ void ScanOnCpu(const Batch& batch);
 void LaunchScan(const Batch& batch, CudaStreamHandle stream);
 
 // Cost is in bytes of input.
-inline constexpr Kernel kScan{"scan", ScanOnCpu, LaunchScan, 2e9, 8e9};
+inline constexpr Kernel kScan{"scan", ScanOnCpu, LaunchScan, 2e9, 1.2e10};
 
 }  // namespace warpcalc::scan

@@ -43,16 +43,9 @@ __device__ inline TileState Read(const TileState* states, int tile) {
   return state;
 }
 
-#ifndef SCAN_DEPTH
-#define SCAN_DEPTH 4
-#endif
-#ifndef SCAN_SLEEP
-#define SCAN_SLEEP 200
-#endif
-#ifndef SCAN_PRESPIN
-#define SCAN_PRESPIN 1
-#endif
-inline constexpr int kLoadsPerLane = SCAN_DEPTH;
+// H200, 2^28 floats: 0.62 ms with two, 0.65 ms with four and 0.67 ms with eight.
+inline constexpr int kLoadsPerLane = 2;
+inline constexpr int kNanosecondsBetweenPolls = 200;
 inline constexpr int kWindow = kLoadsPerLane * kWarpSize;
 
 // Copies the window behind `tile` to `window`, nearest first. Returns where its first prefix is, or
@@ -80,14 +73,8 @@ __device__ typename Op::Total LookBack(const TileState* states, int tile) {
   using Total = typename Op::Total;
   __shared__ Total window[kWindow];
 
-#if SCAN_PRESPIN
-  // Most of the wait is for the nearest tiles' loads, and polling only those spares the cache.
-  const int mine = max(tile - 1 - static_cast<int>(threadIdx.x), 0);
-  while (__any_sync(kWholeWarp, Read(states, mine).stage() == Stage::kEmpty))
-    __nanosleep(SCAN_SLEEP);
-#endif
   int nearest = 0;
-  while ((nearest = ReadWindow(states, tile, window)) < 0) __nanosleep(SCAN_SLEEP);
+  while ((nearest = ReadWindow(states, tile, window)) < 0) __nanosleep(kNanosecondsBetweenPolls);
   __syncwarp();  // every lane reads the whole window
 
   Total prefix = window[nearest];

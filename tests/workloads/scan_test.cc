@@ -181,6 +181,13 @@ TEST_P(ScanTest, NanPropagatesAndZerosKeepTheirSign) {
   }
 }
 
+TEST_P(ScanTest, MinusZeroIsBelowZero) {
+  const std::vector<float> zeros = {-0.0F, 0.0F, -0.0F};
+  EXPECT_TRUE(SameBits(Scan({Operator::kMax, ItemType::kF32}, zeros).results, {-0.0F, 0.0F, 0.0F}));
+  EXPECT_TRUE(SameBits(Scan({Operator::kMin, ItemType::kF64}, std::vector{0.0, -0.0, 0.0}).results,
+                       {0.0, -0.0, -0.0}));
+}
+
 TEST_P(ScanTest, NamesTheFirstResultThatOverflows) {
   ExpectOverflow<int32_t>(ItemType::kI32, INT32_MAX, 1);
   ExpectOverflow<int64_t>(ItemType::kI64, INT64_MIN, -1);
