@@ -21,7 +21,8 @@ cp -r "$root/LICENSE" "$root/README.md" "$root/docs" "$root/examples" "$root/pro
 ldd "${programs[@]}" | awk '$2 == "=>" { print $3 }' | sort -u |
   grep -Ev '/(ld-linux[^/]*|lib(c|m|mvec|dl|rt|pthread|anl|resolv)\.so[^/]*)$' |
   xargs cp --dereference --target-directory "$top/lib"
-strip --strip-unneeded "$top"/bin/* "$top"/lib/*
+strip=$(sed -n 's/^CMAKE_STRIP:FILEPATH=//p' "$build/CMakeCache.txt")
+"$strip" --strip-unneeded "$top"/bin/* "$top"/lib/*
 for file in "$top"/bin/* "$top"/lib/*; do
   # shellcheck disable=SC2016  # $ORIGIN is for the loader
   patchelf --set-rpath '$ORIGIN/../lib' "$file"

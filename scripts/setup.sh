@@ -115,6 +115,7 @@ prepare() {
   # CMake cannot change compilers in place, so other options mean a fresh start.
   if [[ ! -f $stamp || $(<"$stamp") != "${cmake_options[*]}" ]]; then
     say "Configuring"
+    rm -f "$stamp"
     cmake --fresh -S "$root" -B "$build" -G Ninja "${cmake_options[@]}" >&2
     echo "${cmake_options[*]}" >"$stamp"
   fi

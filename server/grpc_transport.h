@@ -50,7 +50,8 @@ class ReactorTransport : public Reactor, public Transport {
   ReactorTransport(const CallEnvironment& environment, Workload workload,
                    grpc::CallbackServerContext& context, bool streaming)
       : metrics_(environment.metrics), workload_(workload), context_(context), started_(Now()) {
-    auto codec = std::make_unique<CodecType>(CodecOptions{streaming, &environment.device});
+    auto codec = std::make_unique<CodecType>(
+        CodecOptions{streaming, &environment.device, environment.backend.admission.max_bytes()});
     codec_ = codec.get();
     // With no deadline gRPC gives the clock's last instant, which serves as well.
     const std::chrono::duration<double> left =

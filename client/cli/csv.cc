@@ -1,6 +1,7 @@
 #include "client/cli/csv.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "absl/strings/str_replace.h"
 
@@ -9,14 +10,17 @@ namespace {
 
 bool IsBlank(const std::string& cell) { return cell.find_first_not_of(" \t") == std::string::npos; }
 
-// Adds a line's cells to the record, continuing its last one. Returns whether a quote is open.
-bool SplitLine(std::string_view line, bool quoted, Record& record) {
+// Adds a line's cells to the record, continuing its last one. Returns whether a quote is open, or
+// nothing if a cell goes on after its closing quote.
+std::optional<bool> SplitLine(std::string_view line, bool quoted, Record& record) {
   for (size_t i = 0; i < line.size(); ++i) {
     const char c = line[i];
     std::string& cell = record.back();
     if (quoted && c == '"') {
       quoted = line.substr(i).starts_with("\"\"");
       if (quoted) cell += line[++i];
+      const size_t next = line.find_first_not_of(" \t", i + 1);
+      if (!quoted && next != std::string_view::npos && line[next] != ',') return std::nullopt;
     } else if (!quoted && c == '"' && IsBlank(cell)) {
       cell.clear();
       quoted = true;
@@ -43,7 +47,9 @@ absl::StatusOr<bool> ReadRecord(LineReader& lines, Record& record) {
     } else {
       record.assign(1, "");
     }
-    quoted = SplitLine(line, quoted, record);
+    const std::optional<bool> open = SplitLine(line, quoted, record);
+    if (!open) return lines.Error("a cell goes on after its closing quote");
+    quoted = *open;
   } while (quoted || std::ranges::all_of(record, IsBlank));
   return true;
 }

@@ -38,6 +38,11 @@ absl::Status LineReader::Error(std::string_view message) const {
   return absl::InvalidArgumentError(absl::StrFormat("%s, line %d: %s", name_, line_, message));
 }
 
+absl::Status CheckWritten(const std::ostream& out) {
+  if (out) return absl::OkStatus();
+  return absl::DataLossError(std::string("cannot write the results: ") + std::strerror(errno));
+}
+
 Output::~Output() {
   std::error_code ignored;
   if (!draft_.empty()) std::filesystem::remove(draft_, ignored);
@@ -61,8 +66,7 @@ absl::Status Output::Open(const std::string& path) {
 std::ostream& Output::stream() { return path_.empty() ? std::cout : file_; }
 
 absl::Status Output::Commit() {
-  if (!stream().flush())
-    return absl::DataLossError(std::string("cannot write the results: ") + std::strerror(errno));
+  if (absl::Status status = CheckWritten(stream().flush()); !status.ok()) return status;
   std::error_code error;
   if (!draft_.empty()) std::filesystem::rename(draft_, path_, error);
   if (error) return absl::DataLossError(path_.string() + ": " + error.message());

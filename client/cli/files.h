@@ -29,6 +29,9 @@ class LineReader {
   uint64_t line_ = 0;
 };
 
+// An error once a write to `out` has failed.
+absl::Status CheckWritten(const std::ostream& out);
+
 // Standard output, or a file that is replaced only by complete results.
 class Output {
  public:

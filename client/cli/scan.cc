@@ -59,8 +59,7 @@ Outcome RunAs(const client::Client& client, const ScanFlags& flags, const std::s
           AppendNumber(item, text);
           text += '\n';
         }
-        out << text;
-        return absl::OkStatus();
+        return CheckWritten(out << text);
       });
   if (!status.ok()) return status;
   report.Print(count, "item");

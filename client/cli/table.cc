@@ -100,8 +100,7 @@ absl::Status Table::Answer(std::span<const std::string> results, std::string_vie
     ++failed_;
   }
   if (rows_++ == 0) out_ << header_;
-  out_ << (line += '\n');
-  return absl::OkStatus();
+  return CheckWritten(out_ << (line += '\n'));
 }
 
 absl::StatusOr<uint64_t> Table::Finish() {

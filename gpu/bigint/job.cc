@@ -50,6 +50,12 @@ uint64_t ResultBytes(Operation op, uint64_t a, uint64_t b, uint64_t m) {
   return op == Operation::kMultiply ? a + b : std::max(a, b) + 1;
 }
 
+double PowerCost(uint64_t a, uint64_t b, uint64_t m) {
+  const double width = static_cast<double>(std::max(a, m)) / kWordBytes + 2;
+  const double rounds = 10 * static_cast<double>(b) + 40;
+  return 2 * width * width * rounds;
+}
+
 class Calculator::ClassJob final : public Job {
  public:
   ClassJob(Calculator& calculator, Routine routine, const SizeClass& size)

@@ -37,6 +37,9 @@ struct Rows {
 // The most bytes that the magnitude of a result can have, from those of the operands.
 uint64_t ResultBytes(Operation op, uint64_t a, uint64_t b, uint64_t m);
 
+// Roughly what a power costs, in the unit of its kernel, from the bytes of its operands.
+double PowerCost(uint64_t a, uint64_t b, uint64_t m);
+
 // Computes a batch of mixed operations and sizes: checks each row, and sorts the good ones into a
 // job for each routine and size class. Results are exact.
 class Calculator {

@@ -1,6 +1,7 @@
 #include "gpu/device/cuda_device.h"
 
 #include <cstdlib>
+#include <mutex>
 
 #include "absl/strings/str_format.h"
 #include "gpu/core/error.h"
@@ -58,6 +59,7 @@ class CudaDevice final : public Device {
   }
 
   absl::StatusOr<std::byte*> Allocate(uint64_t bytes) override {
+    const std::scoped_lock lock(pool_mutex_);
     void* memory = nullptr;
     RETURN_IF_CUDA_FAILS(cudaSetDevice(ordinal_));
     RETURN_IF_CUDA_FAILS(cudaMallocFromPoolAsync(&memory, bytes, pool_, pool_stream_));
@@ -66,6 +68,7 @@ class CudaDevice final : public Device {
   }
 
   void Free(std::byte* memory, uint64_t /*bytes*/) override {
+    const std::scoped_lock lock(pool_mutex_);
     WARPCALC_CUDA_STATUS(cudaSetDevice(ordinal_)).IgnoreError();
     WARPCALC_CUDA_STATUS(cudaFreeAsync(memory, pool_stream_)).IgnoreError();
   }
@@ -99,6 +102,9 @@ class CudaDevice final : public Device {
   // Carries allocations and frees and nothing else, so waiting on it is instant, freed memory is
   // reusable at once, and a lease is tied to no worker.
   cudaStream_t pool_stream_ = nullptr;
+  // Keeps a free from overlapping the allocation that reuses its memory, which CUDA allows but
+  // compute-sanitizer then records in the wrong order.
+  std::mutex pool_mutex_;
 };
 
 absl::Status FindCard(int ordinal) {
@@ -112,7 +118,10 @@ absl::Status FindCard(int ordinal) {
         "the NVIDIA driver supports CUDA %d and this build needs CUDA %d; upgrade the driver",
         driver / 1000, CUDART_VERSION / 1000));
   }
-  if (error != cudaSuccess) return absl::NotFoundError(cudaGetErrorString(error));
+  if (error == cudaErrorNoDevice || error == cudaErrorStubLibrary) {
+    return absl::NotFoundError(cudaGetErrorString(error));
+  }
+  if (error != cudaSuccess) return absl::FailedPreconditionError(cudaGetErrorString(error));
   if (ordinal >= count) {
     return absl::NotFoundError(
         absl::StrFormat("there is no card %d; the driver sees %d", ordinal, count));

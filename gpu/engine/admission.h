@@ -25,6 +25,8 @@ class Admission {
   // UNAVAILABLE with a retry delay when full; RESOURCE_EXHAUSTED when `bytes` can never fit.
   absl::StatusOr<Ticket> Admit(uint64_t bytes);
 
+  uint64_t max_bytes() const { return max_bytes_; }
+
  private:
   const uint64_t max_requests_;
   const uint64_t max_bytes_;

@@ -18,9 +18,10 @@ absl::Status ForCallers(const absl::Status& failure) {
   return failure;
 }
 
-// Takes the tasks by value: what their callbacks own must also be destroyed outside the lock.
+// Also destroys the callbacks, because what they own must not be destroyed under the lock.
 void Deliver(std::vector<Scheduler::Ended> ended) {
-  for (Scheduler::Ended& each : ended) each.task.done(each.status, each.usage);
+  for (Scheduler::Ended& each : ended)
+    std::exchange(each.task.done, nullptr)(each.status, each.usage);
 }
 
 }  // namespace

@@ -13,6 +13,9 @@ constexpr uint64_t kTransferBytesPerSlice = 4 * kMiB;
 // Keeps every grid inside CUDA's 32-bit block count.
 constexpr double kMostUnitsPerSlice = 1 << 24;
 
+// How far ahead of the others a task may get by having had to wait.
+constexpr double kMostCreditInSlices = 4;
+
 bool ShareKernel(const JobShape& a, const JobShape& b) {
   return a.kernel == b.kernel && a.variant == b.variant && (a.rounds > 1) == (b.rounds > 1);
 }
@@ -53,10 +56,14 @@ Slice* Scheduler::Next(double now) {
 double Scheduler::Complete(Slice& slice, const absl::StatusOr<Timeline>& outcome) {
   slice.running = false;
   std::vector<TaskId> owners;
-  double round_cost = 0;
+  double cost = 0;
+  double expected_seconds = 0;
   for (const Slice::Member& member : slice.members) {
     if (member.job != nullptr) owners.push_back(member.task);
-    round_cost += member.shape.unit_cost * static_cast<double>(member.range.count);
+    const double unit_rounds =
+        static_cast<double>(member.range.count) * (slice.end_round - slice.first_round);
+    cost += member.shape.unit_cost * unit_rounds;
+    expected_seconds += costs_.UnitSeconds(member.shape) * unit_rounds;
   }
 
   double share = 0;
@@ -65,10 +72,11 @@ double Scheduler::Complete(Slice& slice, const absl::StatusOr<Timeline>& outcome
     const double end = (*outcome)[kComputed];
     share = busy_.Add(start, end);
     for (const TaskId id : owners) tasks_.at(id).kernel_time.Add(start, end);
-    // A slice that leaves the card half empty shows its latency, not its rate. Cores do not wait
-    // for each other as a card's streams do, so on the CPU a slice's whole duration is its own.
-    if (Fill(slice) >= 0.5) {
-      costs_.Learn(slice.members.front().shape, round_cost * (slice.end_round - slice.first_round),
+    // A slice that is brief, or leaves the card half empty, shows its latency, not its rate. Cores
+    // do not wait for each other as a card's streams do, so on the CPU a slice's whole duration is
+    // its own.
+    if (Fill(slice) >= 0.5 && expected_seconds >= options_.slice_seconds / 20) {
+      costs_.Learn(slice.members.front().shape, cost,
                    kind_ == DeviceKind::kCuda ? share : end - start);
     }
   }
@@ -254,9 +262,14 @@ void Scheduler::BeginStep(Slice& slice) {
     if (member.job == nullptr) continue;
     QueuedTask& task = tasks_.at(member.task);
     order_.erase({task.service, member.task});
-    task.service += round_seconds(member) * rounds;
+    task.service =
+        std::max(task.service, service_floor_ - kMostCreditInSlices * options_.slice_seconds) +
+        round_seconds(member) * rounds;
     order_.emplace(task.service, member.task);
   }
+  // Otherwise a supply of short tasks, each starting at the floor, would shut out a long one.
+  // Counting one task more keeps the floor just behind, so that a newcomer still goes first.
+  service_floor_ += seconds * rounds / static_cast<double>(tasks_.size() + 1);
 }
 
 double Scheduler::Fill(const Slice& slice) const {

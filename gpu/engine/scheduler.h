@@ -105,7 +105,7 @@ class Scheduler {
   std::map<TaskId, QueuedTask> tasks_;
   std::set<std::pair<double, TaskId>> order_;      // by service, then by age
   std::set<std::pair<double, TaskId>> deadlines_;  // of tasks that have not been stopped
-  double service_floor_ = 0;                       // where a new task starts
+  double service_floor_ = 0;  // what an equal share would have come to; new tasks start here
   std::list<Slice> slices_;
   uint64_t resident_bytes_ = 0;  // in slices of several rounds
   std::vector<Ended> ended_;

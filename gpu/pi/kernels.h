@@ -8,6 +8,6 @@ void CountHitsOnCpu(const Batch& batch);
 void LaunchCountHits(const Batch& batch, CudaStreamHandle stream);
 
 // Cost is in samples.
-inline constexpr Kernel kPlain{"pi_plain", CountHitsOnCpu, LaunchCountHits, 3e8, 5.3e9};
+inline constexpr Kernel kPlain{"pi_plain", CountHitsOnCpu, LaunchCountHits, 2e8, 5.3e9};
 
 }  // namespace warpcalc::pi

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gpu/bigint/job.h"
+#include "gpu/bigint/kernels.h"
 #include "gpu/bigint/text.h"
 #include "gpu/core/column.h"
 
@@ -96,9 +97,10 @@ class BigintPart final : public TypedPart<v1::BigintStreamResponse> {
 }  // namespace
 
 absl::Status BigintCodec::Take(std::shared_ptr<const Request> request) {
-  const std::array opened = {IntegerCursor::Open("a", request->a()),
-                             IntegerCursor::Open("b", request->b()),
-                             IntegerCursor::Open("m", request->m())};
+  const uint64_t first_row = cutter_.rows_cut();
+  const std::array opened = {IntegerCursor::Open("a", request->a(), first_row),
+                             IntegerCursor::Open("b", request->b(), first_row),
+                             IntegerCursor::Open("m", request->m(), first_row)};
   for (size_t i = 0; i < opened.size(); ++i) {
     if (!opened[i].ok()) return opened[i].status();
     cursors_[i] = *opened[i];
@@ -128,18 +130,22 @@ absl::StatusOr<std::unique_ptr<Part>> BigintCodec::Next() {
   uint64_t rows = 0;
   uint64_t reply_bytes = 0;
   uint64_t host_bytes = 0;
-  for (; rows < rest.count; ++rows) {
+  double cost = 0;
+  const double most_cost = options().part_seconds() * options().Rate(bigint::kPower);
+  for (; rows < rest.count && host_bytes < options().part_host_bytes() && cost < most_cost;
+       ++rows) {
     std::array<uint64_t, 3> bytes{};
     for (size_t i = 0; i < bytes.size(); ++i) {
       const absl::StatusOr<uint64_t> most = cursors_[i].MostBytes();
       if (!most.ok()) return most.status();
       bytes[i] = *most;
     }
-    const uint64_t result = bigint::ResultBytes(OperationAt(*request_, rest.first + rows), bytes[0],
-                                                bytes[1], bytes[2]);
+    const bigint::Operation op = OperationAt(*request_, rest.first + rows);
+    const uint64_t result = bigint::ResultBytes(op, bytes[0], bytes[1], bytes[2]);
     const uint64_t row_reply = ReplyBytes(result, decimal);
     if (options().streaming && reply_bytes + row_reply > options().reply_bytes()) break;
     reply_bytes += row_reply;
+    if (op == bigint::Operation::kModExp) cost += bigint::PowerCost(bytes[0], bytes[1], bytes[2]);
 
     // A reply is a growing string and then its copy on the wire. Text is held beside its binary.
     host_bytes +=

@@ -47,6 +47,7 @@ class RowCutter {
   // False only after a Cut, so an empty message gets its empty reply.
   bool has_more() const { return !answered_ || next_ < rows_; }
   Range rest() const { return {next_, rows_ - next_}; }
+  uint64_t rows_cut() const { return in_stream_; }
   Run Cut(uint64_t most_rows);
 
  private:

@@ -18,10 +18,11 @@ uint64_t Magnitude(int64_t size) {
 
 }  // namespace
 
-absl::StatusOr<IntegerCursor> IntegerCursor::Open(std::string_view name,
-                                                  const v1::Integers& column) {
+absl::StatusOr<IntegerCursor> IntegerCursor::Open(std::string_view name, const v1::Integers& column,
+                                                  uint64_t first_row) {
   IntegerCursor cursor;
   cursor.name_ = name;
+  cursor.first_row_ = first_row;
   cursor.column_ = &column;
   if (column.has_text()) {
     if (!column.sizes().empty() || !column.magnitudes().empty()) {
@@ -76,7 +77,7 @@ void IntegerCursor::Measure() {
 }
 
 absl::Status IntegerCursor::TooLong(uint64_t bits) const {
-  const std::string field = absl::StrFormat("%s[%d]", name_, index_);
+  const std::string field = absl::StrFormat("%s[%d]", name_, first_row_ + index_);
   return WithDetail(InvalidField(field, absl::StrCat("at least ", bits, " bits"),
                                  absl::StrCat("at most ", bigint::kMaxBits, " (operand_bits)")),
                     {.field = field, .limit = bigint::kMaxBits, .needed = bits});

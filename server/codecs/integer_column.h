@@ -14,8 +14,9 @@ namespace warpcalc::server {
 // absent column reads as malformed values. Borrows the message.
 class IntegerCursor {
  public:
-  // Checks the column's form. `name` must be a literal.
-  static absl::StatusOr<IntegerCursor> Open(std::string_view name, const v1::Integers& column);
+  // Checks the column's form. `name` must be a literal. Errors count rows from `first_row`.
+  static absl::StatusOr<IntegerCursor> Open(std::string_view name, const v1::Integers& column,
+                                            uint64_t first_row);
 
   IntegerCursor() = default;
 
@@ -39,6 +40,7 @@ class IntegerCursor {
   const v1::Integers* column_ = nullptr;
   std::string_view data_;
   int64_t size_ = 0;
+  uint64_t first_row_ = 0;
   int index_ = 0;
   uint64_t offset_ = 0;  // of the current value in data_
   uint64_t length_ = 0;

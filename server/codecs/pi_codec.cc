@@ -66,8 +66,7 @@ absl::StatusOr<std::unique_ptr<Part>> PiCodec::Next() {
   if (handed_out_ == samples_) return nullptr;
   uint64_t count = samples_ - handed_out_;
   if (options().streaming) {
-    const DeviceInfo& device = *options().device;
-    const double rate = device.processors * pi::kPlain.RateOn(device.kind);
+    const double rate = options().Rate(pi::kPlain);
     count = std::min(
         count, RoundUp(static_cast<uint64_t>(rate * kSecondsBetweenReplies), pi::kChunkSamples));
   }

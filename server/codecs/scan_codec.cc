@@ -8,6 +8,11 @@ namespace {
 
 constexpr uint64_t kLongestVarint = 10;
 
+// The request, the reply and the reply on the wire; a list also has two packed copies.
+uint64_t HostBytesPerItem(bool listed, scan::ItemType type) {
+  return listed ? 4 * sizeof(uint64_t) + kLongestVarint : 3 * scan::ItemBytes(type);
+}
+
 absl::StatusOr<scan::Settings> FromProto(const v1::ScanSettings& settings) {
   WARPCALC_RETURN_IF_ERROR(CheckEnum("settings.op", settings.op(), *v1::ScanOp_descriptor()));
   WARPCALC_RETURN_IF_ERROR(
@@ -35,10 +40,7 @@ class ScanCodec::StretchPart final : public TypedPart<v1::ScanStreamResponse> {
         listed_(AreListed(request_->items())) {}
 
   uint64_t host_bytes() const override {
-    // The request, the reply and the reply on the wire; a list also has two packed copies.
-    const uint64_t per_item =
-        listed_ ? 4 * sizeof(uint64_t) + kLongestVarint : 3 * scan::ItemBytes(type_);
-    return scan::kTileBytes + run_.rows.count * per_item;
+    return scan::kTileBytes + run_.rows.count * HostBytesPerItem(listed_, type_);
   }
 
   absl::StatusOr<Jobs> Prepare() override {
@@ -110,7 +112,9 @@ absl::Status ScanCodec::TakeSettings(const Request& request) {
 }
 
 uint64_t ScanCodec::ReplyBytesPerItem() const {
-  return AreListed(request_->items()) ? kLongestVarint : scan::ItemBytes(settings_.type);
+  const uint64_t packed = scan::ItemBytes(settings_.type);
+  if (!AreListed(request_->items())) return packed;
+  return request_->items().floats().empty() ? DivideRoundingUp(8 * packed, 7) : sizeof(double);
 }
 
 absl::StatusOr<std::unique_ptr<Part>> ScanCodec::Next() {
@@ -118,8 +122,10 @@ absl::StatusOr<std::unique_ptr<Part>> ScanCodec::Next() {
     request_.reset();
     return nullptr;
   }
-  return std::make_unique<StretchPart>(*this,
-                                       cutter_.Cut(options().reply_bytes() / ReplyBytesPerItem()));
+  const uint64_t most_items = std::min(
+      options().reply_bytes() / ReplyBytesPerItem(),
+      options().part_host_bytes() / HostBytesPerItem(AreListed(request_->items()), settings_.type));
+  return std::make_unique<StretchPart>(*this, cutter_.Cut(most_items));
 }
 
 }  // namespace warpcalc::server

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <memory>
 #include <string>
 #include <utility>
@@ -18,8 +19,16 @@ struct CodecOptions {
   // A stream's message may be answered in several parts; a unary call's must fit one.
   bool streaming = false;
   const DeviceInfo* device = nullptr;
+  uint64_t admission_bytes = 0;
 
   uint64_t reply_bytes() const { return streaming ? kStreamReplyBytes : kMaxMessageBytes; }
+  // A stream also ends a part before it nears the limits on memory and work.
+  uint64_t part_host_bytes() const { return streaming ? admission_bytes / 4 : kTooLarge; }
+  double part_seconds() const { return streaming ? 5 : std::numeric_limits<double>::infinity(); }
+  // The whole device's cost a second, as first guessed.
+  double Rate(const Kernel& kernel) const {
+    return device->processors * kernel.RateOn(device->kind);
+  }
 };
 
 // A part's reply has the stream's type. A unary call sends the message inside it.

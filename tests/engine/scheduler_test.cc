@@ -85,6 +85,32 @@ TEST_F(SchedulerTest, SharesTimeEquallyBetweenLongJobs) {
   EXPECT_NEAR(first_seconds, 0.5, 0.01);
 }
 
+TEST_F(SchedulerTest, ASupplyOfShortTasksDoesNotShutOutALongOne) {
+  const TaskId bulk = Submit({.units = 100'000, .unit_seconds = 1e-5});
+  Submit({.unit_seconds = 2e-3, .variant = 1});
+  int bulk_slices = 0;
+  for (int i = 0; i < 100; ++i) {
+    Slice& slice = *scheduler_.Next(now_);
+    const bool is_bulk = slice.members[0].task == bulk;
+    Complete(slice);
+    if (is_bulk) {
+      ++bulk_slices;
+    } else {
+      Submit({.unit_seconds = 2e-3, .variant = 1});
+    }
+  }
+  EXPECT_GE(bulk_slices, 25);
+}
+
+TEST_F(SchedulerTest, TheOverheadOfTinySlicesIsNotLearnedAsARate) {
+  for (int i = 0; i < 200; ++i) {
+    Submit({.unit_seconds = 1e-9});
+    scheduler_.Complete(*scheduler_.Next(now_), Timeline{0, 0, 1e-5, 1e-5});
+  }
+  Submit({.units = 4, .unit_seconds = 1});
+  EXPECT_DOUBLE_EQ(scheduler_.QueuedSeconds(), 1);
+}
+
 TEST_F(SchedulerTest, RunsAnOrderedJobOneRangeAtATime) {
   Submit({.units = 10, .unit_seconds = 1e-3, .ordered = true});
   Slice& first = *scheduler_.Next(now_);

@@ -84,6 +84,7 @@ TEST_P(Cli, BadInputSaysWhere) {
   ExpectBadInput({"scan", "-", "--dtype", "i32"}, "1\n2.5\n", "line 2: got \"2.5\"");
   ExpectBadInput({"scan", "-", "--dtype", "u32"}, "4294967295\n1\n", "index 1");
   ExpectBadInput({"scan", "-", "--op", "mean"}, "", "expected sum|min|max");
+  ExpectBadInput({"bigint", "--file", "-"}, "op,a,b\nadd,\"12\"34,1\n", "line 2: a cell goes on");
   ExpectBadInput({"bigint", "add", "1,2", "3"}, "", "not a decimal");
   ExpectBadInput({"bigint", "modexp", "1", "2"}, "", "takes A B M");
   ExpectBadInput({}, "", "subcommand");

@@ -126,6 +126,20 @@ TEST_P(Protocol, WhatCanNeverFitIsRefusedAtOnce) {
   EXPECT_TRUE(absl::IsResourceExhausted(client().Scan(huge).status()));
 }
 
+TEST_P(Protocol, AStreamCutsAMessageThatWouldNotFitInMemoryAtOnce) {
+  Restart({"--host-memory", "64MiB"});
+  std::vector requests = {Parse<v1::BigintRequest>("op: 1 a {text: '1'} b {text: '1'}")};
+  for (int row = 1; row < 900'000; ++row) *requests[0].mutable_b()->mutable_text() += ",1";
+  ExpectRefusal(client().Bigint(requests[0]).status(), absl::StatusCode::kResourceExhausted,
+                "host_memory");
+  int64_t twos = 0;
+  ASSERT_OK(client().BigintStream(Each(requests), [&](const v1::BigintResponse& reply) {
+    twos += std::ranges::count(reply.result().text(), '2');
+    return absl::OkStatus();
+  }));
+  EXPECT_EQ(twos, 900'000);
+}
+
 TEST_P(Protocol, BigintRowsFailAlone) {
   const v1::BigintResponse response = Bigint(
                                           "op: [1, 2, 3, 4, 4, 1, 4] a {text: '+5,1 "

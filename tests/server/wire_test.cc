@@ -41,7 +41,7 @@ class Wire : public ServerTest {
                      "warpcalc.v1.WarpcalcService/" + method});
     grpcurl.Wait();
     std::string text = grpcurl.out() + grpcurl.err();
-    std::erase_if(text, [](char c) { return c == ' ' || c == '\n'; });
+    std::erase_if(text, [](char c) { return c == ' ' || c == '\n' || c == '\t'; });
     return text;
   }
 };
@@ -106,7 +106,7 @@ TEST_P(Wire, GrpcurlCallsEveryWorkloadThroughReflection) {
           "ScanStream",
           R"({"batch": {"settings": {"op": "SCAN_OP_SUM", "dtype": "DATA_TYPE_F64"}, "items": {"floats": [1, 2]}}}
                                        {"batch": {"items": {"floats": [3.5]}}})"),
-      HasSubstr(R"("firstItem":"2","batch":{"items":{"floats":[6.5]})"));
+      HasSubstr(R"("first_item":"2","batch":{"items":{"floats":[6.5]})"));
   EXPECT_THAT(
       Grpcurl(
           "Bigint",
