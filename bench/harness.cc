@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 namespace warpcalc::bench {
 namespace {
@@ -35,14 +36,21 @@ Harness::Harness(Device& device)
       stream_(Unwrap(device.NewStream())) {}
 
 double Harness::Measure(const Jobs& jobs, const std::function<void()>& check) {
+  return MeasurePasses([left = jobs]() mutable { return std::exchange(left, {}); }, check);
+}
+
+double Harness::MeasurePasses(const std::function<Jobs()>& next_pass,
+                              const std::function<void()>& check) {
   std::vector<Slice> slices;
-  for (Job* job : jobs) {
-    if (job->Shape(device().kind).units == 0) continue;
-    Slice& slice = slices.emplace_back(Load(*job));
-    Run(slice);
-    std::vector<std::byte> output(slice.layout.output_bytes());
-    Time([&] { stream_->Download(output, slice.memory.get() + slice.layout.output_offset()); });
-    slice.Collect(output.data());
+  for (Jobs jobs; !(jobs = next_pass()).empty();) {
+    for (Job* job : jobs) {
+      if (job->Shape(device().kind).units == 0) continue;
+      Slice& slice = slices.emplace_back(Load(*job));
+      Run(slice);
+      std::vector<std::byte> output(slice.layout.output_bytes());
+      Time([&] { stream_->Download(output, slice.memory.get() + slice.layout.output_offset()); });
+      slice.Collect(output.data());
+    }
   }
   check();
   return Median([&] {

@@ -27,6 +27,8 @@ class Harness {
   // Runs each job whole, gives it its results, calls `check`, and returns the seconds that the
   // kernels take: the median of several more runs, by the stream's own events.
   double Measure(const Jobs& jobs, const std::function<void()>& check);
+  // The same over every pass, until `next_pass` has no more jobs.
+  double MeasurePasses(const std::function<Jobs()>& next_pass, const std::function<void()>& check);
 
   // Times a peer's launcher in the same way, on `bytes` of memory that begin with `input`.
   // `check` gets the memory as the last run left it.
@@ -51,9 +53,13 @@ struct Benchmark {
 };
 
 std::vector<Benchmark> PricingBenchmarks();
+std::vector<Benchmark> EndToEndBenchmarks();
 std::vector<Benchmark> PiBenchmarks();
 std::vector<Benchmark> ScanBenchmarks();
 std::vector<Benchmark> BigintBenchmarks();
+
+// Prints CSV: each pricing method's error and speed on the ordinary book.
+void PrintPricingErrors(Harness& harness);
 
 // Throws unless `right`.
 void Require(bool right, const std::string& what);

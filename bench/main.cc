@@ -13,7 +13,8 @@ namespace {
 
 std::vector<Benchmark> AllBenchmarks() {
   std::vector<Benchmark> all;
-  for (const auto group : {PricingBenchmarks, PiBenchmarks, ScanBenchmarks, BigintBenchmarks}) {
+  for (const auto group :
+       {PricingBenchmarks, EndToEndBenchmarks, PiBenchmarks, ScanBenchmarks, BigintBenchmarks}) {
     std::ranges::move(group(), std::back_inserter(all));
   }
   return all;
@@ -34,6 +35,9 @@ int Main(int argc, char** argv) {
   bool json = false;
   CLI::App app("Checks and times warpcalc's kernels, beside their peers.", "warpcalc-bench");
   app.add_flag("--json", json, "Print JSON");
+  bool errors = false;
+  app.add_flag("--pricing-errors", errors,
+               "Print each pricing method's error and speed as CSV instead");
   app.add_option("--only", only, "Run just these")->check(CLI::IsMember(names));
   try {
     app.parse(argc, argv);
@@ -43,6 +47,10 @@ int Main(int argc, char** argv) {
 
   const std::unique_ptr<Device> device = OpenDevice();
   Harness harness(*device);
+  if (errors) {
+    PrintPricingErrors(harness);
+    return 0;
+  }
   const std::string hardware = device->info().name + (harness.on_gpu() ? "" : ", one core");
   std::ostream& table = json ? std::cerr : std::cout;
   table << hardware << '\n';

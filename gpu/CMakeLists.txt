@@ -5,7 +5,8 @@ add_library(warpcalc_gpu STATIC
   engine/scheduler.cc engine/slice.cc engine/worker.cc
   bigint/cpu.cc bigint/job.cc bigint/text.cc
   pi/cpu.cc pi/estimate.cc pi/job.cc
-  pricing/cpu.cc pricing/job.cc pricing/option.cc
+  pricing/direct_cpu.cc pricing/grid_cpu.cc pricing/grid_rows.cc pricing/implied_solver.cc
+  pricing/option.cc pricing/pass.cc pricing/pricer.cc pricing/tree_cpu.cc
   scan/cpu.cc scan/job.cc)
 target_link_libraries(warpcalc_gpu PUBLIC
   absl::cord absl::status absl::statusor absl::str_format absl::strings PkgConfig::gmp Threads::Threads)
@@ -15,7 +16,8 @@ target_compile_options(warpcalc_gpu PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-math-
 if(WARPCALC_HAS_CUDA)
   target_sources(warpcalc_gpu PRIVATE
     device/cuda_device.cc device/cuda_error.cc device/cuda_probe.cu device/cuda_stream.cc
-    bigint/kernel.cu pi/kernel.cu pricing/kernel.cu scan/kernel.cu)
+    bigint/kernel.cu pi/kernel.cu scan/kernel.cu
+    pricing/direct_kernel.cu pricing/grid_kernel.cu pricing/tree_kernel.cu)
   target_link_libraries(warpcalc_gpu PUBLIC CUDA::cudart_static)
 else()
   target_sources(warpcalc_gpu PRIVATE no_cuda.cc)

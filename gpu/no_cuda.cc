@@ -21,8 +21,11 @@ WARPCALC_ABSENT(bigint::LaunchAdd)
 WARPCALC_ABSENT(bigint::LaunchMultiply)
 WARPCALC_ABSENT(bigint::LaunchPower)
 WARPCALC_ABSENT(pi::LaunchCountHits)
-WARPCALC_ABSENT(pricing::LaunchAmericans)
-WARPCALC_ABSENT(pricing::LaunchEuropeans)
+WARPCALC_ABSENT(pricing::LaunchAmericanTrees)
+WARPCALC_ABSENT(pricing::LaunchBoundary)
+WARPCALC_ABSENT(pricing::LaunchEuropeanTrees)
+WARPCALC_ABSENT(pricing::LaunchFormula)
+WARPCALC_ABSENT(pricing::LaunchGrids)
 WARPCALC_ABSENT(scan::LaunchScan)
 
 }  // namespace warpcalc

@@ -31,11 +31,12 @@ if ((${#python[@]} > 0)); then
   run ruff check "${python[@]}"
   run ruff format --check "${python[@]}"
 fi
-((${#typed[@]} == 0)) || run mypy --strict "${typed[@]}"
+((${#typed[@]} == 0)) || run mypy --strict --ignore-missing-imports "${typed[@]}"
 
 # nvcc's warnings are errors in the build, which covers the .cu files. Their shared maths is
 # checked here, through the CPU loops and tests that include it.
 echo "==> clang-tidy" >&2
+optional=bench/quantlib.cc # has no compile command unless QuantLib is installed
 (($# > 0)) || set -- "${native[@]}"
-printf '%s\n' "$@" | grep '\.cc$' |
+printf '%s\n' "$@" | grep '\.cc$' | grep -v "$optional" |
   xargs --max-procs "$(nproc)" --max-args 1 clang-tidy -p "$build" --quiet

@@ -4,7 +4,7 @@ target_link_libraries(warpcalc_call PUBLIC warpcalc_gpu)
 
 add_library(warpcalc_codecs STATIC
   codecs/bigint_codec.cc codecs/columns.cc codecs/integer_column.cc codecs/pi_codec.cc
-  codecs/price_codec.cc codecs/scan_codec.cc codecs/scan_items.cc)
+  codecs/book_message.cc codecs/price_codec.cc codecs/scan_codec.cc codecs/scan_items.cc)
 target_link_libraries(warpcalc_codecs PUBLIC warpcalc_gpu warpcalc_messages)
 
 add_executable(warpcalcd config.cc grpc_server.cc http_server.cc main.cc metrics.cc resources.cc)

@@ -75,7 +75,8 @@ bool Call::ApplyEvents() {
 }
 
 bool Call::Advance() {
-  return !finished_ && (Write() || Encode() || Submit() || Decode() || FinishIfDone());
+  return !finished_ &&
+         (Write() || Continue() || Encode() || Submit() || Decode() || FinishIfDone());
 }
 
 bool Call::Write() {
@@ -87,7 +88,7 @@ bool Call::Write() {
 
 bool Call::Encode() {
   const size_t index = std::ranges::find(stages_, false, &Stage::encoded) - stages_.begin();
-  if (index >= wanted_ || stages_[index].task) return false;
+  if (index >= wanted_ || !stages_[index].computed) return false;
   Stage& stage = stages_[index];
   if (stage.status.ok()) stage.status = stage.part->Encode(stage.usage);
   stage.encoded = stage.status.ok();
@@ -110,15 +111,32 @@ bool Call::Submit() {
       stages_.emplace_back(Stage{.ticket = *std::move(ticket), .part = std::move(next_)});
   ++wanted_;
 
+  Launch(stages_.size() - 1, stage.part->Prepare());
+  return true;
+}
+
+bool Call::Continue() {
+  for (size_t index = 0; index < wanted_; ++index) {
+    Stage& stage = stages_[index];
+    if (stage.task || stage.computed) continue;
+    Jobs more = stage.status.ok() ? stage.part->Continue() : Jobs();
+    stage.computed = more.empty();
+    if (!stage.computed) Launch(index, std::move(more));
+    return true;
+  }
+  return false;
+}
+
+void Call::Launch(size_t index, absl::StatusOr<Jobs> jobs) {
+  Stage& stage = stages_[index];
   const auto done = [self = shared_from_this(), &stage](const absl::Status& status,
                                                         const Usage& usage) {
     self->Post([&stage, status, usage] {
       stage.task.reset();
       stage.status = status;
-      stage.usage = usage;
+      stage.usage.Append(usage);
     });
   };
-  absl::StatusOr<Jobs> jobs = stage.part->Prepare();
   const absl::StatusOr<TaskId> task =
       jobs.ok()
           ? backend_.engine.Submit({.jobs = *std::move(jobs), .deadline = deadline_, .done = done})
@@ -126,9 +144,8 @@ bool Call::Submit() {
   if (task.ok()) {
     stage.task = *task;
   } else {
-    Abandon(stages_.size() - 1, task.status());
+    Abandon(index, task.status());
   }
-  return true;
 }
 
 bool Call::Decode() {

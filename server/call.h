@@ -57,6 +57,7 @@ class Call : public std::enable_shared_from_this<Call> {
     std::optional<TaskId> task;  // while the engine has it
     absl::Status status;
     Usage usage;
+    bool computed = false;
     bool encoded = false;
   };
 
@@ -71,9 +72,13 @@ class Call : public std::enable_shared_from_this<Call> {
   bool Advance();
   bool Encode();
   bool Write();
+  bool Continue();
   bool Submit();
   bool Decode();
   bool FinishIfDone();
+
+  // Hands the engine a pass of the stage's jobs.
+  void Launch(size_t index, absl::StatusOr<Jobs> jobs);
 
   // The call will end with `status` once the replies before the failure have been sent.
   void StopInput(const absl::Status& status);

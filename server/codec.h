@@ -15,9 +15,11 @@ class Part {
 
   // An upper bound on the host memory it holds from Prepare until its reply has been sent.
   virtual uint64_t host_bytes() const = 0;
-  // Called once the part is admitted. The jobs live as long as the part.
+  // Called once the part is admitted. The jobs live until the next call on the part.
   virtual absl::StatusOr<Jobs> Prepare() = 0;
-  // Called once the jobs have run, for each part in order. Builds the reply.
+  // Called each time the jobs have run, until it returns no more.
+  virtual Jobs Continue() { return {}; }
+  // Called once all jobs have run, for each part in order. Builds the reply.
   virtual absl::Status Encode(const Usage& usage) = 0;
 };
 

@@ -26,13 +26,13 @@ template <template <class> class Method>
 struct WithMethods<Method> {
   using Type = Method<Generated::Service>;
 };
-using ServiceBase =
-    WithMethods<Generated::WithCallbackMethod_GetInfo, Generated::WithRawCallbackMethod_Price,
-                Generated::WithRawCallbackMethod_PriceStream, Generated::WithRawCallbackMethod_Pi,
-                Generated::WithRawCallbackMethod_PiStream, Generated::WithRawCallbackMethod_Scan,
-                Generated::WithRawCallbackMethod_ScanStream,
-                Generated::WithRawCallbackMethod_Bigint,
-                Generated::WithRawCallbackMethod_BigintStream>::Type;
+using ServiceBase = WithMethods<
+    Generated::WithCallbackMethod_GetInfo, Generated::WithRawCallbackMethod_Price,
+    Generated::WithRawCallbackMethod_PriceStream, Generated::WithRawCallbackMethod_ImpliedVol,
+    Generated::WithRawCallbackMethod_ImpliedVolStream, Generated::WithRawCallbackMethod_Pi,
+    Generated::WithRawCallbackMethod_PiStream, Generated::WithRawCallbackMethod_Scan,
+    Generated::WithRawCallbackMethod_ScanStream, Generated::WithRawCallbackMethod_Bigint,
+    Generated::WithRawCallbackMethod_BigintStream>::Type;
 
 class Service final : public ServiceBase {
  public:
@@ -54,6 +54,16 @@ class Service final : public ServiceBase {
 
   TwoWayReactor* PriceStream(Context* context) override {
     return Begin<TwoWayTransport<PriceCodec>>(Workload::kPrice, *context);
+  }
+
+  grpc::ServerUnaryReactor* ImpliedVol(Context* context, const Bytes* request,
+                                       Bytes* response) override {
+    return Begin<UnaryTransport<ImpliedVolCodec>>(Workload::kImpliedVol, *context, *request,
+                                                  *response);
+  }
+
+  TwoWayReactor* ImpliedVolStream(Context* context) override {
+    return Begin<TwoWayTransport<ImpliedVolCodec>>(Workload::kImpliedVol, *context);
   }
 
   grpc::ServerUnaryReactor* Pi(Context* context, const Bytes* request, Bytes* response) override {

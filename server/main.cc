@@ -52,6 +52,7 @@ v1::GetInfoResponse Describe(const DeviceInfo& device, const Budgets& budgets) {
   limits.set_queued_requests(kMaxQueuedRequests);
   limits.set_work_seconds(kMaxWorkSeconds);
   limits.set_tree_steps(pricing::kMaxSteps);
+  limits.set_dividends(pricing::kMaxDividends);
   limits.set_operand_bits(bigint::kMaxBits);
   return info;
 }

@@ -11,12 +11,20 @@
 namespace warpcalc::server {
 
 // What the server offers, for the metrics that must exist before the first request.
-enum class Workload : uint8_t { kPrice, kPi, kScan, kBigint };
-inline constexpr std::array kWorkloadNames = {"price", "pi", "scan", "bigint"};
+enum class Workload : uint8_t { kPrice, kImpliedVol, kPi, kScan, kBigint };
+inline constexpr std::array kWorkloadNames = {"price", "implied_vol", "pi", "scan", "bigint"};
 
 inline constexpr std::array kKernels = {
-    &pricing::kCrrEuropean, &pricing::kCrrAmerican, &pi::kPlain,     &scan::kScan,
-    &bigint::kAdd,          &bigint::kMultiply,     &bigint::kPower,
+    &pricing::kEuropeanTree,
+    &pricing::kAmericanTree,
+    &pricing::kFormula,
+    &pricing::kBoundary,
+    &pricing::kGrid,
+    &pi::kPlain,
+    &scan::kScan,
+    &bigint::kAdd,
+    &bigint::kMultiply,
+    &bigint::kPower,
 };
 
 }  // namespace warpcalc::server

@@ -5,7 +5,7 @@ include(GoogleTest)
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O1>)
 
 add_library(warpcalc_test_support STATIC
-  support/counting_job.cc support/environment.cc support/fake_device.cc support/process.cc
+  support/counting_job.cc support/environment.cc support/fake_device.cc 
   support/rig.cc support/simulated_warp.cc)
 target_compile_definitions(warpcalc_test_support PRIVATE
   WARPCALC_DEFAULT_DATA_DIR="${PROJECT_SOURCE_DIR}/../shared/data")
@@ -24,10 +24,11 @@ target_link_libraries(warpcalc-engine-tests PRIVATE warpcalc_call)
 
 warpcalc_add_tests(warpcalc-workload-tests
   workloads/bigint_cases.cc workloads/bigint_test.cc workloads/contract_test.cc workloads/limbs_test.cc
-  workloads/pi_test.cc workloads/pricing_test.cc workloads/samples.cc workloads/scan_test.cc)
+  workloads/pi_test.cc workloads/tree_test.cc
+  workloads/auto_pricing_test.cc workloads/implied_test.cc workloads/pricing_cases.cc workloads/samples.cc workloads/scan_test.cc)
 
 warpcalc_add_tests(warpcalc-server-tests
-  server/cli_test.cc server/hard_jobs_test.cc server/protocol_test.cc server/running_server.cc
+  server/cli_test.cc server/hard_jobs_test.cc server/protocol_test.cc server/server_test.cc
   server/service_test.cc server/wire_test.cc)
-target_link_libraries(warpcalc-server-tests PRIVATE warpcalc_client warpcalc_stubs)
+target_link_libraries(warpcalc-server-tests PRIVATE warpcalc_server_driver warpcalc_stubs)
 add_dependencies(warpcalc-server-tests warpcalcd warpcalc)

@@ -16,8 +16,13 @@ using Outcome = absl::StatusOr<uint64_t>;
 
 struct PriceFlags {
   std::string file;
-  v1::PricingMethod method = v1::PRICING_METHOD_UNSPECIFIED;
+  std::optional<v1::PricingMethod> method;
   std::optional<uint32_t> steps;
+  bool greeks = false;
+};
+
+struct ImpliedVolFlags {
+  std::string file;
 };
 
 struct PiFlags {
@@ -45,6 +50,7 @@ struct InfoFlags {
 };
 
 Outcome Run(const client::Client& client, const PriceFlags& flags, std::ostream& out);
+Outcome Run(const client::Client& client, const ImpliedVolFlags& flags, std::ostream& out);
 Outcome Run(const client::Client& client, const PiFlags& flags, std::ostream& out);
 Outcome Run(const client::Client& client, const ScanFlags& flags, std::ostream& out);
 Outcome Run(const client::Client& client, const BigintFlags& flags, std::ostream& out);

@@ -50,10 +50,21 @@ void AddFlags(CLI::App& app, PriceFlags& flags) {
                  "for standard input")
       ->required();
   AddChoice(app, "--method", flags.method,
-            {{"auto", v1::PRICING_METHOD_UNSPECIFIED}, {"crr", v1::PRICING_METHOD_CRR}},
-            "How to price");
-  AddCount<uint32_t>(app, "--steps", flags.steps, "A tree's steps, 1 to 65536")
+            {{"auto", v1::PRICING_METHOD_UNSPECIFIED},
+             {"crr", v1::PRICING_METHOD_CRR},
+             {"lr", v1::PRICING_METHOD_LR},
+             {"smooth", v1::PRICING_METHOD_SMOOTH}},
+            "auto picks an accurate method for each row; the others are trees");
+  AddCount<uint32_t>(app, "--steps", flags.steps,
+                     "A tree's steps, 1 to 65536; without --method it means crr")
       ->default_str("2048");
+  app.add_flag("--greeks", flags.greeks,
+               "Also give delta, gamma, theta (a year), vega and rho (for 1.00)");
+}
+
+void AddFlags(CLI::App& app, ImpliedVolFlags& flags) {
+  app.add_option("FILE", flags.file, "CSV as for price, with price in place of volatility")
+      ->required();
 }
 
 void AddFlags(CLI::App& app, PiFlags& flags) {
@@ -133,6 +144,8 @@ int Main(int argc, char** argv) {
   app.add_option("-o,--output", output_path, "Write the results to a file")->type_name("FILE");
   app.require_subcommand(1)->fallthrough();
   AddCommand<PriceFlags>(app, "price", "Price a CSV file of options", command);
+  AddCommand<ImpliedVolFlags>(app, "implied-vol",
+                              "Find the volatilities of a CSV file of quoted options", command);
   AddCommand<PiFlags>(app, "pi", "Estimate pi from random points", command);
   AddCommand<ScanFlags>(app, "scan", "Compute running sums, minima or maxima", command);
   AddCommand<BigintFlags>(app, "bigint", "Compute with big integers", command);

@@ -1,6 +1,9 @@
 #include <limits>
+#include <map>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
 #include "client/cli/commands.h"
 #include "client/cli/numbers.h"
 #include "client/cli/report.h"
@@ -10,6 +13,8 @@ namespace warpcalc::cli {
 namespace {
 
 constexpr int kRowsPerMessage = 32768;
+constexpr int kDividendsPerMessage = 100'000;
+constexpr size_t kDividendsPerSchedule = 256;
 
 enum Cell : uint8_t {
   kStyle,
@@ -18,7 +23,7 @@ enum Cell : uint8_t {
   kStrike,
   kRate,
   kYield,
-  kVolatility,
+  kVolatilityOrPrice,
   kExpiry,
   kDividends
 };
@@ -45,6 +50,20 @@ std::string_view Fault(v1::PriceStatus status) {
       return "rate or dividend_yield is too large for this expiry";
     case v1::PRICE_STATUS_TOO_FEW_STEPS:
       return "the tree's probability leaves 0 to 1; raise --steps";
+    case v1::PRICE_STATUS_INVALID_DIVIDENDS:
+      return "dividends must have finite times and amounts of 0 or more";
+    case v1::PRICE_STATUS_DIVIDENDS_NEED_AUTO:
+      return "cash dividends need --method auto";
+    case v1::PRICE_STATUS_NOT_CONVERGED:
+      return "not converged";
+    case v1::PRICE_STATUS_INVALID_PRICE:
+      return "price must be 0 or more";
+    case v1::PRICE_STATUS_BELOW_LOWER_BOUND:
+      return "below the lower bound";
+    case v1::PRICE_STATUS_ABOVE_UPPER_BOUND:
+      return "above the upper bound";
+    case v1::PRICE_STATUS_NOT_IDENTIFIABLE:
+      return "not identifiable";
     default:
       return "refused for a reason that this client is too old to know";
   }
@@ -54,8 +73,37 @@ bool Is(std::string_view cell, const char* word) {
   return absl::EqualsIgnoreCase({cell.data(), cell.size()}, word);
 }
 
+// Where each schedule that a message already has is in it, by its text.
+using Schedules = std::map<std::string, uint32_t, std::less<>>;
+
+// Reads "time:amount;time:amount". Returns the schedule's number, or nothing if it is malformed.
+std::optional<uint32_t> AddSchedule(std::string_view text, Schedules& known,
+                                    v1::Dividends& dividends) {
+  if (text.empty()) return 0;
+  if (const auto found = known.find(text); found != known.end()) return found->second;
+  std::vector<std::pair<double, double>> schedule;
+  const std::vector<std::string> entries =
+      absl::StrSplit(std::string(text), ';', absl::SkipWhitespace());
+  for (const std::string& entry : entries) {
+    std::pair<std::string, std::string> halves = absl::StrSplit(entry, absl::MaxSplits(':', 1));
+    absl::StripAsciiWhitespace(&halves.first);
+    absl::StripAsciiWhitespace(&halves.second);
+    const std::optional<double> years = ParseNumber<double>(halves.first);
+    const std::optional<double> amount = ParseNumber<double>(halves.second);
+    if (!years || !amount || schedule.size() == kDividendsPerSchedule) return std::nullopt;
+    schedule.emplace_back(*years, *amount);
+  }
+  for (const auto& [years, amount] : schedule) {
+    dividends.add_years(years);
+    dividends.add_amount(amount);
+  }
+  dividends.add_sizes(schedule.size());
+  return known[std::string(text)] = dividends.sizes_size();
+}
+
 // Returns what is wrong with the row, if anything. It is sent regardless, to keep rows in step.
-std::string AddRow(const Table& table, v1::PriceRequest& request) {
+template <class Request>
+std::string AddRow(const Table& table, Schedules& schedules, Request& request) {
   std::string fault;
   const auto choose = [&](Cell cell, const char* name, const char* first, const char* second) {
     if (fault.empty() && !Is(table.cell(cell), first) && !Is(table.cell(cell), second)) {
@@ -76,54 +124,105 @@ std::string AddRow(const Table& table, v1::PriceRequest& request) {
   request.add_strike(number(kStrike, "strike"));
   request.add_rate(number(kRate, "rate"));
   request.add_dividend_yield(number(kYield, "dividend_yield"));
-  request.add_volatility(number(kVolatility, "volatility"));
+  if constexpr (std::is_same_v<Request, v1::PriceRequest>) {
+    request.add_volatility(number(kVolatilityOrPrice, "volatility"));
+  } else {
+    request.add_price(number(kVolatilityOrPrice, "price"));
+  }
   request.add_expiry_years(number(kExpiry, "expiry_years"));
-  if (fault.empty() && !table.cell(kDividends).empty()) fault = "cash dividends are not supported";
+  const std::optional<uint32_t> schedule =
+      AddSchedule(table.cell(kDividends), schedules, *request.mutable_dividends());
+  request.mutable_dividends()->add_schedule(schedule.value_or(0));
+  if (fault.empty() && !schedule)
+    fault = "dividends must be time:amount;time:amount with at most 256 of them";
   return fault;
+}
+
+template <class Request>
+absl::StatusOr<bool> ReadRows(Table& table, Request& request) {
+  Schedules schedules;
+  while (request.spot_size() < kRowsPerMessage &&
+         request.dividends().years_size() < kDividendsPerMessage) {
+    absl::StatusOr<bool> more = table.ReadRow();
+    if (!more.ok()) return more;
+    if (!*more) break;
+    table.Sent(AddRow(table, schedules, request));
+  }
+  return request.spot_size() > 0;
+}
+
+using Numbers = google::protobuf::RepeatedField<double>;
+
+template <class Response>
+absl::Status AnswerRows(Table& table, const Response& response,
+                        const std::vector<const Numbers*>& columns) {
+  absl::Status written;
+  Record results(columns.size());
+  for (int row = 0; row < response.status_size(); ++row) {
+    for (size_t i = 0; i < columns.size(); ++i) results[i] = FormatNumber(columns[i]->Get(row));
+    written.Update(table.Answer(results, Fault(response.status(row))));
+  }
+  return written;
+}
+
+// `stream(table, report)` makes the call.
+template <class Stream>
+Outcome RunOnBook(const std::string& path, const std::string& given, const Record& results,
+                  std::ostream& out, Stream stream) {
+  const auto table = Table::Open(path,
+                                 {{"style"},
+                                  {"type"},
+                                  {"spot"},
+                                  {"strike"},
+                                  {"rate"},
+                                  {"dividend_yield"},
+                                  {given},
+                                  {"expiry_years"},
+                                  {"dividends", false}},
+                                 results, out);
+  if (!table.ok()) return table.status();
+  Report report;
+  if (const absl::Status status = stream(**table, report); !status.ok()) return status;
+  report.Print((*table)->rows(), "option");
+  return (*table)->Finish();
 }
 
 }  // namespace
 
 Outcome Run(const client::Client& client, const PriceFlags& flags, std::ostream& out) {
-  const auto opened = Table::Open(flags.file,
-                                  {{"style"},
-                                   {"type"},
-                                   {"spot"},
-                                   {"strike"},
-                                   {"rate"},
-                                   {"dividend_yield"},
-                                   {"volatility"},
-                                   {"expiry_years"},
-                                   {"dividends", false}},
-                                  {"price"}, out);
-  if (!opened.ok()) return opened.status();
-  Table& table = **opened;
+  // A count of steps is a wish for a tree, and must not be dropped in silence.
+  const v1::PricingMethod method =
+      flags.method.value_or(flags.steps ? v1::PRICING_METHOD_CRR : v1::PRICING_METHOD_UNSPECIFIED);
+  Record names = {"price", "delta", "gamma", "theta", "vega", "rho"};
+  if (!flags.greeks) names.resize(1);
+  return RunOnBook(flags.file, "volatility", names, out, [&](Table& table, Report& report) {
+    return client.PriceStream(
+        [&](v1::PriceRequest& request) {
+          request.set_method(method);
+          request.set_greeks(flags.greeks);
+          if (flags.steps) request.set_steps(*flags.steps);
+          return ReadRows(table, request);
+        },
+        [&](const v1::PriceResponse& r) {
+          report.Add(r.usage());
+          std::vector columns = {&r.price(), &r.delta(), &r.gamma(),
+                                 &r.theta(), &r.vega(),  &r.rho()};
+          columns.resize(names.size());
+          return AnswerRows(table, r, columns);
+        });
+  });
+}
 
-  Report report;
-  const absl::Status status = client.PriceStream(
-      [&](v1::PriceRequest& request) -> absl::StatusOr<bool> {
-        request.set_method(flags.method);
-        if (flags.steps) request.set_steps(*flags.steps);
-        while (request.spot_size() < kRowsPerMessage) {
-          absl::StatusOr<bool> more = table.ReadRow();
-          if (!more.ok()) return more;
-          if (!*more) break;
-          table.Sent(AddRow(table, request));
-        }
-        return request.spot_size() > 0;
-      },
-      [&](const v1::PriceResponse& response) {
-        report.Add(response.usage());
-        absl::Status written;
-        for (int row = 0; row < response.price_size(); ++row) {
-          const std::string price = FormatNumber(response.price(row));
-          written.Update(table.Answer({&price, 1}, Fault(response.status(row))));
-        }
-        return written;
-      });
-  if (!status.ok()) return status;
-  report.Print(table.rows(), "option");
-  return table.Finish();
+Outcome Run(const client::Client& client, const ImpliedVolFlags& flags, std::ostream& out) {
+  return RunOnBook(flags.file, "price", {"implied_volatility"}, out,
+                   [&](Table& table, Report& report) {
+                     return client.ImpliedVolStream(
+                         [&](v1::ImpliedVolRequest& request) { return ReadRows(table, request); },
+                         [&](const v1::ImpliedVolResponse& response) {
+                           report.Add(response.usage());
+                           return AnswerRows(table, response, {&response.implied_volatility()});
+                         });
+                   });
 }
 
 }  // namespace warpcalc::cli

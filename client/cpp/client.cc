@@ -123,6 +123,11 @@ absl::StatusOr<v1::PriceResponse> Client::Price(const v1::PriceRequest& request)
   return connection_->Unary(&Stub::Price, request);
 }
 
+absl::StatusOr<v1::ImpliedVolResponse> Client::ImpliedVol(
+    const v1::ImpliedVolRequest& request) const {
+  return connection_->Unary(&Stub::ImpliedVol, request);
+}
+
 absl::StatusOr<v1::PiResponse> Client::Pi(const v1::PiRequest& request) const {
   return connection_->Unary(&Stub::Pi, request);
 }
@@ -138,6 +143,11 @@ absl::StatusOr<v1::BigintResponse> Client::Bigint(const v1::BigintRequest& reque
 absl::Status Client::PriceStream(const Source<v1::PriceRequest>& source,
                                  const Sink<v1::PriceResponse>& sink) const {
   return connection_->TwoWay(&Stub::PriceStream, source, sink);
+}
+
+absl::Status Client::ImpliedVolStream(const Source<v1::ImpliedVolRequest>& source,
+                                      const Sink<v1::ImpliedVolResponse>& sink) const {
+  return connection_->TwoWay(&Stub::ImpliedVolStream, source, sink);
 }
 
 absl::Status Client::PiStream(const v1::PiRequest& request,

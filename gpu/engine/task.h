@@ -1,6 +1,7 @@
 // A request as the engine sees it: some jobs, a deadline, and one outcome.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <limits>
@@ -16,6 +17,13 @@ struct Usage {
   double queue_seconds = 0;   // from submission to the first slice
   double kernel_seconds = 0;  // while at least one of the task's kernels ran
   uint64_t peak_device_bytes = 0;
+
+  // Takes in a task that ran after those so far.
+  void Append(const Usage& later) {
+    queue_seconds += later.queue_seconds;
+    kernel_seconds += later.kernel_seconds;
+    peak_device_bytes = std::max(peak_device_bytes, later.peak_device_bytes);
+  }
 };
 
 struct Task {

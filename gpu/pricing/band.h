@@ -24,23 +24,21 @@ WARPCALC_HD int BandCapacity(int steps) {
   return steps <= kMostNarrowSteps ? kNarrowCapacity : kWideCapacity;
 }
 
-// Waiting always beats exercise when the strike earns nothing and no more than the spot does.
-WARPCALC_HD bool IsNeverExercisedEarly(const Put& put) {
-  return put.rate <= 0 && put.rate <= put.yield;
-}
-
 struct StepWeights {
   double up;  // discounted probabilities
   double down;
   double u;
   double d;
+  double next_spot;     // u / d
   double strike_carry;  // what one step does to the value of the strike and of the spot
   double spot_carry;
 
   // The expected change in max(1 - spot, 0) over one step, discounted.
   WARPCALC_HD double Gain(double spot) const {
-    if (spot >= 1) return down * std::fmax(1 - spot * d, 0.0);
-    return strike_carry - spot * spot_carry + up * std::fmax(spot * u - 1, 0.0);
+    const double side = spot >= 1 ? 1 : -1;
+    const double crossing =
+        up * std::fmax(side * (1 - spot * u), 0.0) + down * std::fmax(side * (1 - spot * d), 0.0);
+    return spot >= 1 ? crossing : crossing + strike_carry - spot * spot_carry;
   }
 };
 
@@ -48,8 +46,9 @@ WARPCALC_HD StepWeights WeightsOf(const Put& put, const Tree& tree) {
   const double discount = std::exp(-put.rate * tree.dt);
   return {.up = discount * tree.p,
           .down = discount * tree.q,
-          .u = std::exp(tree.h),
-          .d = std::exp(-tree.h),
+          .u = std::exp(tree.tilt + tree.h),
+          .d = std::exp(tree.tilt - tree.h),
+          .next_spot = std::exp(2 * tree.h),
           .strike_carry = std::expm1(-put.rate * tree.dt),
           .spot_carry = std::expm1(-put.yield * tree.dt)};
 }
@@ -78,6 +77,8 @@ WARPCALC_HD Band ChooseBand(const Put& put, const Tree& tree, const StepWeights&
   const double n = tree.steps;
   const double reach = kReach * std::sqrt(n);
   const double drift = n * (tree.p - tree.q);
+  const Band moving = BandOver(-reach, reach, tree.p - tree.q);
+  if (tree.tilt != 0) return moving;
   const double strike_level = -tree.log_moneyness / tree.h;
 
   // Above the strike a node matters only through paths that go up to it and all the way back.
@@ -90,54 +91,54 @@ WARPCALC_HD Band ChooseBand(const Put& put, const Tree& tree, const StepWeights&
 
   // A band that follows the drift has to keep recomputing its gains, so it must be much narrower.
   const Band still = BandOver(low, high, 0);
-  const Band moving = BandOver(-reach, reach, drift / n);
   return still.nodes <= BandCapacity(tree.steps) && 2 * still.nodes <= 3 * moving.nodes ? still
                                                                                         : moving;
 }
 
-// Takes `nodes` from expiry, where all are zero, to today, and returns the root's index. Node j is
-// at level base + 2j.
-//   nodes.Rise(base), nodes.Fall(base): one step back, after which the band starts at `base`,
-//     one level higher or lower than before.
-//   nodes.Stay(base, pairs): that many times a rise to base + 1 and a fall to base.
+// Takes `nodes` from the tree's last step to today, and returns the root's index. They start at
+// zero, and are given the log-moneyness of the lowest, from which node j is 2j levels up.
+//   nodes.Fill(lowest, last_step): sets each to its LastStepTimeValue.
+//   nodes.Rise(lowest), nodes.Fall(lowest): one step back, after which the band starts one level
+//     higher or lower than before.
+//   nodes.Stay(lowest, pairs): that many times a rise and a fall.
 template <class Nodes>
-WARPCALC_HD int RollBack(const Band& band, int steps, Nodes& nodes) {
-  // The most steps between moves for which the band can keep up with its target.
-  const int stay =
-      static_cast<int>(std::fmin(1 / std::fabs(band.slope) - 1, static_cast<double>(steps)));
-  int base = static_cast<int>(std::floor(band.low + band.slope * steps));
-  base -= (base ^ steps) & 1;
-  for (int step = steps; step > 0;) {
+WARPCALC_HD int RollBack(const Tree& tree, const Band& band, Nodes& nodes) {
+  // The most steps between moves for which the band can keep up with its target. In a tilted tree
+  // the gains change with every step.
+  const double keeps_up = std::fmin(1 / std::fabs(band.slope) - 1, static_cast<double>(tree.steps));
+  const int stay = tree.tilt == 0 ? static_cast<int>(keeps_up) : 0;
+  int base = static_cast<int>(std::floor(band.low + band.slope * tree.steps));
+  base -= (base ^ tree.steps) & 1;
+  if (tree.last_step.years > 0) nodes.Fill(tree.At(tree.steps, base), tree.last_step);
+  for (int step = tree.steps; step > 0;) {
     if (const int pairs = (step < stay ? step : stay) / 2; pairs > 0) {
-      nodes.Stay(base, pairs);
+      nodes.Stay(tree.At(step, base), pairs);
       step -= 2 * pairs;
     }
     if (step == 0) break;
     --step;
     if (base < band.low + band.slope * step) {
-      nodes.Rise(++base);
+      nodes.Rise(tree.At(step, ++base));
     } else {
-      nodes.Fall(--base);
+      nodes.Fall(tree.At(step, --base));
     }
   }
   return -base / 2;
 }
 
-// The best of the tree's exercise dates: an end, or either side of the one stationary point.
-WARPCALC_HD double CertainAmerican(const Put& put, int steps) {
-  double best = std::fmax(CertainValueAt(put, 0), CertainValueAt(put, put.years));
-  const double turn =
-      std::log(put.yield * put.spot / (put.rate * put.strike)) / (put.yield - put.rate);
-  if (turn > 0 && turn < put.years) {
+// The best of the tree's exercise dates: an end, or either side of the turning time.
+WARPCALC_HD double CertainOnTree(const Put& put, int steps) {
+  double best = std::fmax(CertainAt(put, 0).value, CertainAt(put, put.years).value);
+  if (const double turn = TurningTime(put); turn > 0 && turn < put.years) {
     const double dt = put.years / steps;
-    best = std::fmax(best, std::fmax(CertainValueAt(put, std::floor(turn / dt) * dt),
-                                     CertainValueAt(put, std::ceil(turn / dt) * dt)));
+    best = std::fmax(best, std::fmax(CertainAt(put, std::floor(turn / dt) * dt).value,
+                                     CertainAt(put, std::ceil(turn / dt) * dt).value));
   }
   return best;
 }
 
-WARPCALC_HD double FromTimeValue(const Put& put, double time_value) {
-  return std::fmax(put.strike - put.spot, 0.0) + put.strike * time_value;
+WARPCALC_HD double LastStepTimeValue(const Put& last_step, double moneyness) {
+  return std::fmax(LeafValue(last_step, moneyness) - std::fmax(1 - moneyness, 0.0), 0.0);
 }
 
 }  // namespace warpcalc::pricing

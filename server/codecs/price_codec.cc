@@ -1,121 +1,163 @@
 #include "server/codecs/price_codec.h"
 
-#include "gpu/core/column.h"
-#include "gpu/pricing/job.h"
+#include "absl/strings/str_cat.h"
+#include "gpu/pricing/implied_solver.h"
 
 namespace warpcalc::server {
 namespace {
 
-constexpr uint64_t kReplyBytesPerRow = sizeof(double) + 2;
-constexpr double kNoYield = 0;
+// A row's first solve on the medium grid, which is what a hard row usually takes.
+constexpr double kGridCost = 3e7;
 
-v1::PriceStatus ToProto(pricing::RowStatus status) {
-  // Both enums list the causes in the same order.
-  static_assert(static_cast<int>(pricing::RowStatus::kTooFewSteps) + 1 == v1::PriceStatus_MAX);
-  return static_cast<v1::PriceStatus>(static_cast<int>(status) + 1);
-}
+// The enums list the methods in the same order.
+static_assert(static_cast<int>(pricing::Method::kGrid) + 1 == v1::PricingMethod_MAX);
 
-pricing::Book BookOf(const v1::PriceRequest& request, Range rows) {
-  const std::span<const double> yields = request.dividend_yield().empty()
-                                             ? std::span(&kNoYield, 1)
-                                             : std::span(request.dividend_yield());
-  return {static_cast<uint32_t>(rows.count),
-          [first = rows.first, style = Column<int>(request.style()),
-           type = Column<int>(request.type()), spot = Column<double>(request.spot()),
-           strike = Column<double>(request.strike()), rate = Column<double>(request.rate()),
-           yield = Column<double>(yields), volatility = Column<double>(request.volatility()),
-           years = Column<double>(request.expiry_years())](uint32_t row) {
-            const uint64_t i = first + row;
-            return pricing::Option{.american = style[i] == v1::OPTION_STYLE_AMERICAN,
-                                   .call = type[i] == v1::OPTION_TYPE_CALL,
-                                   .spot = spot[i],
-                                   .strike = strike[i],
-                                   .rate = rate[i],
-                                   .dividend_yield = yield[i],
-                                   .volatility = volatility[i],
-                                   .expiry_years = years[i]};
-          }};
-}
-
-class PricePart final : public TypedPart<v1::PriceStreamResponse> {
+// A run of a book's rows, and the `Solver` that takes them through its passes.
+template <class StreamResponse, class Solver>
+class BookPart : public TypedPart<StreamResponse> {
  public:
-  PricePart(std::shared_ptr<const v1::PriceRequest> request, const RowCutter::Run& run,
-            const DeviceInfo& device)
-      : request_(std::move(request)), run_(run), device_(device) {}
+  BookPart(std::shared_ptr<const BookMessage> book, const RowCutter::Run& run, uint64_t host_bytes,
+           const DeviceInfo& device)
+      : book_(std::move(book)), run_(run), host_bytes_(host_bytes), device_(device) {}
 
-  uint64_t host_bytes() const override {
-    constexpr uint64_t kParsedReplyBytesPerRow = sizeof(double) + 2 * sizeof(int);
-    return run_.rows.count * (sizeof(pricing::Option) + pricing::Pricer::kHostBytesPerRow +
-                              kParsedReplyBytesPerRow + kReplyBytesPerRow);
+  uint64_t host_bytes() const final { return host_bytes_; }
+
+  absl::StatusOr<Jobs> Prepare() final {
+    solver_ = MakeSolver(book_->Rows(run_.rows));
+    return solver_->NextPass();
   }
 
-  absl::StatusOr<Jobs> Prepare() override {
-    pricer_ = std::make_unique<pricing::Pricer>(BookOf(*request_, run_.rows), steps());
-    return pricer_->jobs();
-  }
+  Jobs Continue() final { return solver_->NextPass(); }
 
-  absl::Status Encode(const Usage& usage) override {
-    reply().set_first_row(run_.first_in_stream);
-    v1::PriceResponse& batch = *reply().mutable_batch();
-    batch.mutable_price()->Add(pricer_->prices().begin(), pricer_->prices().end());
-    batch.mutable_status()->Reserve(batch.price_size());
-    batch.mutable_method()->Reserve(batch.price_size());
-    for (const pricing::RowStatus status : pricer_->statuses()) {
-      batch.add_status(ToProto(status));
-      batch.add_method(v1::PRICING_METHOD_CRR);
-    }
-    batch.set_steps(steps());
+  absl::Status Encode(const Usage& usage) final {
+    this->reply().set_first_row(run_.first_in_stream);
+    auto& batch = *this->reply().mutable_batch();
+    batch.mutable_status()->Reserve(static_cast<int>(run_.rows.count));
+    for (const pricing::RowStatus status : solver_->statuses()) batch.add_status(ToProto(status));
     EncodeUsage(usage, device_, *batch.mutable_usage());
+    EncodeResults(*solver_);
     return absl::OkStatus();
   }
 
  private:
-  uint32_t steps() const {
-    return request_->has_steps() ? request_->steps() : pricing::kDefaultSteps;
+  virtual std::unique_ptr<Solver> MakeSolver(const pricing::Book& rows) = 0;
+  virtual void EncodeResults(const Solver& solver) = 0;
+
+  std::shared_ptr<const BookMessage> book_;
+  RowCutter::Run run_;
+  uint64_t host_bytes_;
+  const DeviceInfo& device_;
+  std::unique_ptr<Solver> solver_;
+};
+
+class PricePart final : public BookPart<v1::PriceStreamResponse, pricing::Pricer> {
+ public:
+  PricePart(std::shared_ptr<const BookMessage> book, const RowCutter::Run& run, uint64_t host_bytes,
+            const DeviceInfo& device, const pricing::PricerSettings& settings)
+      : BookPart(std::move(book), run, host_bytes, device), settings_(settings) {}
+
+ private:
+  std::unique_ptr<pricing::Pricer> MakeSolver(const pricing::Book& rows) override {
+    return std::make_unique<pricing::Pricer>(rows, settings_);
   }
 
-  std::shared_ptr<const v1::PriceRequest> request_;
-  RowCutter::Run run_;
-  const DeviceInfo& device_;
-  std::unique_ptr<pricing::Pricer> pricer_;
+  void EncodeResults(const pricing::Pricer& pricer) override {
+    v1::PriceResponse& batch = *reply().mutable_batch();
+    if (settings_.tree) batch.set_steps(settings_.tree->steps);
+    batch.mutable_price()->Add(pricer.prices().begin(), pricer.prices().end());
+    batch.mutable_method()->Reserve(batch.price_size());
+    for (int row = 0; row < batch.price_size(); ++row) {
+      const bool priced = pricer.statuses()[row] == pricing::RowStatus::kOk;
+      batch.add_method(
+          static_cast<v1::PricingMethod>(priced ? static_cast<int>(pricer.methods()[row]) + 1 : 0));
+    }
+    using pricing::Greeks;
+    for (const auto& [column, greek] : {std::pair(batch.mutable_delta(), &Greeks::delta),
+                                        std::pair(batch.mutable_gamma(), &Greeks::gamma),
+                                        std::pair(batch.mutable_theta(), &Greeks::theta),
+                                        std::pair(batch.mutable_vega(), &Greeks::vega),
+                                        std::pair(batch.mutable_rho(), &Greeks::rho)}) {
+      column->Reserve(static_cast<int>(pricer.greeks().size()));
+      for (const Greeks& greeks : pricer.greeks())
+        column->AddAlreadyReserved(greeks.*greek + 0.0);  // no -0
+    }
+  }
+
+  pricing::PricerSettings settings_;
 };
+
+class ImpliedVolPart final : public BookPart<v1::ImpliedVolStreamResponse, pricing::ImpliedSolver> {
+ public:
+  using BookPart::BookPart;
+
+ private:
+  // The quoted price stands in the book's volatility column.
+  std::unique_ptr<pricing::ImpliedSolver> MakeSolver(const pricing::Book& rows) override {
+    return std::make_unique<pricing::ImpliedSolver>(
+        rows, [rows](uint32_t row) { return rows.option(row).volatility; });
+  }
+
+  void EncodeResults(const pricing::ImpliedSolver& solver) override {
+    reply().mutable_batch()->mutable_implied_volatility()->Add(solver.volatilities().begin(),
+                                                               solver.volatilities().end());
+  }
+};
+
+absl::StatusOr<pricing::PricerSettings> SettingsOf(const v1::PriceRequest& request) {
+  if (request.method() < 0 || request.method() > v1::PRICING_METHOD_SMOOTH) {
+    return InvalidField("method", absl::StrCat(request.method()),
+                        "PRICING_METHOD_CRR, PRICING_METHOD_LR, PRICING_METHOD_SMOOTH or none");
+  }
+  uint32_t steps = request.has_steps() ? request.steps() : pricing::kDefaultSteps;
+  if (steps < 1 || steps > pricing::kMaxSteps) {
+    return InvalidField("steps", absl::StrCat(steps), absl::StrCat("1 to ", pricing::kMaxSteps));
+  }
+  pricing::PricerSettings settings{.greeks = request.greeks()};
+  if (request.method() == v1::PRICING_METHOD_LR) steps |= 1;
+  if (request.method() != v1::PRICING_METHOD_UNSPECIFIED) {
+    settings.tree = {static_cast<pricing::TreeKind>(request.method() - 1), static_cast<int>(steps)};
+  }
+  return settings;
+}
 
 }  // namespace
 
 absl::Status PriceCodec::Take(std::shared_ptr<const Request> request) {
-  const absl::StatusOr<uint32_t> rows =
-      CountRows({{"style", request->style_size()},
-                 {"type", request->type_size()},
-                 {"spot", request->spot_size()},
-                 {"strike", request->strike_size()},
-                 {"rate", request->rate_size()},
-                 {"dividend_yield", request->dividend_yield_size(), /*required=*/false},
-                 {"volatility", request->volatility_size()},
-                 {"expiry_years", request->expiry_years_size()}});
-  if (!rows.ok()) return rows.status();
-  WARPCALC_RETURN_IF_ERROR(CheckEnums("style", request->style(), *v1::OptionStyle_descriptor()));
-  WARPCALC_RETURN_IF_ERROR(CheckEnums("type", request->type(), *v1::OptionType_descriptor()));
-  WARPCALC_RETURN_IF_ERROR(CheckEnum("method", request->method(), *v1::PricingMethod_descriptor(),
-                                     Unspecified::kAllowed));
-  if (request->has_steps() && (request->steps() < 1 || request->steps() > pricing::kMaxSteps)) {
-    return InvalidField("steps", std::to_string(request->steps()),
-                        "1 to " + std::to_string(pricing::kMaxSteps));
+  const absl::StatusOr<pricing::PricerSettings> settings = SettingsOf(*request);
+  if (!settings.ok()) return settings.status();
+  settings_ = *settings;
+
+  RowNeeds needs{
+      .reply_bytes = sizeof(double) + 2 + (settings_.greeks ? sizeof(pricing::Greeks) : 0),
+      .host_bytes = pricing::Pricer::kHostBytesPerRow};
+  if (settings_.tree) {
+    needs.seconds = pricing::TreeShape(*settings_.tree, /*american=*/true).unit_cost /
+                    options().Rate(pricing::kAmericanTree);
   }
-  if (!options().streaming && *rows * kReplyBytesPerRow > options().reply_bytes()) {
-    return ReplyTooLarge(*rows * kReplyBytesPerRow);
+  if (!settings_.tree || settings_.greeks) {
+    needs.host_bytes += pricing::GridRows::kHostBytesPerRow;
+    needs.seconds += (settings_.greeks ? 4 : 1) * kGridCost / options().Rate(pricing::kGrid);
   }
-  request_ = std::move(request);
-  cutter_.BeginMessage(*rows);
-  return absl::OkStatus();
+  return Begin(BookMessage::Read(request, "volatility", request->volatility()), needs);
 }
 
-absl::StatusOr<std::unique_ptr<Part>> PriceCodec::Next() {
-  if (!cutter_.has_more()) {
-    request_.reset();
-    return nullptr;
-  }
-  return std::make_unique<PricePart>(
-      request_, cutter_.Cut(options().reply_bytes() / kReplyBytesPerRow), *options().device);
+std::unique_ptr<Part> PriceCodec::MakePart(std::shared_ptr<const BookMessage> book,
+                                           const RowCutter::Run& run, uint64_t host_bytes) {
+  return std::make_unique<PricePart>(std::move(book), run, host_bytes, *options().device,
+                                     settings_);
+}
+
+absl::Status ImpliedVolCodec::Take(std::shared_ptr<const Request> request) {
+  return Begin(BookMessage::Read(request, "price", request->price()),
+               {.reply_bytes = sizeof(double) + 1,
+                .host_bytes = pricing::ImpliedSolver::kHostBytesPerRow +
+                              pricing::ImpliedSolver::kHostBytesPerSearch,
+                .seconds = kGridCost / options().Rate(pricing::kGrid)});
+}
+
+std::unique_ptr<Part> ImpliedVolCodec::MakePart(std::shared_ptr<const BookMessage> book,
+                                                const RowCutter::Run& run, uint64_t host_bytes) {
+  return std::make_unique<ImpliedVolPart>(std::move(book), run, host_bytes, *options().device);
 }
 
 }  // namespace warpcalc::server

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/reference/pi.h"
-#include "tests/server/running_server.h"
+#include "tests/server/server_test.h"
 
 namespace warpcalc::testing {
 namespace {
@@ -68,6 +68,31 @@ TEST_P(Cli, PriceKeepsRowsInOrderOverManyMessages) {
   const Finished run = Warpcalc({"price", "-"}, input);
   EXPECT_EQ(run.status, 0);
   EXPECT_TRUE(run.out == expected);
+}
+
+TEST_P(Cli, PriceGivesGreeksAndReadsDividends) {
+  const Finished run = Warpcalc(
+      {"price", "-", "--greeks"},
+      kHeader + std::string(",dividends\n") +
+          "american,put,50,100,0.05,0,0.2,1,\n"
+          "american,call,2900,2800,0,0,0.2,0.07671232876712329, 0.07397260273972603 : 40;\n"
+          "american,put,50,100,0.05,0,0.2,1,0.5=1\n");
+  EXPECT_THAT(run.out, HasSubstr("dividends,price,delta,gamma,theta,vega,rho,status\n"));
+  EXPECT_THAT(run.out, HasSubstr("1,,50,-1,0,0,0,0,ok\n"));
+  EXPECT_THAT(run.out, HasSubstr("40;,124.30"));
+  EXPECT_THAT(run.out, HasSubstr("0.5=1,,,,,,,dividends must be time:amount"));
+}
+
+TEST_P(Cli, ImpliedVolReadsPrices) {
+  const Finished run = Warpcalc({"implied-vol", "-"},
+                                "style,type,spot,strike,rate,dividend_yield,price,expiry_years\n"
+                                "european,call,100,100,0.05,0,10.4505836,1\n"
+                                "american,put,70,100,0.05,0,30,1\n");
+  EXPECT_EQ(run.status, 3);
+  EXPECT_THAT(
+      run.out,
+      ::testing::MatchesRegex(
+          ".*,implied_volatility,status\n.*,1,0.2000000[0-9]*,ok\n.*,1,,not identifiable\n"));
 }
 
 TEST_P(Cli, BadInputSaysWhere) {

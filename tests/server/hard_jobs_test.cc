@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "tests/reference/pricing.h"
-#include "tests/server/running_server.h"
+#include "tests/server/server_test.h"
 
 namespace warpcalc::testing {
 namespace {
@@ -24,7 +24,9 @@ class HardJobs : public ServerTest {
     std::vector<v1::PriceRequest> requests;
     for (size_t at = 0; at < rows; at += kRowsPerMessage) {
       requests.push_back(
-          PriceRequestOf(std::span(book).subspan(at, std::min(kRowsPerMessage, rows - at)), steps));
+          PriceRequestOf(std::span(book).subspan(at, std::min(kRowsPerMessage, rows - at))));
+      requests.back().set_method(v1::PRICING_METHOD_CRR);
+      requests.back().set_steps(steps);
     }
     std::vector<double> prices;
     uint64_t peak = 0;

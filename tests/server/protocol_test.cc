@@ -4,9 +4,10 @@
 
 #include <cmath>
 
+#include "tests/reference/pde.h"
 #include "tests/reference/pi.h"
 #include "tests/reference/pricing.h"
-#include "tests/server/running_server.h"
+#include "tests/server/server_test.h"
 
 namespace warpcalc::testing {
 namespace {
@@ -59,6 +60,44 @@ TEST_P(Protocol, AColumnOfOneValueAppliesToEveryRow) {
   EXPECT_GT(response.usage().peak_device_bytes(), 0U);
 }
 
+TEST_P(Protocol, TheReplySaysWhichMethodRan) {
+  const v1::PriceResponse chosen = Price(
+                                       "style: [1, 2, 2, 2] type: 2 spot: 100 strike: 100 rate: "
+                                       "0.05 volatility: 0.2 expiry_years: 1 greeks: true "
+                                       "dividends {years: [0.7, 0.2, 0.5] amount: [1, 2, -1] "
+                                       "sizes: [2, 1] schedule: [0, 0, 1, 2]}")
+                                       .value();
+  EXPECT_THAT(chosen.method(),
+              ElementsAre(v1::PRICING_METHOD_CLOSED_FORM, v1::PRICING_METHOD_BOUNDARY,
+                          v1::PRICING_METHOD_GRID, v1::PRICING_METHOD_UNSPECIFIED));
+  EXPECT_EQ(chosen.status(3), v1::PRICE_STATUS_INVALID_DIVIDENDS);
+  const std::vector<pricing::Dividend> schedule = {{0.2, 2}, {0.7, 1}};
+  EXPECT_NEAR(chosen.price(2),
+              reference::SolvePde({true, false, 100, 100, 0.05, 0, 0.2, 1, schedule}).price, 5e-4);
+  EXPECT_NEAR(chosen.delta(0), -0.363169, 1e-6);
+  EXPECT_TRUE(chosen.vega(2) > 30 && std::isnan(chosen.rho(3)));
+  EXPECT_EQ(chosen.steps(), 0U);
+
+  const v1::PriceResponse odd =
+      Price(kOption + std::string("strike: 100 method: PRICING_METHOD_LR steps: 100")).value();
+  EXPECT_EQ(odd.steps(), 101U);
+  EXPECT_THAT(odd.method(), ElementsAre(v1::PRICING_METHOD_LR));
+  EXPECT_EQ(odd.delta_size(), 0);
+}
+
+TEST_P(Protocol, ImpliedVolatilityUndoesAPrice) {
+  const std::string rest =
+      "style: 2 type: 2 spot: 100 strike: 100 rate: 0.05 expiry_years: 1 dividends {years: 0.5 "
+      "amount: 2} ";
+  auto request = Parse<v1::ImpliedVolRequest>(rest + "price: [-1, 101]");
+  request.add_price(Price(rest + "volatility: 0.3").value().price(0));
+  const v1::ImpliedVolResponse response = client().ImpliedVol(request).value();
+  EXPECT_THAT(response.status(),
+              ElementsAre(v1::PRICE_STATUS_INVALID_PRICE, v1::PRICE_STATUS_ABOVE_UPPER_BOUND,
+                          v1::PRICE_STATUS_OK));
+  EXPECT_NEAR(response.implied_volatility(2), 0.3, 1e-8);
+}
+
 TEST_P(Protocol, EmptyBatchesGetEmptyReplies) {
   EXPECT_EQ(Price("").value().price_size(), 0);
   EXPECT_EQ(Scan("settings {op: 1 dtype: 1}").value().items().ByteSizeLong(), 0U);
@@ -75,6 +114,17 @@ TEST_P(Protocol, MalformedRequestsNameTheirField) {
   ExpectInvalid(Price(option + "strike: 1 steps: 0"), "steps");
   EXPECT_EQ(Price(option + "strike: 1 steps: 65537").status().message(),
             "steps: got 65537, expected 1 to 65536");
+
+  ExpectInvalid(Price(option + "strike: 1 method: PRICING_METHOD_GRID"), "method");
+  ExpectInvalid(Price(option + "strike: 1 dividends {years: [1, 2] amount: 1}"),
+                "dividends.amount");
+  ExpectInvalid(Price(option + "strike: 1 dividends {years: 1 amount: 1 sizes: 2}"),
+                "dividends.sizes");
+  ExpectInvalid(Price(option + "strike: 1 dividends {sizes: 4294967295}"), "dividends.sizes[0]");
+  ExpectInvalid(Price(option + "strike: 1 dividends {years: 1 amount: 1 sizes: [1, 0]}"),
+                "dividends.schedule");
+  ExpectInvalid(Price(option + "strike: 1 dividends {years: 1 amount: 1 schedule: 2}"),
+                "dividends.schedule[0]");
 
   ExpectInvalid(Pi(""), "samples");
   ExpectInvalid(Pi("samples: 2 first_sample: 18446744073709551615"), "samples");

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "tests/reference/pi.h"
-#include "tests/server/running_server.h"
+#include "tests/server/server_test.h"
 
 namespace warpcalc::testing {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <future>
 
-#include "tests/server/running_server.h"
+#include "tests/server/server_test.h"
 #include "warpcalc/v1/service.grpc.pb.h"
 
 namespace warpcalc::testing {
@@ -56,8 +56,8 @@ TEST_P(Wire, HealthSaysServing) {
 }
 
 TEST_P(Wire, ADamagedMessageIsAnErrorAndNotTheEndOfAStream) {
-  for (const char* method :
-       {"Price", "PriceStream", "Pi", "PiStream", "Scan", "ScanStream", "Bigint", "BigintStream"}) {
+  for (const char* method : {"Price", "PriceStream", "ImpliedVol", "ImpliedVolStream", "Pi",
+                             "PiStream", "Scan", "ScanStream", "Bigint", "BigintStream"}) {
     const grpc::Status status =
         Call(std::string("/warpcalc.v1.WarpcalcService/") + method, "\x0A\x7F");
     EXPECT_EQ(status.error_code(), grpc::INVALID_ARGUMENT)

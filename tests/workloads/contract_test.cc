@@ -54,7 +54,12 @@ class ContractTest : public DeviceTest {
   static std::string Alone(Rig& rig, const SampleKind& kind, uint32_t size) {
     const std::unique_ptr<Sample> sample = kind.make(size);
     rig.Run(sample->jobs());
-    return sample->Result();
+    return Finish(rig, *sample);
+  }
+
+  static std::string Finish(Rig& rig, Sample& sample) {
+    for (Jobs jobs; !(jobs = sample.More()).empty();) rig.Run(jobs);
+    return sample.Result();
   }
 
  private:
@@ -66,14 +71,15 @@ TEST_P(ContractTest, SlicedEqualsWholeWithinTheDeclaredMemory) {
   for (const SampleKind& kind : AllSampleKinds()) {
     SCOPED_TRACE(kind.name);
     Rig whole(NewDevice(), kWhole);
-    const std::string expected = Alone(whole, kind, kLarge);
+    const std::unique_ptr<Sample> uncut = kind.make(kLarge);
+    whole.Run(uncut->jobs());
+    EXPECT_LE(whole.steps().size(), uncut->jobs().size());
 
     Rig fine(NewDevice(), kFine);
     const std::unique_ptr<Sample> sample = kind.make(kLarge);
     const Usage usage = fine.Run(Fenced(*sample));
-    EXPECT_TRUE(sample->Result() == expected);
-    EXPECT_LE(whole.steps().size(), sample->jobs().size());
     EXPECT_GT(fine.steps().size(), whole.steps().size());
+    EXPECT_TRUE(Finish(fine, *sample) == Finish(whole, *uncut));
     EXPECT_GT(usage.peak_device_bytes, 0U);
     EXPECT_LE(usage.peak_device_bytes, kFine.device_bytes);
     EXPECT_EQ(fine.engine().stats().device_bytes_in_use, 0U);
@@ -84,7 +90,7 @@ TEST_P(ContractTest, SlicedEqualsWholeWithinTheDeclaredMemory) {
 TEST_P(ContractTest, MergedEqualsWhole) {
   constexpr uint32_t kSizes[] = {1, 23, 3, 7, 41};
   Rig rig(NewDevice(), kWhole);
-  const std::unique_ptr<Sample> plug = AllSampleKinds()[1].make(1);
+  const std::unique_ptr<Sample> plug = AllSampleKinds()[0].make(1);
   rig.Hold();
   std::vector<std::future<Outcome>> outcomes;
   outcomes.push_back(rig.Submit(plug->jobs()));
@@ -104,7 +110,7 @@ TEST_P(ContractTest, MergedEqualsWhole) {
   auto sample = samples.begin();
   for (const uint32_t size : kSizes) {
     for (const SampleKind& kind : AllSampleKinds()) {
-      EXPECT_TRUE((*sample++)->Result() == Alone(rig, kind, size))
+      EXPECT_TRUE(Finish(rig, **sample++) == Alone(rig, kind, size))
           << kind.name << " of size " << size;
     }
   }

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "gpu/pi/job.h"
-#include "gpu/pricing/job.h"
+#include "gpu/pricing/implied_solver.h"
 #include "gpu/scan/job.h"
 #include "tests/reference/bigint.h"
 #include "tests/reference/pricing.h"
@@ -16,25 +16,55 @@ std::string BytesOf(const std::vector<T>& values) {
   return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
 }
 
+// Both styles, some bad rows, and a few with a dividend.
+pricing::Book MixedBook(uint32_t size) {
+  static constexpr pricing::Dividend kDividend{0.01, 1};
+  return {7 * size, [book = reference::OrdinaryBook(size_t{7} * size, true, size)](uint32_t row) {
+            pricing::Option option = book[row];
+            option.american = row % 3 != 0;
+            if (row % 11 == 5) option.strike = -1;
+            if (row % 1000 == 3)
+              option = {false, false, 100, 100, 0.05, 0, 0.3, 0.05, {&kDividend, 1}};
+            return option;
+          }};
+}
+
 class PricingSample final : public Sample {
  public:
-  explicit PricingSample(uint32_t size)
-      : book_(reference::OrdinaryBook(size_t{7} * size, true, size)),
-        pricer_({7 * size,
-                 [this](uint32_t row) {
-                   pricing::Option option = book_[row];
-                   option.american = row % 3 != 0;
-                   if (row % 11 == 5) option.strike = -1;
-                   return option;
-                 }},
-                30 + size % 41) {}
+  PricingSample(uint32_t size, std::optional<pricing::TreeKind> kind)
+      : pricer_(MixedBook(size), SettingsFor(size, kind)), first_(pricer_.NextPass()) {}
 
-  Jobs jobs() override { return pricer_.jobs(); }
-  std::string Result() override { return BytesOf(pricer_.prices()) + BytesOf(pricer_.statuses()); }
+  Jobs jobs() override { return first_; }
+  Jobs More() override { return pricer_.NextPass(); }
+  std::string Result() override {
+    return BytesOf(pricer_.prices()) + BytesOf(pricer_.greeks()) + BytesOf(pricer_.statuses());
+  }
 
  private:
-  std::vector<pricing::Option> book_;
+  static pricing::PricerSettings SettingsFor(uint32_t size, std::optional<pricing::TreeKind> kind) {
+    if (!kind) return {.greeks = true};
+    return {pricing::TreeSettings{*kind, static_cast<int>(30 + size % 41)}};
+  }
+
   pricing::Pricer pricer_;
+  Jobs first_;
+};
+
+class ImpliedSample final : public Sample {
+ public:
+  explicit ImpliedSample(uint32_t size)
+      : solver_(MixedBook(size), [](uint32_t row) { return 8.0 + row % 5; }),
+        first_(solver_.NextPass()) {}
+
+  Jobs jobs() override { return first_; }
+  Jobs More() override { return solver_.NextPass(); }
+  std::string Result() override {
+    return BytesOf(solver_.volatilities()) + BytesOf(solver_.statuses());
+  }
+
+ private:
+  pricing::ImpliedSolver solver_;
+  Jobs first_;
 };
 
 class PiSample final : public Sample {
@@ -109,8 +139,10 @@ SampleKind Kind(const std::string& name, Arguments... arguments) {
 std::vector<SampleKind> AllSampleKinds() {
   using scan::ItemType;
   using scan::Operator;
-  return {Kind<PricingSample>("pricing"),
-          Kind<PiSample>("pi"),
+  return {Kind<PiSample>("pi"),
+          Kind<PricingSample>("crr", pricing::TreeKind::kCrr),
+          Kind<PricingSample>("auto", std::nullopt),
+          Kind<ImpliedSample>("implied volatility"),
           Kind<ScanSample<double>>("f64 sum", scan::Settings{Operator::kSum, ItemType::kF64}),
           Kind<ScanSample<float>>("f32 exclusive sum",
                                   scan::Settings{Operator::kSum, ItemType::kF32, true}),

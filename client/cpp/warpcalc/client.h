@@ -38,12 +38,15 @@ class Client {
   absl::StatusOr<v1::GetInfoResponse> GetInfo() const;
 
   absl::StatusOr<v1::PriceResponse> Price(const v1::PriceRequest& request) const;
+  absl::StatusOr<v1::ImpliedVolResponse> ImpliedVol(const v1::ImpliedVolRequest& request) const;
   absl::StatusOr<v1::PiResponse> Pi(const v1::PiRequest& request) const;
   absl::StatusOr<v1::ScanResponse> Scan(const v1::ScanRequest& request) const;
   absl::StatusOr<v1::BigintResponse> Bigint(const v1::BigintRequest& request) const;
 
   absl::Status PriceStream(const Source<v1::PriceRequest>& source,
                            const Sink<v1::PriceResponse>& sink) const;
+  absl::Status ImpliedVolStream(const Source<v1::ImpliedVolRequest>& source,
+                                const Sink<v1::ImpliedVolResponse>& sink) const;
   // The sink gets the estimate so far, and last the whole run's.
   absl::Status PiStream(const v1::PiRequest& request, const Sink<v1::PiResponse>& sink) const;
   absl::Status ScanStream(const Source<v1::ScanRequest>& source,

@@ -1,10 +1,11 @@
-#include "tests/server/running_server.h"
+#include "tests/support/running_server.h"
 
 #include <arpa/inet.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include <cmath>
+#include <functional>
 #include <thread>
 
 namespace warpcalc::testing {
@@ -66,40 +67,6 @@ double RunningServer::Metric(const std::string& series) const {
 
 bool RunningServer::MetricBecomes(const std::string& series, double value) const {
   return Eventually([&] { return Metric(series) == value; });
-}
-
-void ServerTest::Restart(std::vector<std::string> flags) {
-  Stop();
-  flags.insert(flags.end(), {"--device", GetParam()});
-  server_ = std::make_unique<RunningServer>(flags);
-  if (server_->started()) return;
-  const std::string log = std::exchange(server_, nullptr)->process().err();
-  if (log.find("no usable GPU") != std::string::npos) SKIP_WITHOUT_GPU(log);
-  FAIL() << log;
-}
-
-void ServerTest::Stop() {
-  if (server_ == nullptr) return;
-  ASSERT_FALSE(server_->process().HasExited()) << server_->process().err();
-  EXPECT_TRUE(server_->MetricBecomes(R"(warpcalc_device_memory_bytes{state="in_use"})", 0));
-  EXPECT_EQ(server_->process().Terminate(), 0) << server_->process().err();
-}
-
-v1::PriceRequest PriceRequestOf(std::span<const pricing::Option> book, uint32_t steps) {
-  v1::PriceRequest request;
-  request.set_method(v1::PRICING_METHOD_CRR);
-  request.set_steps(steps);
-  for (const pricing::Option& option : book) {
-    request.add_style(option.american ? v1::OPTION_STYLE_AMERICAN : v1::OPTION_STYLE_EUROPEAN);
-    request.add_type(option.call ? v1::OPTION_TYPE_CALL : v1::OPTION_TYPE_PUT);
-    request.add_spot(option.spot);
-    request.add_strike(option.strike);
-    request.add_rate(option.rate);
-    request.add_dividend_yield(option.dividend_yield);
-    request.add_volatility(option.volatility);
-    request.add_expiry_years(option.expiry_years);
-  }
-  return request;
 }
 
 }  // namespace warpcalc::testing

@@ -25,12 +25,17 @@ class NodesInMemory {
     for (Run& run : values_) std::fill_n(run.begin(), count + 2, 0);
   }
 
-  void Rise(int base) { Step(1, GainsAt(base, upper_)); }
-  void Fall(int base) { Step(0, GainsAt(base, lower_)); }
+  void Fill(double lowest, const Put& last_step) {
+    for (int j = 0; j < count_; ++j)
+      values_[current_][j + 1] = LastStepTimeValue(last_step, std::exp(lowest + 2 * j * tree_.h));
+  }
 
-  void Stay(int base, int pairs) {
-    GainsAt(base + 1, upper_);
-    GainsAt(base, lower_);
+  void Rise(double lowest) { Step(1, GainsAt(lowest, upper_)); }
+  void Fall(double lowest) { Step(0, GainsAt(lowest, lower_)); }
+
+  void Stay(double lowest, int pairs) {
+    GainsAt(lowest + tree_.h, upper_);
+    GainsAt(lowest, lower_);
     for (int i = 0; i < pairs; ++i) {
       Step(1, upper_);
       Step(0, lower_);
@@ -42,12 +47,12 @@ class NodesInMemory {
  private:
   using Run = std::array<double, kWideCapacity + 2>;
 
-  const Run& GainsAt(int base, Run& gains) const {
+  const Run& GainsAt(double lowest, Run& gains) const {
     // Starting afresh now and then keeps a spot that underflowed from zeroing the rest.
     constexpr int kRun = 4;
     double spot = 0;
-    for (int j = 0; j < count_; ++j, spot *= step_.u * step_.u) {
-      if (j % kRun == 0) spot = std::exp(tree_.log_moneyness + tree_.h * (base + 2 * j));
+    for (int j = 0; j < count_; ++j, spot *= step_.next_spot) {
+      if (j % kRun == 0) spot = std::exp(lowest + 2 * j * tree_.h);
       gains[j] = step_.Gain(spot);
     }
     return gains;
@@ -68,29 +73,32 @@ class NodesInMemory {
   Run lower_;
 };
 
-double AmericanOnTree(const Put& put, int steps) {
-  if (IsCertain(put, steps)) return CertainAmerican(put, steps);
-  const Tree tree = BuildTree(put, steps);
+double AmericanOnTree(const Put& put, const Tree& tree) {
+  if (tree.h == 0) return CertainOnTree(put, tree.steps);
   const StepWeights step = WeightsOf(put, tree);
   const Band band = ChooseBand(put, tree, step);
   NodesInMemory nodes(tree, step, band.nodes);
-  const int root = RollBack(band, steps, nodes);
-  return std::max(FromTimeValue(put, nodes.Value(root)), EuropeanOnTree(put, steps));
+  const int root = RollBack(tree, band, nodes);
+  return std::max(1 - Moneyness(put), 0.0) + nodes.Value(root);
 }
 
 }  // namespace
 
-void PriceEuropeansOnCpu(const Batch& batch) {
+void PriceEuropeanTreesOnCpu(const Batch& batch) {
   for (uint64_t unit = 0; unit < batch.units; ++unit) {
-    const TreeRow row = RowOf(batch, unit);
-    *row.price = EuropeanOnTree(row.put, row.steps);
+    const TreeRow row = TreeRowOf(batch, unit);
+    *row.value = OnTree(row.put, row.settings,
+                        [&](const Tree& tree) { return EuropeanOnTree(row.put, tree); });
   }
 }
 
-void PriceAmericansOnCpu(const Batch& batch) {
+void PriceAmericanTreesOnCpu(const Batch& batch) {
+  PriceEuropeanTreesOnCpu(batch);
   for (uint64_t unit = 0; unit < batch.units; ++unit) {
-    const TreeRow row = RowOf(batch, unit);
-    *row.price = AmericanOnTree(row.put, row.steps);
+    const TreeRow row = TreeRowOf(batch, unit);
+    *row.value = std::max(OnTree(row.put, row.settings,
+                                 [&](const Tree& tree) { return AmericanOnTree(row.put, tree); }),
+                          *row.value);
   }
 }
 

@@ -18,8 +18,9 @@ static_assert(kNarrowCapacity == kWarpSize * kMostNodesPerThread);
 __global__ void __launch_bounds__(kEuropeanThreads) PriceEuropeans(Batch batch) {
   const uint64_t unit = uint64_t{blockIdx.x} * kEuropeanThreads + threadIdx.x;
   if (unit >= batch.units) return;
-  const TreeRow row = RowOf(batch, unit);
-  *row.price = EuropeanOnTree(row.put, row.steps);
+  const TreeRow row = TreeRowOf(batch, unit);
+  *row.value = OnTree(row.put, row.settings,
+                      [&](const Tree& tree) { return EuropeanOnTree(row.put, tree); });
 }
 
 // max(x, 0) on the integer units. A negative x leaves its low word, a value under 1e-313.
@@ -54,18 +55,29 @@ class Neighbours {
   int turn_ = 0;
 };
 
+// Out of line, or every width of band would hold many copies of the formula.
+__device__ __noinline__ double TimeValueAt(Put last_step, double log_moneyness) {
+  return LastStepTimeValue(last_step, exp(log_moneyness));
+}
+
 template <int kThreads, int kNodes>
 class NodesInRegisters {
  public:
   __device__ NodesInRegisters(const Tree& tree, const StepWeights& step)
       : tree_(tree), step_(step) {}
 
-  __device__ void Rise(int base) { StepUp(GainsAt(base)); }
-  __device__ void Fall(int base) { StepDown(GainsAt(base)); }
+  __device__ void Fill(double lowest, const Put& last_step) {
+#pragma unroll
+    for (int j = 0; j < kNodes; ++j)
+      value_.at[j] = TimeValueAt(last_step, Mine(lowest) + 2 * j * tree_.h);
+  }
 
-  __device__ void Stay(int base, int pairs) {
-    const Run upper = GainsAt(base + 1);
-    const Run lower = GainsAt(base);
+  __device__ void Rise(double lowest) { StepUp(GainsAt(lowest)); }
+  __device__ void Fall(double lowest) { StepDown(GainsAt(lowest)); }
+
+  __device__ void Stay(double lowest, int pairs) {
+    const Run upper = GainsAt(lowest + tree_.h);
+    const Run lower = GainsAt(lowest);
 #pragma unroll 2
     for (int i = 0; i < pairs; ++i) {
       StepUp(upper);
@@ -85,12 +97,15 @@ class NodesInRegisters {
     double at[kNodes];
   };
 
-  __device__ Run GainsAt(int base) const {
-    const int level = base + 2 * kNodes * static_cast<int>(threadIdx.x);
-    double spot = exp(tree_.log_moneyness + tree_.h * level);
+  __device__ double Mine(double lowest) const {
+    return lowest + 2 * kNodes * threadIdx.x * tree_.h;
+  }
+
+  __device__ Run GainsAt(double lowest) const {
+    double spot = exp(Mine(lowest));
     Run gains;
 #pragma unroll
-    for (int j = 0; j < kNodes; ++j, spot *= step_.u * step_.u) gains.at[j] = step_.Gain(spot);
+    for (int j = 0; j < kNodes; ++j, spot *= step_.next_spot) gains.at[j] = step_.Gain(spot);
     return gains;
   }
 
@@ -123,45 +138,46 @@ class NodesInRegisters {
   Run value_ = {};
 };
 
-// Rolls back with the fewest nodes a thread that cover the band. The row's price already holds the
-// European value, which is a floor.
+// Rolls back with the fewest nodes a thread that cover the band. Every thread gets the root's time
+// value.
 template <int kThreads, int kNodes = 1>
-__device__ void PriceOnBand(const TreeRow& row, const Tree& tree, const StepWeights& step,
-                            const Band& band) {
+__device__ double TimeValueOnBand(const Tree& tree, const StepWeights& step, const Band& band) {
   if constexpr (kNodes < kMostNodesPerThread) {
     constexpr int kNext = kNodes + (kNodes < 10 ? 1 : 2);
-    if (band.nodes > kThreads * kNodes) return PriceOnBand<kThreads, kNext>(row, tree, step, band);
+    if (band.nodes > kThreads * kNodes) return TimeValueOnBand<kThreads, kNext>(tree, step, band);
   }
+  __shared__ double root_value;
   NodesInRegisters<kThreads, kNodes> nodes(tree, step);
-  const int root = RollBack(band, tree.steps, nodes);
-  if (threadIdx.x == root / kNodes) {
-    const double time_value = nodes.Value(root % kNodes);
-    *row.price = fmax(*row.price, FromTimeValue(row.put, time_value < 1e-300 ? 0 : time_value));
-  }
+  const int root = RollBack(tree, band, nodes);
+  __syncthreads();  // ends the reads of an earlier tree's root
+  if (threadIdx.x == root / kNodes) root_value = nodes.Value(root % kNodes);
+  __syncthreads();  // publishes this one's
+  return root_value < 1e-300 ? 0 : root_value;
 }
 
+// The row's output already holds the European value, which is a floor.
 template <int kThreads>
 __global__ void __launch_bounds__(kThreads, 512 / kThreads) PriceAmericans(Batch batch) {
-  const TreeRow row = RowOf(batch, blockIdx.x);
-  if (IsCertain(row.put, row.steps)) {
-    if (threadIdx.x == 0) *row.price = CertainAmerican(row.put, row.steps);
-    return;
-  }
-  const Tree tree = BuildTree(row.put, row.steps);
-  const StepWeights step = WeightsOf(row.put, tree);
-  PriceOnBand<kThreads>(row, tree, step, ChooseBand(row.put, tree, step));
+  const TreeRow row = TreeRowOf(batch, blockIdx.x);
+  const double value = OnTree(row.put, row.settings, [&](const Tree& tree) {
+    if (tree.h == 0) return CertainOnTree(row.put, tree.steps);
+    const StepWeights step = WeightsOf(row.put, tree);
+    return fmax(1 - Moneyness(row.put), 0.0) +
+           TimeValueOnBand<kThreads>(tree, step, ChooseBand(row.put, tree, step));
+  });
+  if (threadIdx.x == 0 && !(value < *row.value)) *row.value = value;
 }
 
 }  // namespace
 
-void LaunchEuropeans(const Batch& batch, CudaStreamHandle stream) {
+void LaunchEuropeanTrees(const Batch& batch, CudaStreamHandle stream) {
   const auto blocks =
       static_cast<uint32_t>((batch.units + kEuropeanThreads - 1) / kEuropeanThreads);
   PriceEuropeans<<<blocks, kEuropeanThreads, 0, stream>>>(batch);
 }
 
-void LaunchAmericans(const Batch& batch, CudaStreamHandle stream) {
-  LaunchEuropeans(batch, stream);
+void LaunchAmericanTrees(const Batch& batch, CudaStreamHandle stream) {
+  LaunchEuropeanTrees(batch, stream);
   const auto blocks = static_cast<uint32_t>(batch.units);
   if (batch.variant == kNarrowCapacity) {
     PriceAmericans<kWarpSize><<<blocks, kWarpSize, 0, stream>>>(batch);

@@ -1,25 +1,17 @@
-#include "tests/reference/pricing.h"
-
 #include <cmath>
 #include <numbers>
 #include <random>
 
-#include "absl/strings/str_format.h"
 #include "gpu/pricing/band.h"
-#include "gpu/pricing/job.h"
-#include "tests/support/rig.h"
+#include "tests/reference/pricing.h"
+#include "tests/workloads/pricing_cases.h"
 
 namespace warpcalc::testing {
 namespace {
 
 using pricing::Option;
 using pricing::RowStatus;
-
-std::string Describe(const Option& o) {
-  return absl::StrFormat("%s %s (%.17g, %.17g, %.17g, %.17g, %.17g, %.17g)",
-                         o.american ? "American" : "European", o.call ? "call" : "put", o.spot,
-                         o.strike, o.rate, o.dividend_yield, o.volatility, o.expiry_years);
-}
+using pricing::TreeKind;
 
 // Far from the money, rates of either sign, and volatility from tiny to large.
 std::vector<Option> HardBook(size_t rows, uint64_t seed) {
@@ -47,25 +39,16 @@ std::vector<Option> HardBook(size_t rows, uint64_t seed) {
   return book;
 }
 
-class PricingTest : public DeviceTest {
+class Trees : public PricingTest {
  protected:
-  struct Quote {
-    double price;
-    RowStatus status;
-  };
-
-  std::vector<Quote> Price(const std::vector<Option>& book, uint32_t steps) {
-    pricing::Pricer pricer(
-        {static_cast<uint32_t>(book.size()), [&](uint32_t row) { return book[row]; }}, steps);
-    Run(pricer.jobs());
-    std::vector<Quote> quotes;
-    quotes.reserve(book.size());
-    for (size_t row = 0; row < book.size(); ++row)
-      quotes.push_back({pricer.prices()[row], pricer.statuses()[row]});
-    return quotes;
+  std::vector<Quote> Price(const std::vector<Option>& book, int steps,
+                           TreeKind kind = TreeKind::kCrr) {
+    return PricingTest::Price(book, {.tree = pricing::TreeSettings{kind, steps}});
   }
 
-  Quote PriceOne(const Option& option, uint32_t steps) { return Price({option}, steps)[0]; }
+  Quote PriceOne(const Option& option, int steps, TreeKind kind = TreeKind::kCrr) {
+    return Price({option}, steps, kind)[0];
+  }
 
   void ExpectFullTree(const std::vector<Option>& book, int steps) {
     const std::vector<Quote> quotes = Price(book, steps);
@@ -83,30 +66,68 @@ class PricingTest : public DeviceTest {
     }
   }
 };
-INSTANTIATE_ON_DEVICES(PricingTest, "cpu", "cuda");
+INSTANTIATE_ON_DEVICES(Trees, "cpu", "cuda");
 
-TEST_P(PricingTest, OneStepByHand) {
+TEST_P(Trees, OneStepByHand) {
   // u = 2 and no carry, so p = 1/3.
   const Option call{false, true, 100, 110, 0, 0, std::numbers::ln2, 1};
   EXPECT_NEAR(PriceOne(call, 1).price, 30, 1e-13);
   EXPECT_NEAR(PriceOne({true, false, 100, 110, 0, 0, std::numbers::ln2, 1}, 1).price, 40, 1e-13);
 }
 
-TEST_P(PricingTest, MatchesTheFullTreeOnOrdinaryAndHardRows) {
+TEST_P(Trees, MatchesTheFullTreeOnOrdinaryAndHardRows) {
   for (const int steps : {1, 2, 3, 7, 31, 32, 33, 100, 255, 256, 513, 1023, 2048}) {
     ExpectFullTree(reference::OrdinaryBook(40, true, steps), steps);
     ExpectFullTree(HardBook(400, steps), steps);
   }
 }
 
-TEST_P(PricingTest, MatchesTheFullTreeWithManySteps) {
+TEST_P(Trees, MatchesTheFullTreeWithManySteps) {
   for (const int steps : {4096, 4097, 10'001}) ExpectFullTree(HardBook(30, steps), steps);
   ExpectFullTree(
       {{true, false, 100, 105, 0.03, 0.05, 0.3, 1}, {true, false, 100, 100, 0.02, 0.08, 0.004, 3}},
       pricing::kMaxSteps);
 }
 
-TEST_P(PricingTest, FollowsAStrongDrift) {
+TEST_P(Trees, LeisenReimerAndSmoothMatchTheirFullTrees) {
+  for (const int steps : {1, 3, 49, 103, 1001, 4097}) {
+    const std::vector<Option> book =
+        reference::OrdinaryBook(steps < 1000 ? 200 : 20, steps != 49, steps);
+    const std::vector<Quote> lr = Price(book, steps, TreeKind::kLeisenReimer);
+    const std::vector<Quote> smooth = Price(book, steps + 1, TreeKind::kSmooth);
+    for (size_t row = 0; row < book.size(); ++row) {
+      const Option& o = book[row];
+      Option european = o;
+      european.american = false;
+      const auto extrapolated = [&](const Option& x) {
+        return 2 * reference::FullSmoothedTree(x, steps + 1) -
+               reference::FullSmoothedTree(x, (steps + 1) / 2);
+      };
+      const double exercise = o.american ? (o.call ? o.spot - o.strike : o.strike - o.spot) : 0;
+      ASSERT_NEAR(lr[row].price, reference::FullLeisenReimerTree(o, steps), 1e-8)
+          << Describe(o) << steps;
+      ASSERT_NEAR(smooth[row].price,
+                  std::max({extrapolated(o), extrapolated(european), exercise, 0.0}), 1e-8)
+          << Describe(o) << steps;
+    }
+  }
+  EXPECT_EQ(
+      PriceOne({true, false, 3328, 4100, 0.0011, 0, 0.0156, 0.0932}, 11, TreeKind::kLeisenReimer)
+          .price,
+      772);
+}
+
+TEST_P(Trees, RefuseCashDividendsAndGiveTheModelsGreeks) {
+  const Option put{true, false, 100, 100, 0.05, 0, 0.2, 1};
+
+  OptionMaker maker;
+  EXPECT_EQ(PriceOne(maker.With(put, {{0.5, 1}}), 10).status, RowStatus::kDividendsNeedAuto);
+  const Quote both = PricingTest::PriceOne(put, {pricing::TreeSettings{TreeKind::kCrr, 10}, true});
+  EXPECT_NEAR(both.price, reference::FullTree(put, 10), 1e-12);
+  EXPECT_EQ(both.greeks.vega, PricingTest::PriceOne(put, {.greeks = true}).greeks.vega);
+}
+
+TEST_P(Trees, FollowsAStrongDrift) {
   for (const double volatility : {0.0014, 0.002, 0.005, 0.01}) {
     ExpectFullTree({{true, false, 100, 100, 0.02, 0.08, volatility, 1},
                     {true, false, 94, 100, -0.01, -0.07, volatility, 1},
@@ -117,30 +138,30 @@ TEST_P(PricingTest, FollowsAStrongDrift) {
 }
 
 TEST(Band, AlwaysFitsItsKernel) {
-  for (const int steps : {1, 100, 4096, 4097, 65536}) {
+  for (const int steps : {1, 100, 4096, 4097, 65537}) {
     for (const Option& option : HardBook(20'000, steps)) {
       const pricing::Put put = pricing::AsPut(option);
-      if (!pricing::HasValidProbability(put, steps)) continue;
-      const pricing::Tree tree = pricing::BuildTree(put, steps);
+      if (!pricing::IsSound(put, {TreeKind::kCrr, steps})) continue;
+      const pricing::Tree tree = pricing::BuildTree(put, TreeKind::kCrr, steps);
       const pricing::Band band = pricing::ChooseBand(put, tree, pricing::WeightsOf(put, tree));
       ASSERT_TRUE(band.nodes > 0 && band.nodes <= pricing::BandCapacity(steps)) << Describe(option);
     }
   }
 }
 
-TEST_P(PricingTest, EuropeansConvergeToBlackScholes) {
+TEST_P(Trees, EuropeansConvergeToBlackScholes) {
   const std::vector<Option> book = reference::OrdinaryBook(200, false, 1);
   const std::vector<Quote> quotes = Price(book, pricing::kMaxSteps);
   for (size_t row = 0; row < book.size(); ++row)
     EXPECT_NEAR(quotes[row].price, reference::BlackScholes(book[row]), 2e-4);
 }
 
-TEST_P(PricingTest, ARemotePutKeepsItsRelativeAccuracy) {
+TEST_P(Trees, ARemotePutKeepsItsRelativeAccuracy) {
   const Option put{false, false, 100, 10, 0.05, 0, 0.2, 1};
   EXPECT_NEAR(PriceOne(put, 500).price / reference::FullTree(put, 500), 1, 1e-10);
 }
 
-TEST_P(PricingTest, PricesCertainOutcomes) {
+TEST_P(Trees, PricesCertainOutcomes) {
   EXPECT_EQ(PriceOne({true, false, 90, 100, 0.05, 0, 0, 1}, 100).price, 10);
   EXPECT_EQ(PriceOne({false, true, 120, 100, 0.05, 0, 0.2, 0}, 100).price, 20);
   EXPECT_DOUBLE_EQ(PriceOne({false, false, 0, 100, 0.05, 0, 0.2, 1}, 100).price,
@@ -151,7 +172,7 @@ TEST_P(PricingTest, PricesCertainOutcomes) {
   EXPECT_NEAR(PriceOne({true, false, 100, 100, 0.05, 0.1, 0, 30}, 10'000).price, 25, 1e-6);
 }
 
-TEST_P(PricingTest, StaysWithinBoundsAtTheEdgesOfTheRange) {
+TEST_P(Trees, StaysWithinBoundsAtTheEdgesOfTheRange) {
   std::vector<Option> book;
   for (const double spot : {0.0, 1e-30, 99.0, 1e30}) {
     for (const double rate : {-1.0, 0.0, 1e-300, 0.05, 1.0}) {
@@ -165,8 +186,14 @@ TEST_P(PricingTest, StaysWithinBoundsAtTheEdgesOfTheRange) {
       }
     }
   }
-  for (const int steps : {1, 2, 40, 700}) {
-    const std::vector<Quote> quotes = Price(book, steps);
+  for (const auto [kind, steps] : {pricing::TreeSettings{TreeKind::kCrr, 1},
+                                   {TreeKind::kCrr, 2},
+                                   {TreeKind::kCrr, 40},
+                                   {TreeKind::kCrr, 700},
+                                   {TreeKind::kLeisenReimer, 1},
+                                   {TreeKind::kLeisenReimer, 101},
+                                   {TreeKind::kSmooth, 1}}) {
+    const std::vector<Quote> quotes = Price(book, steps, kind);
     for (size_t row = 0; row < book.size(); ++row) {
       if (quotes[row].status == RowStatus::kTooFewSteps) continue;
       const pricing::Put put = pricing::AsPut(book[row]);
@@ -180,7 +207,7 @@ TEST_P(PricingTest, StaysWithinBoundsAtTheEdgesOfTheRange) {
   EXPECT_NEAR(PriceOne({true, true, 100, 100, 0.05, 0, 3, 10}, 8192).price, 99.999837, 1e-5);
 }
 
-TEST_P(PricingTest, ABadRowGetsItsOwnStatus) {
+TEST_P(Trees, ABadRowGetsItsOwnStatus) {
   const double nan = std::nan("");
   const std::vector<std::pair<Option, RowStatus>> cases = {
       {{true, false, nan, 100, 0, 0, 0.2, 1}, RowStatus::kInvalidSpot},
@@ -203,18 +230,14 @@ TEST_P(PricingTest, ABadRowGetsItsOwnStatus) {
 }
 
 // A tree errs by one step's worth of curvature, of carry, and of the variance that its drift takes.
-TEST_P(PricingTest, AgreesWithPublishedPricesWithinTheTreesOwnError) {
+TEST_P(Trees, AgreesWithPublishedPricesWithinTheTreesOwnError) {
   REQUIRE_REFERENCE_DATA();
   constexpr int kSteps = 16384;
   for (const char* file : {"published.csv", "american_hard.csv", "ordinary_book.csv"}) {
-    const auto table = ReferenceTable(std::string("pricing/") + file);
-    std::vector<Option> book;
-    for (const auto& row : table) {
-      const auto number = [&](const char* name) { return std::stod(row.at(name)); };
-      book.push_back({row.at("style") == "american", row.at("type") == "call", number("spot"),
-                      number("strike"), number("rate"), number("dividend_yield"),
-                      number("volatility"), number("expiry_years")});
-    }
+    OptionMaker maker;
+    const std::vector<OptionMaker::Published> table = maker.FromReferenceData(file);
+    std::vector<Option> book(table.size());
+    std::ranges::transform(table, book.begin(), &OptionMaker::Published::option);
     const std::vector<Quote> quotes = Price(book, kSteps);
     for (size_t row = 0; row < book.size(); ++row) {
       const Option& o = book[row];
@@ -227,9 +250,7 @@ TEST_P(PricingTest, AgreesWithPublishedPricesWithinTheTreesOwnError) {
       const double tree_error = std::max(o.spot, o.strike) *
                                 (deviation / 4 + carry / 2 + carry * carry / deviation / 5) /
                                 kSteps;
-      const double tolerance =
-          table[row].contains("tolerance") ? std::stod(table[row].at("tolerance")) : 1e-6;
-      EXPECT_NEAR(quotes[row].price, std::stod(table[row].at("reference")), tolerance + tree_error)
+      EXPECT_NEAR(quotes[row].price, table[row].price, table[row].tolerance + tree_error)
           << file << ": " << Describe(o);
     }
   }

@@ -1,0 +1,98 @@
+// One row of the two engines that are quick enough to answer a whole question in one launch.
+#pragma once
+
+#include "gpu/pricing/boundary.h"
+#include "gpu/pricing/kernels.h"
+
+namespace warpcalc::pricing {
+
+// Both engines are smooth to rounding, so a tiny one-sided bump gives a derivative to six digits.
+inline constexpr double kTinyBump = 1e-7;
+
+WARPCALC_HD Put WithRateBumped(const Contract& contract, double bump) {
+  Put put = contract.put;
+  (contract.call ? put.yield : put.rate) += bump;
+  return put;
+}
+
+WARPCALC_HD Valuation ByFormula(const Put& put, bool american) {
+  return american && IsCertain(put) ? CertainAmerican(put) : European(put);
+}
+
+WARPCALC_HD Implied ImpliedByFormula(const Quoted& quoted) {
+  const Put& put = quoted.contract.put;
+  const Finding finding =
+      JudgeBounds(quoted.contract, quoted.value, CertainAt(put, put.years).value, 0);
+  if (finding != Finding::kOpen) return {finding};
+  const double volatility = EuropeanVolatility(put, quoted.value);
+  if (volatility > kMaxVolatility * (1 + 1e-9)) return {Finding::kAboveUpperBound};
+  return {std::isfinite(volatility) ? Finding::kFound : Finding::kNotConverged,
+          std::fmin(volatility, kMaxVolatility)};
+}
+
+WARPCALC_HD void ComputeByFormula(const Batch& batch, uint64_t unit) {
+  const auto question = static_cast<Question>(batch.variant);
+  if (question == Question::kVolatility) {
+    const RowAt<Quoted, Implied> row(batch, unit);
+    *row.output = ImpliedByFormula(*row.input);
+    return;
+  }
+  const RowAt<Contract, double> row(batch, unit);
+  const Contract contract = *row.input;
+  const Put& put = contract.put;
+  const Valuation valuation = ByFormula(put, contract.american);
+  if (question == Question::kValue) {
+    *row.output = valuation.value;
+    return;
+  }
+  const double spot_leg = valuation.delta == 0 ? 0 : Moneyness(put) * valuation.delta;
+  Sensitivities result{valuation, 0,
+                       -put.years * (contract.call ? spot_leg : valuation.value - spot_leg)};
+  if (!IsCertain(put)) {
+    result.vega = EuropeanVega(put, valuation);
+  } else if (contract.american) {
+    result.rho =
+        (CertainAmerican(WithRateBumped(contract, kTinyBump)).value - valuation.value) / kTinyBump;
+  }
+  *RowAt<Contract, Sensitivities>(batch, unit).output = result;
+}
+
+// `value_of` values a put by its boundary. All of a team's lanes come here, and one `writes`.
+template <class Valuer>
+WARPCALC_HD void ComputeByBoundary(const Batch& batch, uint64_t unit, Valuer value_of,
+                                   bool writes) {
+  const auto question = static_cast<Question>(batch.variant);
+  const Contract& contract = *RowAt<Contract, double>(batch, unit).input;
+  if (question == Question::kVolatility) {
+    const RowAt<Quoted, Implied> row(batch, unit);
+    Put put = contract.put;
+    const double lowest = CertainAmerican(put).value;
+    Implied implied{JudgeBounds(contract, row.input->value, lowest, 0)};
+    if (implied.finding == Finding::kOpen) {
+      VolatilitySearch search(put, row.input->value, row.input->value, lowest);
+      while (put.volatility = search.probe(),
+             implied.finding == Finding::kOpen && SuitsBoundary(put)) {
+        implied = search.Tell(value_of(put).value);
+      }
+    }
+    if (writes) *row.output = implied;
+    return;
+  }
+
+  Sensitivities result{value_of(contract.put)};
+  if (question == Question::kValue) {
+    if (writes) *RowAt<Contract, double>(batch, unit).output = result.valuation.value;
+    return;
+  }
+  if (!result.valuation.exercised) {
+    Put livelier = contract.put;
+    const double bump = livelier.volatility * 4 * kTinyBump;
+    livelier.volatility += bump;
+    result.vega = (value_of(livelier).value - result.valuation.value) / bump;
+    result.rho =
+        (value_of(WithRateBumped(contract, kTinyBump)).value - result.valuation.value) / kTinyBump;
+  }
+  if (writes) *RowAt<Contract, Sensitivities>(batch, unit).output = result;
+}
+
+}  // namespace warpcalc::pricing

@@ -1,0 +1,54 @@
+#include <array>
+#include <utility>
+
+#include "gpu/pricing/boundary.h"
+#include "gpu/pricing/direct.h"
+
+namespace warpcalc::pricing {
+namespace {
+
+constexpr BoundaryTables kTables = MakeBoundaryTables();
+
+using Nodes = std::array<double, kBoundaryNodes>;
+
+Nodes Squares(Nodes depths) {
+  for (double& depth : depths) depth *= depth;
+  return depths;
+}
+
+template <int kPoints, size_t... kNode>
+void Iterate(const BoundaryPut& put, const NodeRule<kPoints>& rule, int rounds, Nodes& depths,
+             std::index_sequence<kNode...> /*nodes*/) {
+  const std::array equations = {BoundaryPut::Equation<kPoints>(put, rule, kNode)...};
+  for (int round = 0; round < rounds; ++round) {
+    const Nodes squares = Squares(depths);
+    for (int i = 0; i < kBoundaryNodes; ++i) {
+      depths[i] = BoundaryPut::Relax(depths[i], equations[i].Improve(depths[i], squares.data()),
+                                     round > 0 && round < rounds - 1);
+    }
+  }
+}
+
+Valuation ByBoundary(const Put& put) {
+  const BoundaryPut problem(put, kTables);
+  Nodes depths;
+  for (int i = 0; i < kBoundaryNodes; ++i) depths[i] = problem.FirstDepth(i);
+  Iterate(problem, kTables.rough, kRoughRounds, depths, std::make_index_sequence<kBoundaryNodes>());
+  Iterate(problem, kTables.fine, kFineRounds, depths, std::make_index_sequence<kBoundaryNodes>());
+  const Nodes squares = Squares(depths);
+  if (problem.IsExercised(Moneyness(put), squares.data())) return ExerciseNow(put);
+  return WithPremium(put, problem.Premium(Moneyness(put), squares.data(), 0, 1));
+}
+
+}  // namespace
+
+void ComputeByBoundaryOnCpu(const Batch& batch) {
+  for (uint64_t unit = 0; unit < batch.units; ++unit)
+    ComputeByBoundary(batch, unit, ByBoundary, /*writes=*/true);
+}
+
+void ComputeByFormulaOnCpu(const Batch& batch) {
+  for (uint64_t unit = 0; unit < batch.units; ++unit) ComputeByFormula(batch, unit);
+}
+
+}  // namespace warpcalc::pricing

@@ -1,0 +1,102 @@
+// The formula: a thread takes one option.
+//
+// The boundary method: a team of sixteen lanes takes one, each lane a node of its boundary and a
+// sixteenth of its premium, so even a lone option is quick. The fp64 units limit the speed, mostly
+// through the error function.
+#include "gpu/core/sizes.h"
+#include "gpu/core/warp.h"
+#include "gpu/pricing/direct.h"
+
+namespace warpcalc::pricing {
+namespace {
+
+constexpr int kThreads = 64;
+constexpr int kTeam = kBoundaryNodes;
+static_assert(kWarpSize % kTeam == 0 && kPremiumPoints % kTeam == 0);
+
+__device__ constexpr BoundaryTables kTables = MakeBoundaryTables();
+
+__global__ void __launch_bounds__(kThreads) Formula(Batch batch) {
+  const uint64_t unit = uint64_t{blockIdx.x} * kThreads + threadIdx.x;
+  if (unit < batch.units) ComputeByFormula(batch, unit);
+}
+
+// The teams of a warp may take different turns, so each names only its own lanes.
+class Team {
+ public:
+  __device__ explicit Team(double* squares)
+      : squares_(squares),
+        rank_(threadIdx.x % kTeam),
+        lanes_(((1U << kTeam) - 1) << (threadIdx.x % kWarpSize - rank_)) {}
+
+  __device__ int rank() const { return rank_; }
+  __device__ const double* squares() const { return squares_; }
+
+  __device__ void Share(double depth) const {
+    __syncwarp(lanes_);  // ends the reads of the last round's squares
+    squares_[rank_] = depth * depth;
+    __syncwarp(lanes_);  // publishes this round's
+  }
+
+  __device__ double Sum(double value) const {
+#pragma unroll
+    for (int distance = kTeam / 2; distance > 0; distance /= 2)
+      value += __shfl_xor_sync(lanes_, value, distance);
+    return value;
+  }
+
+ private:
+  double* squares_;
+  int rank_;
+  uint32_t lanes_;
+};
+
+template <int kPoints>
+__device__ double Iterate(const Team& team, const BoundaryPut& put, const NodeRule<kPoints>& rule,
+                          int rounds, double depth) {
+  const BoundaryPut::Equation<kPoints> equation(put, rule, team.rank());
+#pragma unroll 1
+  for (int round = 0; round < rounds; ++round) {
+    team.Share(depth);
+    depth = BoundaryPut::Relax(depth, equation.Improve(depth, team.squares()),
+                               round > 0 && round < rounds - 1);
+  }
+  return depth;
+}
+
+__device__ __noinline__ Valuation ByBoundary(Put put) {
+  __shared__ double squares[kThreads];
+  const Team team(squares + threadIdx.x / kTeam * kTeam);
+  const BoundaryPut problem(put, kTables);
+
+  // Find the boundary.
+  double depth = problem.FirstDepth(team.rank());
+  depth = Iterate(team, problem, kTables.rough, kRoughRounds, depth);
+  team.Share(Iterate(team, problem, kTables.fine, kFineRounds, depth));
+  if (problem.IsExercised(Moneyness(put), team.squares())) return ExerciseNow(put);
+
+  // Integrate along it.
+  const Valuation mine = problem.Premium(Moneyness(put), team.squares(), team.rank(), kTeam);
+  return WithPremium(put, {team.Sum(mine.value), team.Sum(mine.delta), team.Sum(mine.gamma)});
+}
+
+__global__ void __launch_bounds__(kThreads, 512 / kThreads) Boundary(Batch batch) {
+  const uint64_t unit = (uint64_t{blockIdx.x} * kThreads + threadIdx.x) / kTeam;
+  if (unit >= batch.units) return;
+  ComputeByBoundary(
+      batch, unit, [](const Put& put) { return ByBoundary(put); }, threadIdx.x % kTeam == 0);
+}
+
+}  // namespace
+
+void LaunchFormula(const Batch& batch, CudaStreamHandle stream) {
+  Formula<<<static_cast<uint32_t>(DivideRoundingUp(batch.units, kThreads)), kThreads, 0, stream>>>(
+      batch);
+}
+
+void LaunchBoundary(const Batch& batch, CudaStreamHandle stream) {
+  Boundary<<<static_cast<uint32_t>(DivideRoundingUp(batch.units * kTeam, kThreads)), kThreads, 0,
+             stream>>>(batch);
+}
+
+}  // namespace warpcalc::pricing

@@ -1,0 +1,188 @@
+#include "tests/reference/pde.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <vector>
+
+namespace warpcalc::reference {
+namespace {
+
+using Vector = std::vector<double>;
+
+// Node j stands for the spot forwards_[j] * Growth(t), which leaves pure diffusion to solve.
+class Solver {
+ public:
+  Solver(const pricing::Option& option, int nodes) : o_(option), nodes_(nodes) {
+    LayOut();
+    const size_t count = forwards_.size();
+    below_.resize(count);
+    above_.resize(count);
+    for (size_t j = 1; j + 1 < count; ++j) {
+      const double down = 1 - forwards_[j - 1] / forwards_[j];
+      const double up = forwards_[j + 1] / forwards_[j] - 1;
+      below_[j] = o_.volatility * o_.volatility / (down * (down + up));
+      above_[j] = o_.volatility * o_.volatility / (up * (down + up));
+    }
+  }
+
+  double Price() {
+    double time = o_.expiry_years;
+    std::vector<pricing::Dividend> due(o_.dividends.begin(), o_.dividends.end());
+    std::erase_if(due, [&](const pricing::Dividend& d) { return d.years > time; });
+    const double last = !due.empty() && due.back().years == time ? due.back().amount : 0;
+    if (last > 0) due.pop_back();
+    Resample(time, [&](double spot) {
+      return std::max({Payoff(std::max(spot - last, 0.0)), o_.american ? Payoff(spot) : 0, 0.0});
+    });
+    for (; !due.empty(); due.pop_back()) {
+      RollBack(time, due.back().years);
+      time = due.back().years;
+      Resample(time, [&](double spot) {
+        const double held = Interpolate(std::max(spot - due.back().amount, 0.0) / Growth(time));
+        return o_.american ? std::max(held, Payoff(spot)) : held;
+      });
+    }
+    RollBack(time, 0);
+    return values_[today_];
+  }
+
+ private:
+  double Growth(double time) const { return std::exp((o_.rate - o_.dividend_yield) * time); }
+  double Payoff(double spot) const { return o_.call ? spot - o_.strike : o_.strike - spot; }
+
+  // Dense around today's spot, on the scale over which early exercise is decided.
+  void LayOut() {
+    const double deviation = o_.volatility * std::sqrt(o_.expiry_years);
+    const double carry =
+        std::max(std::fabs(o_.rate), std::fabs(o_.dividend_yield)) * o_.expiry_years;
+    double paid = 0;
+    for (const pricing::Dividend& d : o_.dividends)
+      paid += d.years <= o_.expiry_years ? d.amount / Growth(d.years) : 0;
+    const double high = std::min(6.5 * deviation + deviation * deviation / 2, 80.0);
+    const double low = std::min(
+        -std::log(std::max(std::exp(-high) - paid / o_.spot, paid > 0 ? 1e-4 * paid / o_.spot : 0)),
+        80.0);
+    double scale = std::min(deviation, 1.0) /
+                   (1 + (o_.american ? std::min(carry / deviation + std::sqrt(carry), 30.0) : 0));
+    scale = std::max(scale, std::min(paid / o_.spot, 1.0) / 2);
+    const double step =
+        (std::asinh(high / scale) + std::asinh(std::max(low, high) / scale)) / nodes_;
+    const int above = static_cast<int>(std::asinh(high / scale) / step) + 2;
+    forwards_ = {0};
+    for (int j = above - nodes_ - 2; j <= above; ++j) {
+      if (j == 0) today_ = forwards_.size();
+      forwards_.push_back(o_.spot * std::exp(scale * std::sinh(j * step)));
+    }
+  }
+
+  // Averages over a stretch centred on each node, so that kinks converge smoothly.
+  template <class Function>
+  void Resample(double time, Function value) {
+    constexpr int kSamples = 32;
+    Vector next(forwards_.size());
+    for (size_t j = 0; j < next.size(); ++j) {
+      const double width = j <= 1 || j + 1 == next.size()
+                               ? 0
+                               : std::min((forwards_[j + 1] - forwards_[j - 1]) / 2, forwards_[j]);
+      const double growth = Growth(time);
+      for (int i = 0; i < kSamples; ++i)
+        next[j] += value((forwards_[j] + width * ((i + 0.5) / kSamples - 0.5)) * growth) / kSamples;
+    }
+    values_ = std::move(next);
+  }
+
+  double Interpolate(double forward) const {
+    const auto after =
+        static_cast<size_t>(std::ranges::upper_bound(forwards_, forward) - forwards_.begin());
+    const bool linear = after < 3 || after + 2 > forwards_.size();
+    const size_t first = linear ? std::min(after, forwards_.size() - 1) - 1 : after - 2;
+    const size_t end = first + (linear ? 2 : 4);
+    double sum = 0;
+    for (size_t j = first; j < end; ++j) {
+      double term = values_[j];
+      for (size_t k = first; k < end; ++k)
+        term *= k == j ? 1 : (forward - forwards_[k]) / (forwards_[j] - forwards_[k]);
+      sum += term;
+    }
+    return sum;
+  }
+
+  // Second-order backward differences, with short steps at both ends.
+  void RollBack(double from, double to) {
+    const int steps =
+        nodes_ / 100 * static_cast<int>(std::ceil(50 * std::sqrt((from - to) / o_.expiry_years)));
+    Vector older = values_;
+    Vector right(values_.size());
+    double time = from;
+    double last_dt = 0;
+    for (int i = 1; i <= steps; ++i) {
+      double left = std::pow(std::cos(std::numbers::pi / 2 * i / steps), 2);
+      if (to == 0) left *= left;
+      const double dt = time - (to + (from - to) * left);
+      if (dt <= 0) continue;
+      const double ratio = i <= 2 ? 0 : dt / last_dt;
+      const double lead = (1 + 2 * ratio) / (1 + ratio);
+      const double newer_weight = std::exp(-o_.rate * dt) * (1 + ratio) / lead;
+      const double older_weight =
+          std::exp(-o_.rate * (dt + last_dt)) * ratio * ratio / (1 + ratio) / lead;
+      for (size_t j = 0; j < right.size(); ++j)
+        right[j] = newer_weight * values_[j] - older_weight * older[j];
+      older.swap(values_);
+      time -= dt;
+      last_dt = dt;
+      // One sweep finds an exercise region that touches its far end; two find one in the middle.
+      values_ = Sweep(right, dt / lead, time, o_.call);
+      if (o_.american && std::min(o_.rate, o_.dividend_yield) < 0) {
+        std::ranges::transform(values_, Sweep(right, dt / lead, time, !o_.call), values_.begin(),
+                               [](double a, double b) { return std::max(a, b); });
+      }
+    }
+  }
+
+  // Eliminates towards one end, then substitutes back from it, exercising on the way.
+  Vector Sweep(Vector right, double dt, double time, bool upwards) const {
+    const size_t count = right.size();
+    const auto node = [&](size_t i) { return upwards ? i : count - 1 - i; };
+    Vector link(count);
+    for (size_t i = 1; i < count; ++i) {
+      const size_t j = node(i);
+      const double behind = dt * (upwards ? below_[j] : above_[j]);
+      const double ahead = dt * (upwards ? above_[j] : below_[j]);
+      const double pivot = 1 / (1 + ahead + behind * (1 - link[i - 1]));
+      link[i] = ahead * pivot;
+      right[j] = (right[j] + behind * right[node(i - 1)]) * pivot;
+      if (std::fabs(right[j]) < 1e-200) right[j] = 0;
+    }
+    const double growth = Growth(time);
+    double value = 0;
+    for (size_t i = count; i-- > 0;) {
+      value = right[node(i)] + link[i] * value;
+      if (o_.american) value = std::max(value, Payoff(forwards_[node(i)] * growth));
+      if (std::fabs(value) < 1e-200) value = 0;
+      right[node(i)] = value;
+    }
+    return right;
+  }
+
+  const pricing::Option& o_;
+  int nodes_;
+  Vector forwards_;
+  size_t today_ = 0;
+  Vector below_;
+  Vector above_;
+  Vector values_;
+};
+
+}  // namespace
+
+Estimate SolvePde(const pricing::Option& option, int nodes) {
+  const double rough = Solver(option, nodes / 4).Price();
+  const double middle = Solver(option, nodes / 2).Price();
+  const double fine = Solver(option, nodes).Price();
+  const double price = fine + (fine - middle) / 3;
+  return {price,
+          std::fabs(price - (middle + (middle - rough) / 3)) + std::fabs(fine - middle) / 30};
+}
+
+}  // namespace warpcalc::reference

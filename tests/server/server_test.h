@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+
+#include "tests/support/environment.h"
+#include "tests/support/requests.h"
+#include "tests/support/running_server.h"
+
+namespace warpcalc::testing {
+
+// Starts a server on the device that the parameter names. Afterwards it must still be alive, hold
+// no device memory, and exit cleanly.
+class ServerTest : public ::testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override { Restart({}); }
+  void TearDown() override { Stop(); }
+  void Restart(std::vector<std::string> flags);
+
+  bool on_gpu() const { return GetParam() == "cuda"; }
+  std::string device() const { return on_gpu() ? "cuda:0" : "cpu"; }
+  RunningServer& server() { return *server_; }
+  client::Client client() { return client::Client({server_->address()}); }
+
+ private:
+  void Stop();
+
+  std::unique_ptr<RunningServer> server_;
+};
+
+}  // namespace warpcalc::testing

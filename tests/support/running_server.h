@@ -1,0 +1,30 @@
+// The real warpcalcd, as a child process on ports of its own.
+#pragma once
+
+#include "tests/support/process.h"
+
+namespace warpcalc::testing {
+
+class RunningServer {
+ public:
+  explicit RunningServer(const std::vector<std::string>& flags);
+
+  bool started() const { return !address_.empty(); }
+  Process& process() { return process_; }
+  const std::string& address() const { return address_; }
+  int http_port() const { return http_port_; }
+
+  // The whole HTTP response.
+  std::string Get(const std::string& path) const;
+  // The value of one series, written as /metrics has it; NaN if there is none.
+  double Metric(const std::string& series) const;
+  // Whether the series reaches the value before a generous time limit.
+  bool MetricBecomes(const std::string& series, double value) const;
+
+ private:
+  Process process_;
+  std::string address_;
+  int http_port_ = 0;
+};
+
+}  // namespace warpcalc::testing

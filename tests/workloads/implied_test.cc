@@ -1,0 +1,103 @@
+#include <cmath>
+
+#include "gpu/pricing/implied_solver.h"
+#include "tests/reference/pricing.h"
+#include "tests/workloads/pricing_cases.h"
+
+namespace warpcalc::testing {
+namespace {
+
+using pricing::Option;
+using pricing::RowStatus;
+
+class ImpliedVolatility : public PricingTest {
+ protected:
+  struct Solved {
+    std::vector<double> volatilities;
+    std::vector<RowStatus> statuses;
+  };
+
+  Solved Solve(const std::vector<Option>& book, const std::vector<double>& prices) {
+    pricing::ImpliedSolver solver(
+        {static_cast<uint32_t>(book.size()), [&](uint32_t row) { return book[row]; }},
+        [&](uint32_t row) { return prices[row]; });
+    for (Jobs jobs; !(jobs = solver.NextPass()).empty();) Run(jobs);
+    return {solver.volatilities(), solver.statuses()};
+  }
+
+  RowStatus StatusOf(const Option& option, double price) {
+    return Solve({option}, {price}).statuses[0];
+  }
+
+  // Only a price at one of its bounds may go unsolved.
+  void ExpectRoundTrip(std::vector<Option> book, double tolerance) {
+    std::vector<double> prices(book.size());
+    std::ranges::transform(Price(book), prices.begin(), &Quote::price);
+    const Solved solved = Solve(book, prices);
+    const std::vector<Option> original = book;
+    for (size_t row = 0; row < book.size(); ++row) {
+      const RowStatus status = solved.statuses[row];
+      book[row].volatility = status == RowStatus::kOk                ? solved.volatilities[row]
+                             : status == RowStatus::kAboveUpperBound ? 10
+                                                                     : 0;
+    }
+    const std::vector<Quote> again = Price(book);
+    for (size_t row = 0; row < book.size(); ++row) {
+      const RowStatus status = solved.statuses[row];
+      const double scale = std::max({book[row].strike, book[row].spot, prices[row]}) / 100;
+      EXPECT_NE(status, RowStatus::kNotConverged) << Describe(original[row]);
+      EXPECT_NE(status, RowStatus::kBelowLowerBound) << Describe(original[row]);
+      EXPECT_NEAR(again[row].price, prices[row],
+                  scale * (status == RowStatus::kOk ? tolerance : 2e-4))
+          << Describe(original[row]);
+    }
+  }
+};
+INSTANTIATE_ON_DEVICES(ImpliedVolatility, "cpu", "cuda");
+
+TEST_P(ImpliedVolatility, InvertsBlackScholesFarIntoTheTails) {
+  std::vector<Option> book;
+  std::vector<double> prices;
+  for (const double strike : {20.0, 80.0, 100.0, 103.0, 400.0}) {
+    for (const double volatility : {0.08, 0.3, 2.0, 6.0}) {
+      book.push_back({false, strike > 102, 100, strike, 0.03, 0.01, volatility, 0.7});
+      prices.push_back(reference::BlackScholes(book.back()));
+    }
+  }
+  const Solved solved = Solve(book, prices);
+  for (size_t row = 0; row < book.size(); ++row)
+    EXPECT_NEAR(solved.volatilities[row] / book[row].volatility, 1, 1e-10) << Describe(book[row]);
+}
+
+TEST_P(ImpliedVolatility, RoundTripsOrdinaryOptions) {
+  ExpectRoundTrip(reference::OrdinaryBook(2000, true, 1), 1e-7);
+  ExpectRoundTrip(reference::OrdinaryBook(2000, false, 2), 1e-10);
+}
+
+TEST_P(ImpliedVolatility, RoundTripsDividendsAndHardOptions) {
+  OptionMaker maker(4);
+  std::vector<Option> book;
+  for (int i = 0; i < (on_gpu() ? 300 : 25); ++i)
+    book.insert(book.end(),
+                {maker.Listed(), maker.Hard(false), maker.Hard(false), maker.Hard(true)});
+  ExpectRoundTrip(book, 1e-5);
+}
+
+TEST_P(ImpliedVolatility, SaysWhyThereIsNone) {
+  OptionMaker maker;
+  const Option put{true, false, 70, 100, 0.05, 0, 0, 1};
+  for (const Option& option : {put, maker.With(put, {{0.9, 0.1}})}) {
+    EXPECT_EQ(StatusOf(option, 30), RowStatus::kNotIdentifiable);
+    EXPECT_EQ(StatusOf(option, 29.99), RowStatus::kBelowLowerBound);
+    EXPECT_EQ(StatusOf(option, 30.01), RowStatus::kOk);
+    EXPECT_EQ(StatusOf(option, 99.9), RowStatus::kAboveUpperBound);
+    EXPECT_EQ(StatusOf(option, 100), RowStatus::kAboveUpperBound);
+    EXPECT_EQ(StatusOf(option, NAN), RowStatus::kInvalidPrice);
+  }
+  EXPECT_EQ(StatusOf({false, true, 100, 120, 0.05, 0, 0, 1}, 0), RowStatus::kNotIdentifiable);
+  EXPECT_EQ(StatusOf({false, true, 100, 90, 0.05, 0, 0, 0}, 11), RowStatus::kAboveUpperBound);
+  EXPECT_EQ(StatusOf({false, true, 100, -1, 0.05, 0, 0, 1}, 5), RowStatus::kInvalidStrike);
+}
+
+}  // namespace
+}  // namespace warpcalc::testing
