@@ -9,6 +9,7 @@
 
 #include "gpu/pricing/boundary_tables.h"
 #include "gpu/pricing/closed_form.h"
+#include "gpu/pricing/fast_math.h"
 
 namespace warpcalc::pricing {
 
@@ -68,7 +69,7 @@ class BoundaryPut {
     // The node's next depth, from its own and the squares of all.
     WARPCALC_HD double Improve(double depth, const double* squares) const {
       const double spread = put_.deviation_ * root_;
-      const double inverse_spread = 1 / spread;
+      const double inverse_spread = Reciprocal(spread);
       const double drift = put_.drift_ * root_ * root_ * inverse_spread;
       const double at_expiry = (put_.top_ - depth) * inverse_spread + drift;
       double strike_side = rate_discount_ * Normal(at_expiry);
@@ -78,21 +79,16 @@ class BoundaryPut {
         double square = 0;
         WARPCALC_UNROLL
         for (int j = 0; j < kBoundaryNodes; ++j) square += rule_.boundary[k][j][node_] * squares[j];
-        const double rise = std::sqrt(std::fmax(square, 0.0)) - depth;
+        const double rise = RootOrZero(square) - depth;
         const double d =
             rise * inverse_spread * rule_.inverse_elapsed[k] + drift * rule_.elapsed[k];
-        strike_side += rate_weight_[k] * CentralNormal(d);
-        spot_side += yield_weight_[k] * CentralNormal(d + spread * rule_.elapsed[k]);
+        strike_side += rate_weight_[k] * (0.5 + CentredNormal(d));
+        spot_side += yield_weight_[k] * (0.5 + CentredNormal(d + spread * rule_.elapsed[k]));
       }
-      return std::fmax(put_.top_ - std::log(strike_side / spot_side), 0.0);
+      return std::fmax(put_.top_ - std::log(strike_side * Reciprocal(spot_side)), 0.0);
     }
 
    private:
-    // Cheaper than Normal, and as good where only the absolute error matters.
-    WARPCALC_HD static double CentralNormal(double x) {
-      return 0.5 + 0.5 * std::erf(x * kSqrtHalf);
-    }
-
     const BoundaryPut& put_;
     const NodeRule<kPoints>& rule_;
     int node_;

@@ -57,10 +57,13 @@ WARPCALC_HD void ComputeByFormula(const Batch& batch, uint64_t unit) {
   *RowAt<Contract, Sensitivities>(batch, unit).output = result;
 }
 
-// `value_of` values a put by its boundary. All of a team's lanes come here, and one `writes`.
-template <class Valuer>
-WARPCALC_HD void ComputeByBoundary(const Batch& batch, uint64_t unit, Valuer value_of,
-                                   bool writes) {
+// All the lanes that share a row come here. A `Team` has
+//   Valuation Value(put)  the put's, by its boundary
+//   bool Any(bool)        whether it is true for any row that must keep in step with this one
+//   bool writes           true in one lane of a row
+// Rows in step make the same calls, so one that has its answer values its put again meanwhile.
+template <class Team>
+WARPCALC_HD void ComputeByBoundary(const Batch& batch, uint64_t unit, const Team& team) {
   const auto question = static_cast<Question>(batch.variant);
   const Contract& contract = *RowAt<Contract, double>(batch, unit).input;
   if (question == Question::kVolatility) {
@@ -68,31 +71,30 @@ WARPCALC_HD void ComputeByBoundary(const Batch& batch, uint64_t unit, Valuer val
     Put put = contract.put;
     const double lowest = CertainAmerican(put).value;
     Implied implied{JudgeBounds(contract, row.input->value, lowest, 0)};
-    if (implied.finding == Finding::kOpen) {
-      VolatilitySearch search(put, row.input->value, row.input->value, lowest);
-      while (put.volatility = search.probe(),
-             implied.finding == Finding::kOpen && SuitsBoundary(put)) {
-        implied = search.Tell(value_of(put).value);
-      }
+    VolatilitySearch search(put, row.input->value, row.input->value, lowest);
+    while (true) {
+      put.volatility = search.probe();
+      const bool searching = implied.finding == Finding::kOpen && SuitsBoundary(put);
+      if (!team.Any(searching)) break;
+      const double value = team.Value(put).value;
+      if (searching) implied = search.Tell(value);
     }
-    if (writes) *row.output = implied;
+    if (team.writes) *row.output = implied;
     return;
   }
 
-  Sensitivities result{value_of(contract.put)};
+  Sensitivities result{team.Value(contract.put)};
   if (question == Question::kValue) {
-    if (writes) *RowAt<Contract, double>(batch, unit).output = result.valuation.value;
+    if (team.writes) *RowAt<Contract, double>(batch, unit).output = result.valuation.value;
     return;
   }
-  if (!result.valuation.exercised) {
-    Put livelier = contract.put;
-    const double bump = livelier.volatility * 4 * kTinyBump;
-    livelier.volatility += bump;
-    result.vega = (value_of(livelier).value - result.valuation.value) / bump;
-    result.rho =
-        (value_of(WithRateBumped(contract, kTinyBump)).value - result.valuation.value) / kTinyBump;
-  }
-  if (writes) *RowAt<Contract, Sensitivities>(batch, unit).output = result;
+  Put livelier = contract.put;
+  const double bump = livelier.volatility * 4 * kTinyBump;
+  livelier.volatility += bump;
+  result.vega = (team.Value(livelier).value - result.valuation.value) / bump;
+  result.rho =
+      (team.Value(WithRateBumped(contract, kTinyBump)).value - result.valuation.value) / kTinyBump;
+  if (team.writes) *RowAt<Contract, Sensitivities>(batch, unit).output = result;
 }
 
 }  // namespace warpcalc::pricing

@@ -40,11 +40,16 @@ Valuation ByBoundary(const Put& put) {
   return WithPremium(put, problem.Premium(Moneyness(put), squares.data(), 0, 1));
 }
 
+struct OneCore {
+  static Valuation Value(const Put& put) { return ByBoundary(put); }
+  static bool Any(bool yes) { return yes; }
+  bool writes = true;
+};
+
 }  // namespace
 
 void ComputeByBoundaryOnCpu(const Batch& batch) {
-  for (uint64_t unit = 0; unit < batch.units; ++unit)
-    ComputeByBoundary(batch, unit, ByBoundary, /*writes=*/true);
+  for (uint64_t unit = 0; unit < batch.units; ++unit) ComputeByBoundary(batch, unit, OneCore());
 }
 
 void ComputeByFormulaOnCpu(const Batch& batch) {

@@ -2,7 +2,7 @@
 //
 // The boundary method: a team of sixteen lanes takes one, each lane a node of its boundary and a
 // sixteenth of its premium, so even a lone option is quick. The fp64 units limit the speed, mostly
-// through the error function.
+// through the normal distribution.
 #include "gpu/core/sizes.h"
 #include "gpu/core/warp.h"
 #include "gpu/pricing/direct.h"
@@ -21,34 +21,31 @@ __global__ void __launch_bounds__(kThreads) Formula(Batch batch) {
   if (unit < batch.units) ComputeByFormula(batch, unit);
 }
 
-// The teams of a warp may take different turns, so each names only its own lanes.
+// The two teams of a warp keep in step. Left to drift apart they would take turns, at half the
+// speed.
 class Team {
  public:
-  __device__ explicit Team(double* squares)
-      : squares_(squares),
-        rank_(threadIdx.x % kTeam),
-        lanes_(((1U << kTeam) - 1) << (threadIdx.x % kWarpSize - rank_)) {}
+  __device__ explicit Team(double* squares) : squares_(squares), rank_(threadIdx.x % kTeam) {}
 
   __device__ int rank() const { return rank_; }
   __device__ const double* squares() const { return squares_; }
 
   __device__ void Share(double depth) const {
-    __syncwarp(lanes_);  // ends the reads of the last round's squares
+    __syncwarp();  // ends the reads of the last round's squares
     squares_[rank_] = depth * depth;
-    __syncwarp(lanes_);  // publishes this round's
+    __syncwarp();  // publishes this round's
   }
 
   __device__ double Sum(double value) const {
 #pragma unroll
     for (int distance = kTeam / 2; distance > 0; distance /= 2)
-      value += __shfl_xor_sync(lanes_, value, distance);
+      value += __shfl_xor_sync(kWholeWarp, value, distance);
     return value;
   }
 
  private:
   double* squares_;
   int rank_;
-  uint32_t lanes_;
 };
 
 template <int kPoints>
@@ -73,18 +70,25 @@ __device__ __noinline__ Valuation ByBoundary(Put put) {
   double depth = problem.FirstDepth(team.rank());
   depth = Iterate(team, problem, kTables.rough, kRoughRounds, depth);
   team.Share(Iterate(team, problem, kTables.fine, kFineRounds, depth));
-  if (problem.IsExercised(Moneyness(put), team.squares())) return ExerciseNow(put);
 
   // Integrate along it.
   const Valuation mine = problem.Premium(Moneyness(put), team.squares(), team.rank(), kTeam);
-  return WithPremium(put, {team.Sum(mine.value), team.Sum(mine.delta), team.Sum(mine.gamma)});
+  const Valuation held =
+      WithPremium(put, {team.Sum(mine.value), team.Sum(mine.delta), team.Sum(mine.gamma)});
+  return problem.IsExercised(Moneyness(put), team.squares()) ? ExerciseNow(put) : held;
 }
+
+struct HalfWarp {
+  __device__ static Valuation Value(const Put& put) { return ByBoundary(put); }
+  __device__ static bool Any(bool yes) { return __any_sync(kWholeWarp, yes); }
+  bool writes;
+};
 
 __global__ void __launch_bounds__(kThreads, 512 / kThreads) Boundary(Batch batch) {
   const uint64_t unit = (uint64_t{blockIdx.x} * kThreads + threadIdx.x) / kTeam;
-  if (unit >= batch.units) return;
-  ComputeByBoundary(
-      batch, unit, [](const Put& put) { return ByBoundary(put); }, threadIdx.x % kTeam == 0);
+  const bool live = unit < batch.units;
+  ComputeByBoundary(batch, live ? unit : batch.units - 1,
+                    HalfWarp{live && threadIdx.x % kTeam == 0});
 }
 
 }  // namespace

@@ -233,7 +233,7 @@ class SpanEnd {
 WARPCALC_HD Valuation FromNodes(const Contract& option, const double* middle, double spacing) {
   const double* const v = middle;
   const double moneyness = Moneyness(option.put);
-  if (option.american && v[0] > 0 && v[0] <= 1 - moneyness + 1e-13) return ExerciseNow(option.put);
+  if (option.american && v[0] > 0 && v[0] <= 1 - moneyness + 1e-11) return ExerciseNow(option.put);
   const double slope = (8 * (v[1] - v[-1]) - (v[2] - v[-2])) / (12 * spacing);
   const double bend = (16 * (v[1] + v[-1]) - (v[2] + v[-2]) - 30 * v[0]) / (12 * spacing * spacing);
   return {v[0], slope / moneyness, (bend - slope) / (moneyness * moneyness)};

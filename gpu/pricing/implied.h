@@ -30,7 +30,7 @@ WARPCALC_HD Finding JudgeBounds(const Contract& contract, double value, double l
   const Put& put = contract.put;
   const double discount = std::exp(-put.rate * put.years);
   const bool fixed = put.years == 0 || put.spot == 0;
-  const double slack = lowest > 0 ? uncertainty * discount + 1e-15 * std::fmax(discount, 1.0) : 0;
+  const double slack = lowest > 0 ? (uncertainty + 1e-15) * std::fmax(discount, 1.0) : 0;
   if (value < lowest - slack) return Finding::kBelowLowerBound;
   if (value <= lowest + slack) return Finding::kNotIdentifiable;
   return fixed || value >= (contract.american ? std::fmax(discount, 1.0) : discount)

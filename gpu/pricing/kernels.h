@@ -95,14 +95,14 @@ void LaunchGrids(const Batch& batch, CudaStreamHandle stream);
 
 // Cost is in leaves.
 inline constexpr Kernel kEuropeanTree{"price_tree_european", PriceEuropeanTreesOnCpu,
-                                      LaunchEuropeanTrees, 3e8, 3.5e9};
+                                      LaunchEuropeanTrees, 3e8, 2.5e9};
 // Cost is in nodes of a full-width band. The variant is the band's capacity.
 inline constexpr Kernel kAmericanTree{"price_tree_american", PriceAmericanTreesOnCpu,
                                       LaunchAmericanTrees, 4e9, 6e10};
 // Cost is in valuations.
 inline constexpr Kernel kFormula{"price_formula", ComputeByFormulaOnCpu, LaunchFormula, 1e7, 1e8};
-inline constexpr Kernel kBoundary{"price_boundary", ComputeByBoundaryOnCpu, LaunchBoundary, 1.5e4,
-                                  3e5};
+inline constexpr Kernel kBoundary{"price_boundary", ComputeByBoundaryOnCpu, LaunchBoundary, 3e4,
+                                  4e5};
 // Cost is in steps of one node.
 inline constexpr Kernel kGrid{"price_grid", SolveGridsOnCpu, LaunchGrids, 1.5e9, 1.8e10};
 

@@ -21,6 +21,7 @@ struct Message {
   uint64_t bytes = 100;
   absl::Status accept;
   absl::Status encode;
+  int more_passes = 0;
 };
 
 struct NumberedPart final : server::Part {
@@ -28,8 +29,14 @@ struct NumberedPart final : server::Part {
 
   uint64_t host_bytes() const override { return message.bytes; }
   absl::StatusOr<Jobs> Prepare() override { return Jobs{&job}; }
-  absl::Status Encode(const Usage& /*usage*/) override {
+  Jobs Continue() override {
     EXPECT_TRUE(job.IsRight());
+    if (message.more_passes-- == 0) return {};
+    job = CountingJob(message.job);
+    return {&job};
+  }
+  absl::Status Encode(const Usage& /*usage*/) override {
+    EXPECT_EQ(message.more_passes, -1);
     return message.encode;
   }
 
@@ -112,7 +119,7 @@ class CallTest : public ::testing::Test {
 
 TEST_F(CallTest, AnswersInOrderWhateverFinishesFirst) {
   Client client(backend_, {{.job = {.units = 300, .unit_seconds = 1e-2}},
-                           {.parts = 3},
+                           {.parts = 3, .more_passes = 2},
                            {.job = {.units = 0}},
                            {.bytes = kMiB}});
   ASSERT_OK(client.Wait());
@@ -162,6 +169,9 @@ TEST_F(CallTest, AClientThatNeverReadsHoldsOnlyAFewParts) {
 TEST_F(CallTest, CancellationAndDeadlinesEndLongWork) {
   Client cancelled(backend_, {{.parts = 9, .job = kEndless}});
   Client late(backend_, {{.job = kEndless}}, /*reads_replies=*/true, Now());
+  Client restless(backend_, {{.more_passes = 1'000'000'000}});
+  restless.call().OnCancelled();
+  EXPECT_TRUE(absl::IsCancelled(restless.Wait()));
   cancelled.call().OnCancelled();
   EXPECT_TRUE(absl::IsCancelled(cancelled.Wait()));
   EXPECT_TRUE(absl::IsDeadlineExceeded(late.Wait()));

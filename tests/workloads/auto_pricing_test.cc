@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "absl/strings/str_format.h"
+#include "gpu/pricing/fast_math.h"
 #include "tests/reference/pde.h"
 #include "tests/reference/pricing.h"
 #include "tests/workloads/pricing_cases.h"
@@ -29,6 +30,13 @@ std::vector<reference::Estimate> SolveAll(const std::vector<Option>& book) {
   }
   threads.clear();
   return estimates;
+}
+
+TEST(FastMath, CentredNormalIsWithinItsStatedError) {
+  for (int i = -20'000; i <= 20'000; ++i)
+    ASSERT_NEAR(pricing::CentredNormal(i * 1e-3), std::erf(i * 1e-3 / std::sqrt(2)) / 2, 5e-11)
+        << i;
+  EXPECT_EQ(pricing::CentredNormal(-1e20), -0.5);
 }
 
 class AutoPricing : public PricingTest {

@@ -46,6 +46,10 @@ class ImpliedVolatility : public PricingTest {
       const RowStatus status = solved.statuses[row];
       const double scale = std::max({book[row].strike, book[row].spot, prices[row]}) / 100;
       EXPECT_NE(status, RowStatus::kNotConverged) << Describe(original[row]);
+      // Volatility can cheapen a put whose dividends may exceed its spot.
+      if (status == RowStatus::kBelowLowerBound && !book[row].dividends.empty() &&
+          prices[row] < again[row].price)
+        continue;
       EXPECT_NE(status, RowStatus::kBelowLowerBound) << Describe(original[row]);
       EXPECT_NEAR(again[row].price, prices[row],
                   scale * (status == RowStatus::kOk ? tolerance : 2e-4))
