@@ -35,7 +35,7 @@ std::string_view Fault(v1::PriceStatus status) {
     case v1::PRICE_STATUS_INVALID_SPOT:
       return "spot must be 0 or from 1e-30 to 1e30";
     case v1::PRICE_STATUS_INVALID_STRIKE:
-      return "strike must be 0 or from 1e-30 to 1e30";
+      return "strike must be from 1e-30 to 1e30; or 0 unless a call has dividends";
     case v1::PRICE_STATUS_INVALID_RATE:
       return "rate must be from -10 to 10 (0.05 is 5%)";
     case v1::PRICE_STATUS_INVALID_DIVIDEND_YIELD:

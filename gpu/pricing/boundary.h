@@ -18,6 +18,11 @@ namespace warpcalc::pricing {
 inline constexpr int kRoughRounds = 6;
 inline constexpr int kFineRounds = 6;
 
+// Below this the drift outweighs the diffusion too far for the method.
+WARPCALC_HD double LeastBoundaryVolatility(const Put& put) {
+  return std::fabs(put.rate - put.yield) * std::sqrt(put.years) / 1.2;
+}
+
 // Where the method is accurate enough. Beyond it the boundary or the integrands turn too sharply
 // for the fixed rules.
 WARPCALC_HD bool SuitsBoundary(const Put& put) {
@@ -25,7 +30,7 @@ WARPCALC_HD bool SuitsBoundary(const Put& put) {
   const double carry = std::fmax(put.rate, std::fabs(put.yield)) * put.years;
   return put.rate * put.years > 1e-100 && !IsCertain(put) && deviation > 1e-8 && deviation <= 3 &&
          carry <= 1 && put.yield * put.years >= -0.2 &&
-         std::fabs(put.rate - put.yield) * put.years <= 1.2 * deviation;
+         put.volatility >= LeastBoundaryVolatility(put);
 }
 
 class BoundaryPut {

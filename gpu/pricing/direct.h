@@ -72,6 +72,7 @@ WARPCALC_HD void ComputeByBoundary(const Batch& batch, uint64_t unit, const Team
     const double lowest = CertainAmerican(put).value;
     Implied implied{JudgeBounds(contract, row.input->value, lowest, 0)};
     VolatilitySearch search(put, row.input->value, row.input->value, lowest);
+    search.AvoidBelow(LeastBoundaryVolatility(put) * (1 + 1e-12));
     while (true) {
       put.volatility = search.probe();
       const bool searching = implied.finding == Finding::kOpen && SuitsBoundary(put);
@@ -92,8 +93,10 @@ WARPCALC_HD void ComputeByBoundary(const Batch& batch, uint64_t unit, const Team
   const double bump = livelier.volatility * 4 * kTinyBump;
   livelier.volatility += bump;
   result.vega = (team.Value(livelier).value - result.valuation.value) / bump;
+  const double rate_bump =
+      std::fmin(kTinyBump, 1e-4 * Deviation(contract.put) / contract.put.years);
   result.rho =
-      (team.Value(WithRateBumped(contract, kTinyBump)).value - result.valuation.value) / kTinyBump;
+      (team.Value(WithRateBumped(contract, rate_bump)).value - result.valuation.value) / rate_bump;
   if (team.writes) *RowAt<Contract, Sensitivities>(batch, unit).output = result;
 }
 

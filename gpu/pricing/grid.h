@@ -229,13 +229,32 @@ class SpanEnd {
   double dividend_;
 };
 
-// Five neighbouring nodes today, with the spot at the middle one.
-WARPCALC_HD Valuation FromNodes(const Contract& option, const double* middle, double spacing) {
-  const double* const v = middle;
-  const double moneyness = Moneyness(option.put);
-  if (option.american && v[0] > 0 && v[0] <= 1 - moneyness + 1e-11) return ExerciseNow(option.put);
-  const double slope = (8 * (v[1] - v[-1]) - (v[2] - v[-2])) / (12 * spacing);
-  const double bend = (16 * (v[1] + v[-1]) - (v[2] + v[-2]) - 30 * v[0]) / (12 * spacing * spacing);
+// Today's nodes, with the spot's at `v`.
+WARPCALC_HD Valuation FromNodes(const Contract& option, const double* v, double h) {
+  const Put& put = option.put;
+  const double moneyness = Moneyness(put);
+  const auto is_exercised = [&](int j) {
+    return option.american && v[j] > 0 && v[j] <= 1 - moneyness * std::exp(j * h) + 1e-11;
+  };
+  if (is_exercised(0)) return ExerciseNow(put);
+
+  // Gamma jumps at the exercise boundary, so near it the differences are taken further off.
+  constexpr int kClear = 4;
+  int shift = 0;
+  for (int j = kClear - 1; j > 0; --j)
+    shift = is_exercised(-j) ? kClear - j : is_exercised(j) ? j - kClear : shift;
+  const double* const at = v + shift;
+  double slope = (8 * (at[1] - at[-1]) - (at[2] - at[-2])) / (12 * h);
+  double bend = (16 * (at[1] + at[-1]) - (at[2] + at[-2]) - 30 * at[0]) / (12 * h * h);
+  const double half_variance = put.volatility * put.volatility / 2;
+  if (shift != 0 && Deviation(put) > h) {
+    // Theta falls to zero at the boundary, and the pricing equation then gives gamma.
+    const double carry = put.rate - put.yield - half_variance;
+    const double theta_there = put.rate * at[0] - carry * slope - half_variance * bend;
+    const double theta = theta_there * (1 - std::abs(shift) / (kClear - 0.5));
+    slope -= shift * h * bend;
+    bend = (put.rate * v[0] - carry * slope - theta) / half_variance;
+  }
   return {v[0], slope / moneyness, (bend - slope) / (moneyness * moneyness)};
 }
 

@@ -11,10 +11,16 @@ namespace {
 // Large enough to rise above the grid's roughness. Central differences keep the bias near 1e-4.
 constexpr double kVolatilityBump = 0.01;  // relative
 
-double RateBump(const Option& o) {
+// The rates either side. An American's value has a kink at a rate of zero, so they never straddle
+// it.
+std::pair<double, double> BumpedRates(const Option& o) {
   const double sensitivity =
       o.expiry_years / std::clamp(o.volatility * std::sqrt(o.expiry_years), 1e-3, 1.0);
-  return std::min(0.01 / sensitivity, 2e-3);
+  double bump = std::min(0.01 / sensitivity, 2e-3);
+  if (!o.american) return {o.rate - bump, o.rate + bump};
+  bump = std::min(bump, std::max(std::fabs(o.rate) / 5, 5e-5));
+  if (o.rate < 0) return {o.rate - bump, std::min(o.rate + bump, 0.0)};
+  return {std::max(o.rate - bump, 0.0), o.rate + bump};
 }
 
 // The small grid is for what a listed equity option can be. Beyond that its two halves can agree by
@@ -89,7 +95,8 @@ void GridRows::ForEach(const std::function<void(uint32_t row, const Result&)>& v
     if (o.volatility > 0)
       result.sensitivities.vega =
           (value(kMoreVolatile) - value(kLessVolatile)) / (2 * kVolatilityBump * o.volatility);
-    result.sensitivities.rho = (value(kHigherRate) - value(kLowerRate)) / (2 * RateBump(o));
+    const auto [lower, higher] = BumpedRates(o);
+    result.sensitivities.rho = (value(kHigherRate) - value(kLowerRate)) / (higher - lower);
     visit(row.index, result);
   }
 }
@@ -99,8 +106,8 @@ Option GridRows::OptionFor(const Row& row, Role role) {
   if (role == kEuropean) option.american = false;
   if (role == kLessVolatile) option.volatility *= 1 - kVolatilityBump;
   if (role == kMoreVolatile) option.volatility *= 1 + kVolatilityBump;
-  if (role == kLowerRate) option.rate -= RateBump(row.option);
-  if (role == kHigherRate) option.rate += RateBump(row.option);
+  if (role == kLowerRate) option.rate = BumpedRates(row.option).first;
+  if (role == kHigherRate) option.rate = BumpedRates(row.option).second;
   return option;
 }
 

@@ -81,6 +81,12 @@ class VolatilitySearch {
 
   WARPCALC_HD double probe() const { return probe_; }
 
+  // Probes below `volatility` cost far more, so the search goes there only once it has to.
+  WARPCALC_HD void AvoidBelow(double volatility) {
+    cheap_floor_ = std::fmin(volatility, kMaxVolatility);
+    probe_ = std::fmax(probe_, cheap_floor_);
+  }
+
   // Takes the value at probe(). While the finding is kOpen there is a new probe.
   WARPCALC_HD Implied Tell(double value) {
     if (!std::isfinite(value)) return {Finding::kNotConverged};
@@ -93,8 +99,9 @@ class VolatilitySearch {
     (miss < 0 ? low_ : high_) = probe_;
     // The engine's error can step over the target. Beyond that error, something is wrong.
     if (high_ - low_ <= 1e-10 * high_ || ++count_ == kMostProbes) {
-      return value_miss <= 5e-6 ? Implied{Finding::kFound, probe_}
-                                : Implied{Finding::kNotConverged};
+      if (value_miss > 5e-6) return {Finding::kNotConverged};
+      return std::fabs(miss) < target_ / 10 ? Implied{Finding::kFound, probe_}
+                                            : Implied{Finding::kNotIdentifiable};
     }
 
     const double slope =
@@ -104,6 +111,7 @@ class VolatilitySearch {
     const double ceiling = std::fmin(high_, 3 * probe_);
     if (root == 0 || stalling || !(next > low_ && next < ceiling))
       next = miss < 0 && high_ > kMaxVolatility ? 2 * probe_ : (low_ + high_) / 2;
+    if (high_ > cheap_floor_) next = std::fmax(next, cheap_floor_);
     last_probe_ = probe_;
     last_miss_ = miss;
     probe_ = std::fmin(next, kMaxVolatility);
@@ -118,6 +126,7 @@ class VolatilitySearch {
   double target_;
   double vega_;  // the European's, at the first probe
   double probe_;
+  double cheap_floor_ = 0;
   double low_ = 0;
   double high_ = 2 * kMaxVolatility;  // until a probe overshoots
   double last_probe_ = 0;

@@ -234,6 +234,22 @@ TEST_P(AutoPricing, GreeksAreSmoothAcrossStrikesAndExactWhereExercised) {
   }
 }
 
+// A dividend too small to matter sends the same option to the grid.
+TEST_P(AutoPricing, GridGreeksMatchTheBoundaryMethodsNearExerciseAndNearARateOfZero) {
+  OptionMaker maker;
+  std::vector<Option> book = {{true, false, 70, 100, 0.001, 0, 0.2, 1}};
+  for (int i = 0; i < 12; ++i) book.push_back({true, false, 86 + 0.2 * i, 100, 0.05, 0, 0.15, 1.5});
+  for (const Option& option : book) {
+    SCOPED_TRACE(Describe(option));
+    const pricing::Greeks expected = PriceOne(option, kWithGreeks).greeks;
+    const pricing::Greeks got = PriceOne(maker.With(option, {{0.1, 1e-9}}), kWithGreeks).greeks;
+    EXPECT_NEAR(got.delta, expected.delta, 2e-3);
+    EXPECT_NEAR(got.gamma, expected.gamma, 0.015 * expected.gamma);
+    EXPECT_NEAR(got.theta, expected.theta, 0.06);
+    EXPECT_NEAR(got.rho, expected.rho, 0.5);
+  }
+}
+
 TEST_P(AutoPricing, KeepsItsRulesAtTheEdgesOfTheRange) {
   OptionMaker maker;
   std::vector<Option> book;

@@ -98,6 +98,7 @@ TEST_P(ImpliedVolatility, SaysWhyThereIsNone) {
     EXPECT_EQ(StatusOf(option, 100), RowStatus::kAboveUpperBound);
     EXPECT_EQ(StatusOf(option, NAN), RowStatus::kInvalidPrice);
   }
+  EXPECT_EQ(StatusOf({true, false, 100, 100, 0.05, 0, 0, 1}, 1e-300), RowStatus::kNotIdentifiable);
   EXPECT_EQ(StatusOf({false, true, 100, 120, 0.05, 0, 0, 1}, 0), RowStatus::kNotIdentifiable);
   EXPECT_EQ(StatusOf({false, true, 100, 90, 0.05, 0, 0, 0}, 11), RowStatus::kAboveUpperBound);
   EXPECT_EQ(StatusOf({false, true, 100, -1, 0.05, 0, 0, 1}, 5), RowStatus::kInvalidStrike);
