@@ -23,7 +23,7 @@ show() {
 }
 
 show info
-show price "$(realpath --relative-base . "$examples/book.csv")"
+show price "$(realpath --relative-base . "$examples/book.csv")" --greeks
 show pi --samples 1e9 --seed 1
 printf '%s\n' 3 1 4 1 5 | show scan - --dtype i64
 printf '\n$ examples/line_of_sight.sh warpcalc\n'
