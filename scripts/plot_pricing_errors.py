@@ -22,7 +22,8 @@ def plot(source: Path, target: Path) -> None:
         axes.loglog(speeds, errors, "o-", label=method)
         for row, point in zip(own, zip(speeds, errors, strict=True), strict=True):
             if row["steps"] != "0":
-                axes.annotate(row["steps"], point, (5, -9), textcoords="offset points")
+                offset = (-30, 4) if method == "lr" else (5, -9)
+                axes.annotate(row["steps"], point, offset, textcoords="offset points")
     axes.set_title("American options of the ordinary book; labels are steps")
     axes.set_xlabel("options a second")
     axes.set_ylabel("worst error per 100 of strike")
