@@ -15,7 +15,7 @@ static_assert(static_cast<int>(bigint::Operation::kModExp) + 1 == v1::BigintOp_M
 static_assert(static_cast<int>(bigint::RowStatus::kNegativeExponent) + 1 == v1::BigintStatus_MAX);
 
 bigint::Operation OperationAt(const v1::BigintRequest& request, uint64_t row) {
-  return static_cast<bigint::Operation>(Column<int>(request.op())[row] - 1);
+  return static_cast<bigint::Operation>(Column<int>(SpanOf(request.op()))[row] - 1);
 }
 
 bool WantsDecimal(const v1::BigintRequest& request) {
@@ -111,7 +111,7 @@ absl::Status BigintCodec::Take(std::shared_ptr<const Request> request) {
                                                    {"b", cursors_[1].size()},
                                                    {"m", cursors_[2].size(), needs_modulus}});
   if (!rows.ok()) return rows.status();
-  WARPCALC_RETURN_IF_ERROR(CheckEnums("op", request->op(), *v1::BigintOp_descriptor()));
+  WARPCALC_RETURN_IF_ERROR(CheckEnums("op", SpanOf(request->op()), *v1::BigintOp_descriptor()));
   WARPCALC_RETURN_IF_ERROR(CheckEnum("result_form", request->result_form(),
                                      *v1::IntegerForm_descriptor(), Unspecified::kAllowed));
   request_ = std::move(request);

@@ -41,7 +41,7 @@ absl::Status BookMessage::ReadSchedules() {
     return InvalidField("dividends.amount", absl::StrCat(given.amount_size(), " values"),
                         absl::StrCat(count, " as in years"));
   }
-  std::span<const uint32_t> sizes = given.sizes();
+  std::span<const uint32_t> sizes = SpanOf(given.sizes());
   if (sizes.empty() && count > 0) sizes = {&count, 1};
   uint64_t total = 0;
   for (size_t i = 0; i < sizes.size(); total += sizes[i++]) {
@@ -79,7 +79,7 @@ pricing::Book BookMessage::Rows(Range rows) const {
         const auto at = [i = first + row]<class T>(std::span<const T> values) {
           return Column<T>(values)[i];
         };
-        const std::span<const uint32_t> schedules = c.dividends->schedule();
+        const std::span<const uint32_t> schedules = SpanOf(c.dividends->schedule());
         const size_t schedule = schedules.empty() ? schedule_ends_.size() - 1 : at(schedules);
         const uint32_t start = schedule == 0 ? 0 : schedule_ends_[schedule - 1];
         return pricing::Option{

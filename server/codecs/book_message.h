@@ -28,8 +28,16 @@ class BookMessage {
     const Request& r = *request;
     const auto book = std::make_shared<BookMessage>();
     book->owner_ = std::move(request);
-    book->columns_ = {r.style(),          r.type(),         r.spot(),       r.strike(), r.rate(),
-                      r.dividend_yield(), r.expiry_years(), &r.dividends(), given_name, given};
+    book->columns_ = {SpanOf(r.style()),
+                      SpanOf(r.type()),
+                      SpanOf(r.spot()),
+                      SpanOf(r.strike()),
+                      SpanOf(r.rate()),
+                      SpanOf(r.dividend_yield()),
+                      SpanOf(r.expiry_years()),
+                      &r.dividends(),
+                      given_name,
+                      given};
     if (absl::Status status = book->Check(); !status.ok()) return status;
     return book;
   }

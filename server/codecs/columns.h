@@ -8,9 +8,16 @@
 
 #include "absl/status/statusor.h"
 #include "google/protobuf/descriptor.h"
+#include "google/protobuf/repeated_field.h"
 #include "gpu/engine/job.h"
 
 namespace warpcalc::server {
+
+// Older releases of protobuf do not convert a repeated field by themselves.
+template <class T>
+std::span<const T> SpanOf(const google::protobuf::RepeatedField<T>& field) {
+  return {field.data(), static_cast<size_t>(field.size())};
+}
 
 struct ColumnSize {
   std::string_view name;

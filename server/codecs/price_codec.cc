@@ -138,7 +138,7 @@ absl::Status PriceCodec::Take(std::shared_ptr<const Request> request) {
     needs.host_bytes += pricing::GridRows::kHostBytesPerRow;
     needs.seconds += (settings_.greeks ? 4 : 1) * kGridCost / options().Rate(pricing::kGrid);
   }
-  return Begin(BookMessage::Read(request, "volatility", request->volatility()), needs);
+  return Begin(BookMessage::Read(request, "volatility", SpanOf(request->volatility())), needs);
 }
 
 std::unique_ptr<Part> PriceCodec::MakePart(std::shared_ptr<const BookMessage> book,
@@ -148,7 +148,7 @@ std::unique_ptr<Part> PriceCodec::MakePart(std::shared_ptr<const BookMessage> bo
 }
 
 absl::Status ImpliedVolCodec::Take(std::shared_ptr<const Request> request) {
-  return Begin(BookMessage::Read(request, "price", request->price()),
+  return Begin(BookMessage::Read(request, "price", SpanOf(request->price())),
                {.reply_bytes = sizeof(double) + 1,
                 .host_bytes = pricing::ImpliedSolver::kHostBytesPerRow +
                               pricing::ImpliedSolver::kHostBytesPerSearch,
