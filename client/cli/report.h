@@ -17,6 +17,7 @@ class Report {
  private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   v1::Usage total_;
+  uint64_t replies_ = 0;
 };
 
 }  // namespace warpcalc::cli

@@ -94,9 +94,9 @@ class GridPlan {
     // The moves of the whole span, in nodes: their variance, and how far the spot outruns the grid.
     const double variance =
         std::fmax(put_.volatility * put_.volatility * length - span.blur, 0.0) / (h * h);
+    const int grain = nodes / 32;  // so that both grids of a pair slip the same distance
     const double slip =
-        std::round(std::fmin(Slip(deviation / end) * length / h, variance / 2) / (nodes / 32)) *
-        (nodes / 32);
+        std::round(std::fmin(Slip(deviation / end) * length / h, variance / 2) / grain) * grain;
     span.centre = (start == 0 ? std::log(Moneyness(put_))
                               : sign_ * (at_end.low + at_end.high) / 2 - Drift() * length) +
                   slip * h;
@@ -165,7 +165,7 @@ struct Curve {
   double at_zero;  // the value when the moneyness is zero
 
   WARPCALC_HD double At(double x) const {
-    const double place = (x - centre) * inverse_spacing + nodes / 2;
+    const double place = (x - centre) * inverse_spacing + 0.5 * nodes;
     if (place <= 0) return at_zero + (values[0] - at_zero) * std::exp(place / inverse_spacing);
     if (!(place < nodes - 1)) return values[nodes - 1];
     const int j = static_cast<int>(place);
