@@ -8,6 +8,7 @@
 #include <ql/termstructures/yield/flatforward.hpp>
 #include <ql/time/calendars/nullcalendar.hpp>
 #include <ql/time/daycounters/actual365fixed.hpp>
+#include <ql/version.hpp>
 
 #include "bench/harness.h"
 #include "gpu/core/clock.h"

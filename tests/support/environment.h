@@ -10,11 +10,7 @@
 
 #include "absl/status/status.h"
 
-#define ASSERT_OK(expression)                  \
-  do {                                         \
-    const absl::Status checked = (expression); \
-    ASSERT_TRUE(checked.ok()) << checked;      \
-  } while (false)
+#define ASSERT_OK(expression) ASSERT_EQ((expression), absl::OkStatus())
 
 #define SKIP_WITHOUT_GPU(reason)                                                \
   do {                                                                          \
