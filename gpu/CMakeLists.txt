@@ -5,7 +5,7 @@ add_library(warpcalc_gpu STATIC
   engine/scheduler.cc engine/slice.cc engine/worker.cc
   bigint/cpu.cc bigint/job.cc bigint/text.cc
   pi/cpu.cc pi/estimate.cc pi/job.cc
-  pricing/direct_cpu.cc pricing/grid_cpu.cc pricing/grid_rows.cc pricing/implied_solver.cc
+  pricing/dip_search.cc pricing/direct_cpu.cc pricing/grid_cpu.cc pricing/grid_rows.cc pricing/implied_solver.cc
   pricing/option.cc pricing/pass.cc pricing/pricer.cc pricing/tree_cpu.cc
   scan/cpu.cc scan/job.cc)
 target_link_libraries(warpcalc_gpu PUBLIC

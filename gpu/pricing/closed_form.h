@@ -44,14 +44,17 @@ WARPCALC_HD Valuation Better(const Valuation& a, const Valuation& b) {
   return a.value >= b.value ? a : b;
 }
 
-WARPCALC_HD Valuation CertainAmerican(const Put& put) {
-  const Valuation at_an_end = Better(CertainAt(put, 0), CertainAt(put, put.years));
+// The right to exercise at any time from `from` to `to`.
+WARPCALC_HD Valuation CertainBetween(const Put& put, double from, double to) {
+  const Valuation at_an_end = Better(CertainAt(put, from), CertainAt(put, to));
   const double turn = TurningTime(put);
-  if (!(turn > 0 && turn < put.years)) return at_an_end;
+  if (!(turn > from && turn < to)) return at_an_end;
   Valuation at_turn = CertainAt(put, turn);
   at_turn.gamma = -at_turn.delta * put.yield / (Moneyness(put) * (put.yield - put.rate));
   return Better(at_an_end, at_turn);
 }
+
+WARPCALC_HD Valuation CertainAmerican(const Put& put) { return CertainBetween(put, 0, put.years); }
 
 WARPCALC_HD Valuation European(const Put& put) {
   if (IsCertain(put)) return CertainAt(put, put.years);

@@ -1,5 +1,6 @@
 #include <vector>
 
+#include "gpu/pricing/certain.h"
 #include "gpu/pricing/grid.h"
 #include "gpu/pricing/kernels.h"
 
@@ -63,6 +64,10 @@ void SolveGridsOnCpu(const Batch& batch) {
   std::vector<Reach> reach(kMaxDividends + 1);
   for (uint64_t unit = 0; unit < batch.units; ++unit) {
     const GridRow row = GridRowOf(batch, unit);
+    if (batch.variant == kNoGrid) {
+      *row.result = {OnCertainPath(*row.contract, row.dividends)};
+      continue;
+    }
     const GridPlan plan(*row.contract, row.dividends);
     plan.FindReach(reach.data());
     *row.result = Extrapolate(*row.contract, SolveGrid(plan, reach.data(), coarse),

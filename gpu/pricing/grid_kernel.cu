@@ -3,6 +3,7 @@
 // any lane can interpolate them. The fp64 units limit the speed, at three operations a node for a
 // European and five for an American.
 #include "gpu/core/warp.h"
+#include "gpu/pricing/certain.h"
 #include "gpu/pricing/grid.h"
 
 namespace warpcalc::pricing {
@@ -98,10 +99,16 @@ __global__ void __launch_bounds__(kWarpSize, kNodes < kLargeGrid ? 16 : 8) Solve
   if (threadIdx.x == 0) *row.result = Extrapolate(contract, coarse, fine);
 }
 
+__global__ void FollowForwards(Batch batch) {
+  const GridRow row = GridRowOf(batch, blockIdx.x);
+  if (threadIdx.x == 0) *row.result = {OnCertainPath(*row.contract, row.dividends)};
+}
+
 }  // namespace
 
 void LaunchGrids(const Batch& batch, CudaStreamHandle stream) {
-  const auto kernel = batch.variant == kSmallGrid    ? SolveGrids<kSmallGrid>
+  const auto kernel = batch.variant == kNoGrid       ? FollowForwards
+                      : batch.variant == kSmallGrid  ? SolveGrids<kSmallGrid>
                       : batch.variant == kMediumGrid ? SolveGrids<kMediumGrid>
                                                      : SolveGrids<kLargeGrid>;
   kernel<<<static_cast<uint32_t>(batch.units), kWarpSize, 0, stream>>>(batch);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "gpu/pricing/certain.h"
 #include "gpu/pricing/grid.h"
 
 namespace warpcalc::pricing {
@@ -26,6 +27,7 @@ std::pair<double, double> BumpedRates(const Option& o) {
 // The small grid is for what a listed equity option can be. Beyond that its two halves can agree by
 // chance.
 int FirstGrid(const Option& o) {
+  if (IsNearlyCertain(AsContract(o), o.dividends.data())) return kNoGrid;
   double paid = 0;
   for (const Dividend& dividend : DividendsDue(o)) paid += dividend.amount;
   const double deviation = o.volatility * std::sqrt(o.expiry_years);
@@ -50,6 +52,7 @@ bool IsSettled(const Option& o, int nodes, const GridResult& result) {
 // In steps of one node, over both grids.
 double CostOf(const Contract& contract, const Dividend* dividends, int nodes) {
   constexpr double kStepsPerSample = 40;
+  if (nodes == kNoGrid) return 32 * kStepsPerSample * (contract.dividends + 1);
   const GridPlan plan(contract, dividends);
   double steps = contract.dividends * SamplesAtExDate(nodes) * kStepsPerSample;
   int paid = contract.dividends;
@@ -87,7 +90,8 @@ void GridRows::ForEach(const std::function<void(uint32_t row, const Result&)>& v
     const auto value = [&](Role role) { return row.solves[role].result.valuation.value; };
     const Solve& base = row.solves[kBase];
     const Option& o = row.option;
-    Result result{{base.result.valuation}, IsSettled(o, base.nodes, base.result)};
+    Result result{
+        {base.result.valuation}, IsSettled(o, base.nodes, base.result), base.nodes == kNoGrid};
     if (o.american) {
       const double european = DividendsDue(o).empty() ? European(AsPut(o)).value : value(kEuropean);
       result.sensitivities.valuation.value = std::max(value(kBase), european);
@@ -116,7 +120,7 @@ bool GridRows::Refine(Pass& pass, size_t place, Role role) {
   const auto& [nodes, result] = row.solves[role];
   if (nodes == kLargeGrid || (nodes > 0 && IsSettled(row.option, nodes, result))) return false;
   Request(pass, place, role,
-          nodes == 0            ? FirstGrid(row.option)
+          nodes == 0            ? FirstGrid(OptionFor(row, role))
           : nodes == kSmallGrid ? kMediumGrid
                                 : kLargeGrid);
   return true;

@@ -16,6 +16,7 @@ class GridRows {
   struct Result {
     Sensitivities sensitivities;
     bool converged = false;
+    bool certain = false;  // it needed no grid after all
   };
 
   static constexpr uint64_t kHostBytesPerRow = 640;

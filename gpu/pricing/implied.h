@@ -8,6 +8,7 @@
 namespace warpcalc::pricing {
 
 inline constexpr double kMaxVolatility = 10;
+inline constexpr double kMostEngineError = 5e-6;
 
 enum class Finding : uint8_t {
   kFound,
@@ -99,7 +100,7 @@ class VolatilitySearch {
     (miss < 0 ? low_ : high_) = probe_;
     // The engine's error can step over the target. Beyond that error, something is wrong.
     if (high_ - low_ <= 1e-10 * high_ || ++count_ == kMostProbes) {
-      if (value_miss > 5e-6) return {Finding::kNotConverged};
+      if (value_miss > kMostEngineError) return {Finding::kNotConverged};
       return std::fabs(miss) < target_ / 10 ? Implied{Finding::kFound, probe_}
                                             : Implied{Finding::kNotIdentifiable};
     }

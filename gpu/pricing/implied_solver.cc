@@ -6,7 +6,7 @@
 namespace warpcalc::pricing {
 namespace {
 
-// The grid's error with no volatility, per unit of strike.
+// The grid's rounding, per unit of strike, in a price that has no time value.
 constexpr double kLowerBoundUncertainty = 1e-8;
 
 RowStatus StatusOf(Finding finding) {
@@ -37,6 +37,12 @@ Put NetOfDividends(Option option) {
 
 }  // namespace
 
+double ImpliedSolver::Search::probe() const {
+  if (const auto* rising = std::get_if<VolatilitySearch>(&state)) return rising->probe();
+  if (const auto* dipping = std::get_if<DipSearch>(&state)) return dipping->probe();
+  return 0;
+}
+
 ImpliedSolver::ImpliedSolver(Book book, std::function<double(uint32_t)> price)
     : book_(std::move(book)),
       price_(std::move(price)),
@@ -59,8 +65,7 @@ Jobs ImpliedSolver::NextPass() {
   while (!searches_.empty()) {
     if (probes_ == nullptr) {
       const auto probe = [this](uint32_t i) {
-        const auto& [row, state] = searches_[i];
-        return OptionAt(row, state ? state->probe() : 0);
+        return OptionAt(searches_[i].row, searches_[i].probe());
       };
       probes_ = std::make_unique<Pricer>(Book{static_cast<uint32_t>(searches_.size()), probe},
                                          PricerSettings{});
@@ -116,18 +121,26 @@ void ImpliedSolver::Record(uint32_t row, const Implied& implied) {
 
 void ImpliedSolver::Advance(Search& search, double price) {
   const uint32_t row = search.row;
-  if (search.state) return Record(row, search.state->Tell(ValueOf(row, price)));
+  if (auto* rising = std::get_if<VolatilitySearch>(&search.state))
+    return Record(row, rising->Tell(ValueOf(row, price)));
+  if (auto* dipping = std::get_if<DipSearch>(&search.state))
+    return Record(row, dipping->Tell(ValueOf(row, price)));
   if (std::isnan(price)) return Record(row, {Finding::kNotConverged});
 
   const Option option = OptionAt(row, 0);
   const Contract contract = AsContract(option);
   const double quoted = ValueOf(row, price_(row));
   const double lowest = ValueOf(row, price);
-  Record(row, {JudgeBounds(contract, quoted, lowest,
-                           contract.dividends > 0 ? kLowerBoundUncertainty : 0)});
+  const Finding finding =
+      JudgeBounds(contract, quoted, lowest, contract.dividends > 0 ? kLowerBoundUncertainty : 0);
+  if (finding == Finding::kBelowLowerBound && MayDip(option)) {
+    search.state.emplace<DipSearch>(quoted, lowest);
+    return;
+  }
+  Record(row, {finding});
   if (open_[row] == 0) return;
   const Put net = NetOfDividends(option);
-  search.state.emplace(net, price_(row) / net.strike, quoted, lowest);
+  search.state.emplace<VolatilitySearch>(net, price_(row) / net.strike, quoted, lowest);
 }
 
 }  // namespace warpcalc::pricing

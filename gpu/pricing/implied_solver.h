@@ -1,9 +1,10 @@
 #pragma once
 
 #include <memory>
-#include <optional>
+#include <variant>
 #include <vector>
 
+#include "gpu/pricing/dip_search.h"
 #include "gpu/pricing/pricer.h"
 
 namespace warpcalc::pricing {
@@ -35,7 +36,10 @@ class ImpliedSolver {
  private:
   struct Search {
     uint32_t row;
-    std::optional<VolatilitySearch> state;  // empty while the probe is at zero, for the lower bound
+    // Empty while the probe is at zero, for the lower bound.
+    std::variant<std::monostate, VolatilitySearch, DipSearch> state;
+
+    double probe() const;
   };
 
   enum class Phase : uint8_t { kNew, kInKernels, kFromHere };

@@ -62,6 +62,7 @@ struct Quoted {
 };
 
 // A grid takes a Contract followed by its dividends. The variant is the finer grid's nodes.
+inline constexpr int kNoGrid = 1;  // the spot is taken to follow its forward
 inline constexpr int kSmallGrid = 192;
 inline constexpr int kMediumGrid = 512;
 inline constexpr int kLargeGrid = 1024;

@@ -129,6 +129,7 @@ void Pricer::SetModel(uint32_t row, const Sensitivities& sensitivities) {
 void Pricer::Finish() {
   grid_rows_.ForEach([&](uint32_t row, const GridRows::Result& result) {
     SetModel(row, result.sensitivities);
+    if (result.certain && !settings_.tree) methods_[row] = Method::kFormula;
     if (!result.converged) statuses_[row] = RowStatus::kNotConverged;
   });
   for (uint32_t row = 0; row < book_.rows; ++row) {

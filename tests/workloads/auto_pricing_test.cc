@@ -184,6 +184,45 @@ TEST_P(AutoPricing, ExDatesCountAfterTodayAndThroughExpiry) {
               110 * std::exp(-0.02) - 100, 1e-6);
 }
 
+TEST_P(AutoPricing, FollowsTheForwardWhenVolatilityIsNegligible) {
+  OptionMaker maker;
+  EXPECT_NEAR(PriceOne(maker.With({false, true, 100, 98, 0, 0, 0, 1}, {{0.5, 2}})).price, 0, 1e-13);
+  for (const double volatility : {0.0, 1e-9, 1e-6}) {
+    SCOPED_TRACE(volatility);
+    // Exercised just after the dividend.
+    const Quote put = PriceOne(
+        maker.With({true, false, 5, 100, 0.01, 0, volatility, 1}, {{0.5, 2}}), kWithGreeks);
+    EXPECT_EQ(put.method, Method::kFormula);
+    EXPECT_NEAR(put.price, 102 * std::exp(-0.005) - 5, 1e-12);
+    EXPECT_TRUE(put.greeks.delta == -1 && put.greeks.gamma == 0 && put.greeks.vega == 0);
+    EXPECT_NEAR(put.greeks.rho, -51 * std::exp(-0.005), 1e-6);
+
+    // Exercised just before the second.
+    const Quote call =
+        PriceOne(maker.With({true, true, 100, 80, 0.1, 0.01, volatility, 1}, {{0.2, 1}, {0.9, 9}}),
+                 kWithGreeks);
+    EXPECT_NEAR(call.price, 100 * std::exp(-0.009) - std::exp(-0.027) - 80 * std::exp(-0.09),
+                1e-12);
+    EXPECT_NEAR(call.greeks.delta, std::exp(-0.009), 1e-12);
+    EXPECT_EQ(call.greeks.gamma, 0);
+
+    // Exercised when interest overtakes the yield, a time that moves with the spot.
+    const double turn = std::log(2) / 0.06;
+    const Quote turning = PriceOne({true, false, 50, 100, 0.02, 0.08, volatility, 30}, kWithGreeks);
+    EXPECT_NEAR(turning.greeks.gamma, 0.08 / 0.06 / 50 * std::exp(-0.08 * turn), 1e-12);
+  }
+}
+
+// At the money even a tiny volatility has value, which a normal spot gives to many digits.
+TEST_P(AutoPricing, KeepsTheTimeValueOfATinyVolatility) {
+  OptionMaker maker;
+  const double deviation = 1e-5 * std::sqrt((100 * 100 + 98 * 98) / 2.0);
+  const Quote call =
+      PriceOne(maker.With({false, true, 100, 98, 0, 0, 1e-5, 1}, {{0.5, 2}}), kWithGreeks);
+  EXPECT_NEAR(call.price, deviation * pricing::NormalDensity(0), 1e-7);
+  EXPECT_NEAR(call.greeks.gamma * deviation, pricing::NormalDensity(0), 1e-3);
+}
+
 TEST_P(AutoPricing, TakesTheLongestSchedule) {
   std::vector<pricing::Dividend> dividends(pricing::kMaxDividends);
   for (size_t i = 0; i < dividends.size(); ++i)
@@ -223,9 +262,12 @@ TEST_P(AutoPricing, GreeksAreSmoothAcrossStrikesAndExactWhereExercised) {
         const auto kink = [&](double pricing::Greeks::* greek) {
           return std::fabs(q[i - 1].greeks.*greek + q[i + 1].greeks.*greek - 2 * g.*greek);
         };
-        EXPECT_LT(kink(&pricing::Greeks::delta), 3e-4);
-        EXPECT_LT(kink(&pricing::Greeks::gamma), 3e-4);
-        EXPECT_LT(kink(&pricing::Greeks::theta), 0.06);
+        // The grid is rougher within 5 of the strike at which exercise begins.
+        const double rough =
+            with_dividend && q[std::min(i + 25, book.size() - 1)].greeks.delta == -1 ? 3 : 1;
+        EXPECT_LT(kink(&pricing::Greeks::delta), 1e-4 * rough);
+        EXPECT_LT(kink(&pricing::Greeks::gamma), 1e-4 * rough);
+        EXPECT_LT(kink(&pricing::Greeks::theta), 0.02 * rough);
         EXPECT_LT(kink(&pricing::Greeks::vega), 0.1);
         EXPECT_LT(kink(&pricing::Greeks::rho), 0.2);
       }

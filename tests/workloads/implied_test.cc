@@ -46,10 +46,6 @@ class ImpliedVolatility : public PricingTest {
       const RowStatus status = solved.statuses[row];
       const double scale = std::max({book[row].strike, book[row].spot, prices[row]}) / 100;
       EXPECT_NE(status, RowStatus::kNotConverged) << Describe(original[row]);
-      // Volatility can cheapen a put whose dividends may exceed its spot.
-      if (status == RowStatus::kBelowLowerBound && !book[row].dividends.empty() &&
-          prices[row] < again[row].price)
-        continue;
       EXPECT_NE(status, RowStatus::kBelowLowerBound) << Describe(original[row]);
       EXPECT_NEAR(again[row].price, prices[row],
                   scale * (status == RowStatus::kOk ? tolerance : 2e-4))
@@ -85,6 +81,20 @@ TEST_P(ImpliedVolatility, RoundTripsDividendsAndHardOptions) {
     book.insert(book.end(),
                 {maker.Listed(), maker.Hard(false), maker.Hard(false), maker.Hard(true)});
   ExpectRoundTrip(book, 1e-5);
+}
+
+TEST_P(ImpliedVolatility, RoundTripsPutsThatVolatilityCheapens) {
+  OptionMaker maker;
+  const std::vector<Option> book = {
+      maker.With({true, false, 20, 100, 0.05, 0, 0.8, 1}, {{0.5, 10}}),
+      maker.With({false, false, 5, 100, 0.05, 0, 0.8, 1}, {{0.5, 2}}),
+      maker.With({false, false, 5, 100, 0.05, 0, 0.4, 1}, {{0.3, 3}, {0.6, 3}})};
+  ExpectRoundTrip(book, 1e-7);
+  for (const Option& option : book) {
+    const double price = PriceOne(option).price;
+    EXPECT_NEAR(Solve({option}, {price}).volatilities[0], option.volatility, 1e-4);
+    EXPECT_EQ(StatusOf(option, price - 10), RowStatus::kBelowLowerBound);
+  }
 }
 
 TEST_P(ImpliedVolatility, SaysWhyThereIsNone) {
