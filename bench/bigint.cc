@@ -1,48 +1,123 @@
 #include "tests/reference/bigint.h"
 
+#include <random>
+
+#include "absl/strings/str_format.h"
 #include "bench/harness.h"
-#include "gpu/bigint/kernels.h"
+#include "gpu/bigint/calculator.h"
+#include "gpu/bigint/text.h"
+#include "gpu/core/clock.h"
 
 namespace warpcalc::bench {
 namespace {
 
-constexpr size_t kCheckedRows = 100;
+using bigint::Operation;
+using reference::BigintCase;
 
-// Every row has its own operands, and a power its own odd modulus and exponent, all of full length.
-Result Compute(Harness& harness, bigint::Operation op, int bits, size_t waves) {
-  const size_t wave = size_t{harness.device().processors} * bigint::kThreadsPerMultiprocessor /
-                      bigint::ClassFor(bits / 32).lanes;
-  const size_t rows = waves * (harness.on_gpu() ? wave : 8) - 1;
+constexpr size_t kMostCheckedRows = 100;
+
+struct Work {
+  Operation op;
+  uint64_t bits;  // of a; the others have as many unless they are given
+  uint64_t b_bits = 0;
+  std::function<void(BigintCase&)> adjust;
+  bool integer_only = false;  // as on a card with slow fp64
+};
+
+// Every row has its own random operands, all of full length. A modulus is odd.
+BigintCase Draw(const Work& work, gmp_randclass& random) {
+  const auto draw = [&](uint64_t bits) {
+    return mpz_class(random.get_z_bits(bits) | mpz_class(1) << (bits - 1));
+  };
+  BigintCase row{work.op, draw(work.bits), draw(work.b_bits > 0 ? work.b_bits : work.bits)};
+  if (bigint::OperandsOf(work.op)[2]) row.m = draw(work.bits) | 1;
+  if (work.adjust) work.adjust(row);
+  return row;
+}
+
+// The rows that fill the card so many times, less one.
+size_t RowsFor(const Harness& harness, const BigintCase& row, double waves) {
+  const std::vector cases = {row};
+  bigint::Calculator calculator(reference::RowsOf(cases), harness.device().fast_fp64);
+  const JobShape shape = calculator.NextPass()[0]->Shape(DeviceKind::kCuda);
+  const double rows = waves * shape.units_per_multiprocessor * harness.device().processors;
+  return static_cast<size_t>(std::max((harness.on_gpu() ? rows : rows / 32) - 1, 1.0));
+}
+
+Result Compute(Harness& harness, const Work& work, double waves) {
   gmp_randclass random(gmp_randinit_default);
-  const auto draw = [&] { return mpz_class(random.get_z_bits(bits) | mpz_class(1) << (bits - 1)); };
-  std::vector<reference::BigintCase> cases(rows);
-  for (reference::BigintCase& row : cases) {
-    row = {op, draw(), draw(),
-           op == bigint::Operation::kModExp ? mpz_class(draw() | 1) : mpz_class(0)};
-  }
+  std::vector<BigintCase> cases = {Draw(work, random)};
+  const size_t rows = waves == 0 ? 1 : RowsFor(harness, cases[0], waves);
+  while (cases.size() < rows) cases.push_back(Draw(work, random));
 
-  const bigint::Calculator calculator(reference::RowsOf(cases));
-  const double seconds = harness.Measure(calculator.jobs(), [&] {
-    for (size_t row = 0; row < rows; row += rows / kCheckedRows + 1) {
-      Require(reference::FromInteger(calculator.result(row)) == cases[row].Answer(),
-              "row " + std::to_string(row) + " against GMP");
-    }
-  });
-  return {static_cast<double>(rows) / seconds, "operations/s"};
+  bigint::Calculator calculator(reference::RowsOf(cases),
+                                harness.device().fast_fp64 && !work.integer_only);
+  double gmp_seconds = 0;
+  double checked = 0;
+  const double seconds =
+      harness.MeasurePasses([&] { return calculator.NextPass(); },
+                            [&] {
+                              for (size_t row = 0; row < rows && gmp_seconds < 1;
+                                   row += rows / kMostCheckedRows + 1, ++checked) {
+                                const double start = Now();
+                                const reference::BigintAnswer expected = cases[row].Answer();
+                                gmp_seconds += Now() - start;
+                                Require(reference::FromAnswer(calculator.answer(row)) == expected,
+                                        "row " + std::to_string(row) + " against GMP");
+                              }
+                            });
+  if (waves == 0) return {seconds, "s", absl::StrFormat("GMP on one core %.3g s", gmp_seconds)};
+  return {static_cast<double>(rows) / seconds, "operations/s",
+          absl::StrFormat("%d rows; GMP on one core %.3g/s", rows, checked / gmp_seconds)};
+}
+
+// The slower of the two directions.
+Result ConvertDecimal(Harness& /*harness*/) {
+  std::mt19937 random(1);
+  std::string digits(10'000'000, '1');
+  for (char& digit : std::span(digits).subspan(1)) digit = static_cast<char>('0' + random() % 10);
+  std::vector<std::byte> magnitude;
+  std::string printed;
+  const double start = Now();
+  bigint::AppendMagnitude({.digits = digits}, magnitude);
+  const double middle = Now();
+  bigint::AppendNumeral({false, magnitude}, 10, printed);
+  const double in = middle - start;
+  const double out = Now() - middle;
+  Require(printed == digits, "ten million digits");
+  return {std::max(in, out), "s", absl::StrFormat("in %.2f s, out %.2f s", in, out)};
 }
 
 }  // namespace
 
 std::vector<Benchmark> BigintBenchmarks() {
   std::vector<Benchmark> benchmarks;
-  for (const int bits : {1024, 2048, 4096}) {
-    benchmarks.push_back({"modexp_" + std::to_string(bits), [bits](Harness& harness) {
-                            return Compute(harness, bigint::Operation::kModExp, bits, 1);
-                          }});
+  // No waves means the time of a single row.
+  const auto add = [&](const std::string& name, const Work& work, double waves) {
+    benchmarks.push_back({name, [=](Harness& harness) { return Compute(harness, work, waves); },
+                          work.bits > bigint::MaxOperandBits(DeviceKind::kCpu)});
+  };
+  for (const uint64_t bits : {1024, 2048, 2049, 2100, 3072, 4096})
+    add("modexp_" + std::to_string(bits), {Operation::kModExp, bits}, 1);
+  add("modexp_2048_integer", {.op = Operation::kModExp, .bits = 2048, .integer_only = true}, 4);
+  add("modexp_2048_even", {Operation::kModExp, 2048, 0, [](BigintCase& row) { row.m -= 1; }}, 1);
+  add("modexp_2048_65537", {Operation::kModExp, 2048, 0, [](BigintCase& row) { row.b = 65537; }},
+      8);
+  add("mul_2048", {Operation::kMultiply, 2048}, 64);
+  add("divmod_2048", {Operation::kDivMod, 2048, 1024}, 16);
+  add("modmul_2048", {Operation::kModMultiply, 2048}, 16);
+  add("modinv_2048", {Operation::kModInverse, 2048}, 4);
+  add("gcd_2048", {Operation::kGcd, 2048}, 4);
+  add("isprime_2048", {Operation::kIsPrime, 2048, 0, [](BigintCase& row) { row.a |= 1; }}, 8);
+  for (const int order : {16, 20, 24}) {
+    const uint64_t bits = uint64_t{1} << order;
+    add(absl::StrFormat("mul_2^%d", order), {Operation::kMultiply, bits}, 4);
+    add(absl::StrFormat("divmod_2^%d", order), {Operation::kDivMod, bits, bits / 2}, 4);
   }
-  benchmarks.push_back({"mul_2048", [](Harness& harness) {
-                          return Compute(harness, bigint::Operation::kMultiply, 2048, 64);
-                        }});
+  add("add_huge", {Operation::kAdd, 1 << 28}, 0);
+  add("mul_huge", {Operation::kMultiply, 1 << 28}, 0);
+  add("divmod_huge", {Operation::kDivMod, 1 << 28, 1 << 27}, 0);
+  benchmarks.push_back({"decimal_1e7", ConvertDecimal});
   return benchmarks;
 }
 

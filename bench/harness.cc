@@ -82,6 +82,7 @@ Slice Harness::Load(Job& job) {
   Slice slice;
   slice.Add({.job = &job, .shape = shape, .range = {0, shape.units}});
   slice.memory = Unwrap(pool_->Acquire(slice.layout.device_bytes()));
+  slice.Advance(slice.rounds);
   std::vector<std::byte> input(slice.layout.output_offset());
   slice.Stage(input.data());
   Time([&] {
@@ -96,8 +97,9 @@ Slice Harness::Load(Job& job) {
 // clearing its scratch, as CUB's scan is.
 double Harness::Run(Slice& slice) {
   const JobShape& shape = slice.members.front().shape;
-  const double round_seconds =
-      shape.unit_cost * shape.units_per_multiprocessor / shape.kernel->multiprocessor_rate;
+  const double round_seconds = shape.unit_cost *
+                               std::max(shape.units_per_multiprocessor, 1.0 / device().processors) /
+                               shape.kernel->multiprocessor_rate;
   const auto rounds_per_step =
       static_cast<uint32_t>(std::clamp(kStepSeconds / round_seconds, 1.0, 1e6));
   return Time([&] {
@@ -105,7 +107,7 @@ double Harness::Run(Slice& slice) {
       stream_->Clear(slice.memory.get() + slice.layout.scratch_offset(),
                      slice.layout.scratch_bytes());
     }
-    for (slice.end_round = 0; !slice.is_last_step();) {
+    for (slice.end_round = 0; slice.end_round < slice.rounds;) {
       slice.first_round = slice.end_round;
       slice.end_round = std::min(slice.rounds, slice.first_round + rounds_per_step);
       stream_->Launch(slice.kernel(), slice.AsBatch());

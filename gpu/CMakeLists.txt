@@ -3,7 +3,8 @@ add_library(warpcalc_gpu STATIC
   device/cpu_device.cc device/device_pool.cc device/pinned_pool.cc
   engine/admission.cc engine/busy_time.cc engine/cost_model.cc engine/engine.cc engine/layout.cc
   engine/scheduler.cc engine/slice.cc engine/worker.cc
-  bigint/cpu.cc bigint/job.cc bigint/text.cc
+  bigint/calculator.cc bigint/class_job.cc bigint/cpu.cc bigint/fold.cc bigint/huge/plan.cc
+  bigint/row_class.cc bigint/text.cc
   pi/cpu.cc pi/estimate.cc pi/job.cc
   pricing/dip_search.cc pricing/direct_cpu.cc pricing/grid_cpu.cc pricing/grid_rows.cc pricing/implied_solver.cc
   pricing/option.cc pricing/pass.cc pricing/pricer.cc pricing/tree_cpu.cc
@@ -16,7 +17,9 @@ target_compile_options(warpcalc_gpu PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-math-
 if(WARPCALC_HAS_CUDA)
   target_sources(warpcalc_gpu PRIVATE
     device/cuda_device.cc device/cuda_error.cc device/cuda_probe.cu device/cuda_stream.cc
-    bigint/kernel.cu pi/kernel.cu scan/kernel.cu
+    bigint/huge/kernel.cu bigint/warp/arithmetic_kernel.cu bigint/warp/gcd_kernel.cu
+    bigint/warp/power_kernel.cu bigint/warp/prime_kernel.cu
+    pi/kernel.cu scan/kernel.cu
     pricing/direct_kernel.cu pricing/grid_kernel.cu pricing/tree_kernel.cu)
   target_link_libraries(warpcalc_gpu PUBLIC CUDA::cudart_static)
 else()

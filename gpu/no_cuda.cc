@@ -17,9 +17,11 @@ absl::StatusOr<std::unique_ptr<Device>> OpenCudaDevice(int /*ordinal*/) {
 #define WARPCALC_ABSENT(launcher) \
   void launcher(const Batch&, CudaStreamHandle) { std::abort(); }
 
-WARPCALC_ABSENT(bigint::LaunchAdd)
-WARPCALC_ABSENT(bigint::LaunchMultiply)
+WARPCALC_ABSENT(bigint::LaunchArithmetic)
+WARPCALC_ABSENT(bigint::LaunchGcd)
+WARPCALC_ABSENT(bigint::LaunchHuge)
 WARPCALC_ABSENT(bigint::LaunchPower)
+WARPCALC_ABSENT(bigint::LaunchPrime)
 WARPCALC_ABSENT(pi::LaunchCountHits)
 WARPCALC_ABSENT(pricing::LaunchAmericanTrees)
 WARPCALC_ABSENT(pricing::LaunchBoundary)

@@ -3,7 +3,8 @@ add_library(warpcalc_call STATIC call.cc host_pool.cc)
 target_link_libraries(warpcalc_call PUBLIC warpcalc_gpu)
 
 add_library(warpcalc_codecs STATIC
-  codecs/bigint_codec.cc codecs/columns.cc codecs/integer_column.cc codecs/pi_codec.cc
+  codecs/bigint_batch.cc codecs/bigint_codec.cc codecs/bigint_part.cc
+   codecs/columns.cc codecs/integer_column.cc codecs/pi_codec.cc
   codecs/book_message.cc codecs/price_codec.cc codecs/scan_codec.cc codecs/scan_items.cc)
 target_link_libraries(warpcalc_codecs PUBLIC warpcalc_gpu warpcalc_messages)
 

@@ -32,6 +32,10 @@ void Call::OnRead(bool got_message) {
 void Call::OnWritten(bool sent) {
   Post([this, sent] {
     writing_ = false;
+    if (sent && wanted_ > 0 && stages_.front().part->has_more_replies()) {
+      stages_.front().encoded = false;
+      return;
+    }
     waiting_for_room_ = false;
     stages_.pop_front();
     if (wanted_ > 0) --wanted_;
@@ -102,9 +106,7 @@ bool Call::Submit() {
 
   absl::StatusOr<Admission::Ticket> ticket = backend_.admission.Admit(next_->host_bytes());
   if (!ticket.ok()) {
-    // A stream that is still being answered slows down instead of failing.
-    waiting_for_room_ = absl::IsUnavailable(ticket.status()) && !stages_.empty();
-    if (!waiting_for_room_) StopInput(ticket.status());
+    WaitOrStop(ticket.status());
     return true;
   }
   Stage& stage =
@@ -149,10 +151,10 @@ void Call::Launch(size_t index, absl::StatusOr<Jobs> jobs) {
 }
 
 bool Call::Decode() {
-  if (decoding_ && next_ == nullptr) {
+  if (decoding_ && next_ == nullptr && !waiting_for_room_) {
     absl::StatusOr<std::unique_ptr<Part>> part = codec_->Next();
     if (!part.ok()) {
-      StopInput(part.status());
+      WaitOrStop(part.status());
       return true;
     }
     next_ = *std::move(part);
@@ -181,9 +183,15 @@ bool Call::FinishIfDone() {
     return false;
   }
   stages_.clear();
+  status_.Update(codec_->CheckEnd());
   finished_ = true;
   transport_.Finish(status_);
   return true;
+}
+
+void Call::WaitOrStop(const absl::Status& refusal) {
+  waiting_for_room_ = absl::IsUnavailable(refusal) && !stages_.empty();
+  if (!waiting_for_room_) StopInput(refusal);
 }
 
 void Call::StopInput(const absl::Status& status) {

@@ -80,6 +80,8 @@ class Call : public std::enable_shared_from_this<Call> {
   // Hands the engine a pass of the stage's jobs.
   void Launch(size_t index, absl::StatusOr<Jobs> jobs);
 
+  // A stream that is still being answered slows down when the server is busy, instead of failing.
+  void WaitOrStop(const absl::Status& refusal);
   // The call will end with `status` once the replies before the failure have been sent.
   void StopInput(const absl::Status& status);
   // The same, but the stages from `first` on will not be answered.

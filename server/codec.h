@@ -21,6 +21,8 @@ class Part {
   virtual Jobs Continue() { return {}; }
   // Called once all jobs have run, for each part in order. Builds the reply.
   virtual absl::Status Encode(const Usage& usage) = 0;
+  // If true once the reply has been sent, Encode is called again for another.
+  virtual bool has_more_replies() const { return false; }
 };
 
 // Turns one call's messages into parts. Outlives them. Used by one thread at a time.
@@ -32,8 +34,11 @@ class Codec {
   virtual uint64_t message_bytes() const = 0;
   // Checks that message and takes it, so that the next can be read.
   virtual absl::Status Accept() = 0;
-  // The accepted message's next part, or null when it has no more. Each has at least one.
+  // The accepted message's next part, or null when it has no more. After UNAVAILABLE it may be
+  // called again.
   virtual absl::StatusOr<std::unique_ptr<Part>> Next() = 0;
+  // Whether the messages may end here.
+  virtual absl::Status CheckEnd() const { return absl::OkStatus(); }
   // Whether a part may be prepared only after the one before has been encoded.
   virtual bool is_ordered() const { return false; }
 };

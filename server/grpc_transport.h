@@ -51,7 +51,7 @@ class ReactorTransport : public Reactor, public Transport {
                    grpc::CallbackServerContext& context, bool streaming)
       : metrics_(environment.metrics), workload_(workload), context_(context), started_(Now()) {
     auto codec = std::make_unique<CodecType>(
-        CodecOptions{streaming, &environment.device, environment.backend.admission.max_bytes()});
+        CodecOptions{streaming, &environment.device, &environment.backend.admission});
     codec_ = codec.get();
     // With no deadline gRPC gives the clock's last instant, which serves as well.
     const std::chrono::duration<double> left =
@@ -79,7 +79,8 @@ class ReactorTransport : public Reactor, public Transport {
 
   auto& ReplyOf(Part& part) {
     auto& reply = static_cast<TypedPart<typename CodecType::StreamResponse>&>(part).reply();
-    metrics_.CountQueueTime(workload_, Inner(reply).usage().queue_seconds());
+    if (Inner(reply).has_usage())
+      metrics_.CountQueueTime(workload_, Inner(reply).usage().queue_seconds());
     return reply;
   }
 

@@ -6,7 +6,8 @@
 #include <atomic>
 #include <csignal>
 
-#include "gpu/bigint/rows.h"
+#include "gpu/bigint/operation.h"
+#include "gpu/bigint/text.h"
 #include "gpu/pricing/option.h"
 #include "server/grpc_server.h"
 #include "server/http_server.h"
@@ -53,7 +54,9 @@ v1::GetInfoResponse Describe(const DeviceInfo& device, const Budgets& budgets) {
   limits.set_work_seconds(kMaxWorkSeconds);
   limits.set_tree_steps(pricing::kMaxSteps);
   limits.set_dividends(pricing::kMaxDividends);
-  limits.set_operand_bits(bigint::kMaxBits);
+  limits.set_operand_bits(bigint::MaxOperandBits(device.kind));
+  limits.set_modular_bits(bigint::kMaxModularBits);
+  limits.set_decimal_digits(bigint::kMaxDecimalDigits);
   return info;
 }
 

@@ -135,8 +135,10 @@ void Metrics::CountQueueTime(Workload workload, double seconds) {
 void Metrics::CountStep(const StepReport& step) {
   const Timeline& at = step.timeline;
   const PerKernel& series = kernels_.at(step.kernel);
-  series.duration->Observe(at[kComputed] - at[kUploaded]);
-  series.jobs->Observe(static_cast<double>(step.jobs));
+  if (step.computed) {
+    series.duration->Observe(at[kComputed] - at[kUploaded]);
+    series.jobs->Observe(static_cast<double>(step.jobs));
+  }
   upload_.Count(step.uploaded_bytes, at[kUploaded] - at[kStarted]);
   download_.Count(step.downloaded_bytes, at[kDownloaded] - at[kComputed]);
   busy_->Increment(step.busy_seconds);

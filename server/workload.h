@@ -24,7 +24,12 @@ inline constexpr std::array kKernels = {
     &scan::kScan,
     &bigint::kAdd,
     &bigint::kMultiply,
+    &bigint::kDivide,
+    &bigint::kModMultiply,
     &bigint::kPower,
+    &bigint::kGcd,
+    &bigint::kPrimality,
+    &bigint::kHuge,
 };
 
 }  // namespace warpcalc::server

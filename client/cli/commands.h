@@ -42,7 +42,10 @@ struct ScanFlags {
 
 struct BigintFlags {
   std::string file;
-  std::vector<std::string> words;  // OP A B [M]
+  std::vector<std::string> words;      // an operation and its operands
+  std::optional<std::string> modulus;  // of a fold
+  bool floor = false;
+  bool hex = false;
 };
 
 struct InfoFlags {

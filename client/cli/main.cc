@@ -95,12 +95,15 @@ void AddFlags(CLI::App& app, ScanFlags& flags) {
 }
 
 void AddFlags(CLI::App& app, BigintFlags& flags) {
-  CLI::Option* words =
-      app.add_option("OPERATION", flags.words,
-                     "add, sub or mul with A B, or modexp with A B M; decimal or 0x hex");
-  app.add_option("--file", flags.file, "CSV with op,a,b,m; - for standard input")
-      ->type_name("FILE")
-      ->excludes(words);
+  app.add_option("OPERATION", flags.words,
+                 "add|sub|mul|divmod|gcd A B, modmul|modexp A B M, modinv A M, isprime A, or "
+                 "sum|product A...; each is decimal, 0x hex, or @FILE");
+  app.add_option("--file", flags.file,
+                 "CSV with op,a,b,m, or for sum and product with a; - for standard input")
+      ->type_name("FILE");
+  app.add_option("--modulus", flags.modulus, "For sum and product")->type_name("M");
+  app.add_flag("--floor", flags.floor, "Round quotients down, not towards zero");
+  app.add_flag("--hex", flags.hex, "Print hex, which is quicker and has no limit of its own");
 }
 
 void AddFlags(CLI::App& app, InfoFlags& flags) { app.add_flag("--json", flags.json, "Print JSON"); }

@@ -27,6 +27,7 @@ class Table {
   absl::StatusOr<bool> ReadRow();
   // The row's cell in the index-th of Open's columns, trimmed; empty if the file lacks the column.
   std::string_view cell(size_t index) const;
+  absl::Status Error(std::string_view message) const { return lines_.Error(message); }
   // Notes that the row has been sent. A `fault` found on this side overrides the server's answer.
   void Sent(std::string fault = "");
 

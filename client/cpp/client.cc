@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "absl/strings/cord.h"
+#include "client/cpp/long_messages.h"
 #include "warpcalc/v1/service.grpc.pb.h"
 
 namespace warpcalc::client {
@@ -61,12 +62,16 @@ class Client::Connection {
       for (In message;; message.Clear()) {
         const absl::StatusOr<bool> more = source(*message.mutable_batch());
         source_status = more.status();
-        if (!more.value_or(false) || !stream->Write(message)) break;
+        if (!more.value_or(false) ||
+            !WriteInParts<In>(message, [&](const In& part) { return stream->Write(part); }))
+          break;
       }
       stream->WritesDone();
     });
-    absl::Status status =
-        ReadAll(*stream, *context, Out(), [&](const Out& reply) { return sink(reply.batch()); });
+    Out whole;
+    absl::Status status = ReadAll(*stream, *context, Out(), [&](Out& reply) {
+      return JoinParts(reply, whole) ? sink(whole.batch()) : absl::OkStatus();
+    });
     writer.join();
     status.Update(FromGrpc(stream->Finish()));
     status.Update(source_status);

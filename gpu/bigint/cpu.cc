@@ -1,59 +1,86 @@
-// The CPU device hands each row to GMP. Jobs have checked the rows, so no modulus is zero.
+// The CPU device hands each row to GMP. Rows have been checked, so nothing here divides by zero.
 #include <gmpxx.h>
 
+#include <array>
+
 #include "gpu/bigint/kernels.h"
-#include "gpu/bigint/rows.h"
+#include "gpu/bigint/row_class.h"
+#include "gpu/bigint/warp/size_class.h"
 
 namespace warpcalc::bigint {
 namespace {
 
-// Every width is a whole number of 64-bit words, which GMP copies fastest.
-void Import(mpz_class& number, const uint32_t* words, int count) {
-  mpz_import(number.get_mpz_t(), count / 2, -1, sizeof(uint64_t), 0, 0, words);
+static_assert(__GNU_MP_RELEASE >= 60200, "older releases do not use Baillie-PSW");
+constexpr int kOnlyBailliePsw = 24;  // GMP adds a Miller-Rabin test for each repetition above this
+
+Verdict Sieve(const mpz_class& n, int bits) {
+  if (bits <= 32)
+    return mpz_probab_prime_p(n.get_mpz_t(), kOnlyBailliePsw) != 0 ? kPrime : kComposite;
+  for (uint32_t k = 2; k < SieveLimit(bits); k += 1 + k % 2) {
+    if (mpz_divisible_ui_p(n.get_mpz_t(), k) != 0) return kComposite;
+  }
+  return kOpen;
 }
 
-struct Operands {
-  mpz_class first, second, exponent, result;
-};
-
-// `compute` leaves a magnitude in `result`, which is then written over the zeroed output.
-template <class Compute>
-void ForEachRow(const Batch& batch, Routine routine, Compute compute) {
-  const SizeClass size = SizeClass::OfVariant(batch.variant);
-  const int width = size.width();
-  Operands operands;
-  for (uint64_t unit = 0; unit < batch.units; ++unit) {
-    const RowMemory row = RowOf(batch, unit, WordsOf(routine, size));
-    Import(operands.first, row.operand(0, width), width);
-    Import(operands.second, row.operand(1, width), width);
-    Import(operands.exponent, row.operand(2, width), size.exponent_words);
-    compute(row, operands);
-    mpz_export(row.output, nullptr, -1, sizeof(uint64_t), 0, 0, operands.result.get_mpz_t());
+// Signs are dropped afterwards.
+void Compute(Routine routine, const RowMemory& row, std::array<mpz_class, 3>& operands,
+             std::array<mpz_class, 2>& results) {
+  auto& [a, b, c] = operands;
+  auto& [result, remainder] = results;
+  if (row.flipped()) a = -a;
+  switch (routine) {
+    case Routine::kAdd:
+    case Routine::kHugeAdd:
+      return mpz_add(result.get_mpz_t(), a.get_mpz_t(), b.get_mpz_t());
+    case Routine::kMultiply:
+    case Routine::kHugeMultiply:
+      return mpz_mul(result.get_mpz_t(), a.get_mpz_t(), b.get_mpz_t());
+    case Routine::kDivide:
+    case Routine::kHugeDivide:
+      return mpz_fdiv_qr(result.get_mpz_t(), remainder.get_mpz_t(), a.get_mpz_t(), b.get_mpz_t());
+    case Routine::kModMultiply:
+      result = a * b;
+      return mpz_mod(result.get_mpz_t(), result.get_mpz_t(), c.get_mpz_t());
+    case Routine::kPower:
+    case Routine::kFloatPower:
+    case Routine::kEvenPower:
+      return mpz_powm(result.get_mpz_t(), a.get_mpz_t(), c.get_mpz_t(), b.get_mpz_t());
+    case Routine::kGcd:
+      return mpz_gcd(result.get_mpz_t(), a.get_mpz_t(), b.get_mpz_t());
+    case Routine::kInvert:
+      if (mpz_invert(result.get_mpz_t(), a.get_mpz_t(), b.get_mpz_t()) == 0) result = 0;
+      return;
+    case Routine::kSieve:
+      return mpz_set_ui(result.get_mpz_t(), Sieve(a, row.bits(0)));
+    case Routine::kStrongTest:
+      // Fermat's test costs the same and rules out nearly as much. GMP's own follows, whole.
+      b = 2;
+      mpz_powm(c.get_mpz_t(), b.get_mpz_t(), a.get_mpz_t(), a.get_mpz_t());
+      return mpz_set_ui(result.get_mpz_t(), c == 2 ? kOpen : kComposite);
+    case Routine::kLucasTest:
+      return mpz_set_ui(result.get_mpz_t(), mpz_probab_prime_p(a.get_mpz_t(), kOnlyBailliePsw) != 0
+                                                ? kPrime
+                                                : kComposite);
   }
 }
 
 }  // namespace
 
-void AddOnCpu(const Batch& batch) {
-  const int width = SizeClass::OfVariant(batch.variant).width();
-  ForEachRow(batch, Routine::kAdd, [&](const RowMemory& row, Operands& x) {
-    if (row.header().signs_differ != 0) x.second = -x.second;
-    x.result = x.first + x.second;
-    reinterpret_cast<SumTrailer*>(row.output + width)->sign_flipped = x.result < 0 ? 1 : 0;
-  });
-}
-
-void MultiplyOnCpu(const Batch& batch) {
-  ForEachRow(batch, Routine::kMultiply,
-             [](const RowMemory& /*row*/, Operands& x) { x.result = x.first * x.second; });
-}
-
-void PowerOnCpu(const Batch& batch) {
-  ForEachRow(batch, Routine::kPower, [](const RowMemory& row, Operands& x) {
-    mpz_powm(x.result.get_mpz_t(), x.first.get_mpz_t(), x.exponent.get_mpz_t(),
-             x.second.get_mpz_t());
-    if (row.header().negate != 0 && x.result != 0) x.result = x.second - x.result;
-  });
+// Numbers start on 64-bit boundaries and are padded to one, so GMP copies them a limb at a time.
+void ComputeWithGmp(const Batch& batch) {
+  const RowFormat format = FormatOfVariant(batch.variant);
+  std::array<mpz_class, 3> operands;
+  std::array<mpz_class, 2> results;
+  for (uint64_t unit = 0; unit < batch.units; ++unit) {
+    const RowMemory row = RowOf(batch, unit, format);
+    for (int i = 0; i < 3; ++i) {
+      mpz_import(operands[i].get_mpz_t(), DivideRoundingUp(row.bits(i), 64), -1, sizeof(uint64_t),
+                 0, 0, row.operand(i));
+    }
+    Compute(RoutineOf(batch.variant), row, operands, results);
+    for (int i = 0; i < 2; ++i)
+      mpz_export(row.result(i), nullptr, -1, sizeof(uint64_t), 0, 0, results[i].get_mpz_t());
+  }
 }
 
 }  // namespace warpcalc::bigint

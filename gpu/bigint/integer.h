@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -19,6 +20,11 @@ class Integer {
     negative_ = negative && size > 0;
   }
 
+  static Integer One() {
+    static constexpr std::byte kOne{1};
+    return {false, {&kOne, 1}};
+  }
+
   std::span<const std::byte> magnitude() const { return magnitude_; }
   bool negative() const { return negative_; }
   bool is_zero() const { return magnitude_.empty(); }
@@ -33,5 +39,13 @@ class Integer {
   std::span<const std::byte> magnitude_;
   bool negative_ = false;
 };
+
+// Compares magnitudes.
+inline bool IsSmaller(const Integer& a, const Integer& b) {
+  const std::span<const std::byte> x = a.magnitude();
+  const std::span<const std::byte> y = b.magnitude();
+  if (x.size() != y.size()) return x.size() < y.size();
+  return std::lexicographical_compare(x.rbegin(), x.rend(), y.rbegin(), y.rend());
+}
 
 }  // namespace warpcalc::bigint

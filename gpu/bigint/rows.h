@@ -1,10 +1,5 @@
-// How rows lie in device memory, as 32-bit words. Operands are magnitudes, zero-padded to the width
-// of their size class; signs travel in the header.
-//
-//              input                                  output
-//   add        Header, a, b                           sum, SumTrailer
-//   multiply   Header, a, b                           product (two widths)
-//   power      Header, base, modulus, exponent        result
+// How a row lies in device memory, as 32-bit words: a Header and up to three operands in, up to two
+// results out. All are magnitudes, zero-padded to the widths of the row's class.
 #pragma once
 
 #include <cstdint>
@@ -13,88 +8,85 @@
 
 namespace warpcalc::bigint {
 
-inline constexpr uint32_t kMaxBits = 16384;
-inline constexpr int kMostLimbsPerLane = 16;
-
-// Numbers of one size class share a launch. Each is held by `lanes` lanes of `limbs` limbs.
-struct SizeClass {
-  int limbs = 2;
-  int lanes = 1;
-  int exponent_words = 0;  // a power of two, for powers only
-
-  WARPCALC_HD int width() const { return limbs * lanes; }
-  uint32_t AsVariant() const { return limbs | lanes << 8 | exponent_words << 16; }
-  WARPCALC_HD static SizeClass OfVariant(uint32_t variant) {
-    return {static_cast<int>(variant & 0xFF), static_cast<int>(variant >> 8 & 0xFF),
-            static_cast<int>(variant >> 16)};
-  }
+// What a kernel computes. Every modulus and divisor is positive.
+enum class Routine : uint8_t {
+  kAdd,          // (a, b) -> a + b; if flipped a - b, where a >= b
+  kMultiply,     // (a, b) -> a * b
+  kDivide,       // (a, b) -> quotient, remainder; if flipped, their magnitudes for floor(-a / b)
+  kModMultiply,  // (a, b, m) -> a * b mod m; if flipped, -a * b mod m
+  kPower,        // (a, m, e) -> a^e mod m, for odd m
+  kFloatPower,   // the same, on the fp64 units
+  kEvenPower,    // the same, for any m
+  kGcd,          // (a, b) -> their greatest common divisor, where a > 0
+  kInvert,       // (a, m) -> 1/a mod m, or 0 if there is none; if flipped, -1/a. One is odd
+  kSieve,        // (n) -> a Verdict, by trial division
+  kStrongTest,   // (n) -> a Verdict, to base 2, once the sieve has left it open
+  kLucasTest,    // (n) -> a Verdict, once the strong test has left it open
+  // The first three again, for numbers too long for a warp.
+  kHugeAdd,
+  kHugeMultiply,
+  kHugeDivide,
 };
 
-// The narrowest class for `words`. Few lanes with many limbs spend least on talking to each other,
-// and four classes to each doubling keep the padding under a quarter.
-inline SizeClass ClassFor(int words) {
-  SizeClass size;
-  while (size.lanes * kMostLimbsPerLane < words) size.lanes *= 2;
-  while (size.width() < words) size.limbs += 2;
-  return size;
-}
+enum Verdict : uint8_t { kComposite, kPrime, kOpen };
 
 struct alignas(16) Header {
-  uint32_t signs_differ;   // add: the magnitudes are subtracted
-  uint32_t negate;         // power: a negative base to an odd exponent
-  uint32_t modulus_bits;   // power
-  uint32_t exponent_bits;  // power
+  uint32_t flipped;
+  uint32_t bits[3];  // of each operand
 };
-inline constexpr int kHeaderWords = sizeof(Header) / sizeof(uint32_t);
+inline constexpr uint32_t kHeaderWords = sizeof(Header) / sizeof(uint32_t);
 
-// Follows a sum's limbs, so that its carry reads as one more.
-struct SumTrailer {
-  uint32_t carry;
-  uint32_t sign_flipped;  // |b| was the larger, so the sum has b's sign and not a's
-  uint32_t padding[2];
+// Rows start on 16-byte boundaries.
+WARPCALC_HD constexpr uint32_t AlignWords(uint32_t words) { return (words + 3) / 4 * 4; }
+
+struct RowFormat {
+  uint32_t operands[3] = {};
+  uint32_t results[2] = {};
+  uint32_t scratch = 0;
+
+  // Where an operand starts in the input.
+  WARPCALC_HD uint32_t Place(int index) const {
+    return kHeaderWords + (index > 0 ? operands[0] : 0) + (index > 1 ? operands[1] : 0);
+  }
+  WARPCALC_HD uint32_t input() const { return AlignWords(Place(2) + operands[2]); }
+  WARPCALC_HD uint32_t output() const { return AlignWords(results[0] + results[1]); }
 };
-inline constexpr int kTrailerWords = sizeof(SumTrailer) / sizeof(uint32_t);
-
-enum class Routine : uint8_t { kAdd, kMultiply, kPower };
-
-// A power takes its exponent this many bits at a time, from a table of small powers.
-WARPCALC_HD int WindowBits(const SizeClass& size) {
-  if (size.exponent_words <= 4) return 3;
-  return size.exponent_words <= 16 ? 4 : 5;
-}
-
-struct RowWords {
-  int input;
-  int output;
-  int scratch;
-};
-
-WARPCALC_HD RowWords WordsOf(Routine routine, const SizeClass& size) {
-  const int width = size.width();
-  const int input = kHeaderWords + 2 * width + size.exponent_words;
-  if (routine == Routine::kAdd) return {input, width + kTrailerWords, 0};
-  if (routine == Routine::kMultiply) return {input, 2 * width, 0};
-  return {input, width, ((1 << WindowBits(size)) + 1) * width};  // the table and the running value
-}
 
 struct RowMemory {
   const uint32_t* input;
   uint32_t* output;
   uint32_t* scratch;
+  RowFormat format;
 
   WARPCALC_HD const Header& header() const { return *reinterpret_cast<const Header*>(input); }
-  // Operands are numbered from 0, in the order of the table above.
-  WARPCALC_HD const uint32_t* operand(int index, int width) const {
-    return input + kHeaderWords + static_cast<int64_t>(index) * width;
+  WARPCALC_HD bool flipped() const { return header().flipped != 0; }
+  WARPCALC_HD int bits(int index) const { return static_cast<int>(header().bits[index]); }
+  WARPCALC_HD const uint32_t* operand(int index) const { return input + format.Place(index); }
+  WARPCALC_HD uint32_t* result(int index) const { return output + index * format.results[0]; }
+
+  // 32 bits of an operand, from any bit on. Beyond either end it reads as zeros.
+  WARPCALC_HD uint32_t BitsAt(int index, int bit) const {
+    const auto word = [&](int i) -> uint64_t {
+      return static_cast<uint32_t>(i) < format.operands[index] ? operand(index)[i] : 0;
+    };
+    return static_cast<uint32_t>((word((bit >> 5) + 1) << 32 | word(bit >> 5)) >> (bit & 31));
   }
 };
 
-WARPCALC_HD RowMemory RowOf(const Batch& batch, uint64_t unit, const RowWords& words) {
+WARPCALC_HD RowMemory RowOf(const Batch& batch, uint64_t unit, const RowFormat& format) {
   const Piece& piece = batch.PieceOf(unit);
   const uint64_t row = unit - piece.first_unit;
-  return {batch.At<const uint32_t>(piece.input) + row * words.input,
-          batch.At<uint32_t>(piece.output) + row * words.output,
-          batch.At<uint32_t>(piece.scratch) + row * words.scratch};
+  return {batch.At<const uint32_t>(piece.input) + row * format.input(),
+          batch.At<uint32_t>(piece.output) + row * format.output(),
+          batch.At<uint32_t>(piece.scratch) + row * format.scratch, format};
 }
+
+// Rows of one class share a launch. A class is a kernel's variant, whose lowest byte is the
+// routine.
+WARPCALC_HD Routine RoutineOf(uint32_t variant) { return static_cast<Routine>(variant & 0xFF); }
+WARPCALC_HD bool IsPower(Routine routine) {
+  return routine >= Routine::kPower && routine <= Routine::kEvenPower;
+}
+inline bool IsHuge(Routine routine) { return routine >= Routine::kHugeAdd; }
 
 }  // namespace warpcalc::bigint

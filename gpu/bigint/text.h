@@ -10,6 +10,15 @@
 
 namespace warpcalc::bigint {
 
+// GMP's conversions take less than quadratic time, but cannot be interrupted: some seconds at this.
+inline constexpr uint64_t kMaxDecimalDigits = 25'000'000;
+
+constexpr uint64_t MostDecimalDigits(uint64_t bytes) { return bytes * 240'824 / 100'000 + 1; }
+// The memory that converting a value of `bytes` takes while it lasts, either way.
+constexpr uint64_t ConversionBytes(uint64_t bytes, int base) {
+  return bytes * (base == 16 ? 5 : 16);
+}
+
 // A checked numeral: an optional sign, then decimal digits, or 0x and hexadecimal ones.
 struct Numeral {
   bool negative = false;
@@ -24,6 +33,6 @@ struct Numeral {
 std::optional<Numeral> ReadNumeral(std::string_view text);
 
 void AppendMagnitude(const Numeral& numeral, std::vector<std::byte>& bytes);
-void AppendDecimal(const Integer& value, std::string& text);
+void AppendNumeral(const Integer& value, int base, std::string& text);
 
 }  // namespace warpcalc::bigint

@@ -22,12 +22,13 @@ constexpr uint64_t kPoolGranule = 32 * kMiB;
 // that release drop their status.
 class CudaDevice final : public Device {
  public:
-  CudaDevice(int ordinal, const cudaDeviceProp& card)
+  CudaDevice(int ordinal, const cudaDeviceProp& card, bool fast_fp64)
       : ordinal_(ordinal),
         info_{.kind = DeviceKind::kCuda,
               .id = "cuda:" + std::to_string(ordinal),
               .name = card.name,
-              .processors = static_cast<uint32_t>(card.multiProcessorCount)} {}
+              .processors = static_cast<uint32_t>(card.multiProcessorCount),
+              .fast_fp64 = fast_fp64} {}
   CudaDevice(const CudaDevice&) = delete;
   CudaDevice& operator=(const CudaDevice&) = delete;
 
@@ -143,7 +144,10 @@ absl::StatusOr<std::unique_ptr<Device>> OpenCudaDevice(int ordinal) {
         absl::StrFormat("this build cannot run on %s (%s); rebuild with CUDAARCHS=%d%d", card.name,
                         cudaGetErrorString(error), card.major, card.minor));
   }
-  return std::make_unique<CudaDevice>(ordinal, card);
+  int fp64_slowdown = 0;
+  RETURN_IF_CUDA_FAILS(
+      cudaDeviceGetAttribute(&fp64_slowdown, cudaDevAttrSingleToDoublePrecisionPerfRatio, ordinal));
+  return std::make_unique<CudaDevice>(ordinal, card, fp64_slowdown <= 4);
 }
 
 }  // namespace warpcalc

@@ -42,6 +42,7 @@ struct DeviceInfo {
   std::string id;           // "cpu" or "cuda:0"
   std::string name;         // the hardware's own
   uint32_t processors = 1;  // multiprocessors or cores
+  bool fast_fp64 = false;   // a card whose fp64 runs at a quarter of its fp32 rate or better
 };
 
 struct DeviceMemory {

@@ -25,9 +25,15 @@ class Admission {
   // UNAVAILABLE with a retry delay when full; RESOURCE_EXHAUSTED when `bytes` can never fit.
   absl::StatusOr<Ticket> Admit(uint64_t bytes);
 
+  // The same, for more bytes on the same place.
+  absl::Status Extend(Ticket& ticket, uint64_t bytes);
+  absl::Status CheckFits(uint64_t bytes) const;
+
   uint64_t max_bytes() const { return max_bytes_; }
 
  private:
+  absl::Status TakeBytes(uint64_t bytes);  // with the mutex held
+
   const uint64_t max_requests_;
   const uint64_t max_bytes_;
 

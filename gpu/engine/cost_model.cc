@@ -17,7 +17,8 @@ CostModel::CostModel(const DeviceInfo& device)
     : kind_(device.kind), processors_(device.processors) {}
 
 uint64_t CostModel::Wave(const JobShape& shape) const {
-  return kind_ == DeviceKind::kCuda ? uint64_t{processors_} * shape.units_per_multiprocessor : 1;
+  if (kind_ != DeviceKind::kCuda) return 1;
+  return static_cast<uint64_t>(std::max(processors_ * shape.units_per_multiprocessor, 1.0));
 }
 
 double CostModel::UnitSeconds(const JobShape& shape) const {

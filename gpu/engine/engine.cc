@@ -107,8 +107,9 @@ void Engine::Step(Slice& slice, Stream& stream, std::unique_lock<std::mutex>& lo
   const absl::StatusOr<Timeline> outcome = RunStep(slice, stream, *device_pool_, *pinned_pool_);
   StepReport report{.kernel = &slice.kernel(),
                     .jobs = slice.members.size(),
-                    .uploaded_bytes = slice.is_first_step() ? slice.layout.output_offset() : 0,
-                    .downloaded_bytes = slice.is_last_step() ? slice.layout.output_bytes() : 0,
+                    .uploaded_bytes = slice.upload.count,
+                    .downloaded_bytes = slice.download.count,
+                    .computed = slice.computes(),
                     .timeline = outcome.value_or(Timeline{})};
   if (slice.is_last_step()) slice.memory.reset();  // here, to keep the driver call out of the lock
 

@@ -14,6 +14,8 @@ namespace warpcalc {
 struct Range {
   uint64_t first = 0;
   uint64_t count = 0;
+
+  uint64_t end() const { return first + count; }
 };
 
 // The bytes that a range of units needs: an upper bound, and exactly what it is given.
@@ -32,17 +34,22 @@ struct JobShape {
   uint64_t units = 0;
   double unit_cost = 1;  // of one round, in the unit of the kernel's rates
   // Fewer than this on each multiprocessor take no less time, so slices are not cut finer.
-  uint32_t units_per_multiprocessor = 1;
+  double units_per_multiprocessor = 1;
 
   // More than one if a single unit outlasts a slice. The range then keeps its device memory and
   // advances a few rounds at a time, with other work in between.
   uint32_t rounds = 1;
   // Each range is collected before the next is staged, so the job can pass a carry.
   bool ordered = false;
+  // A unit too large for the staging memory may be copied in parts, with other work in between.
+  bool divisible = false;
 
   Extent input;
   Extent output;
   Extent scratch;
+
+  // Whether a slice keeps its device memory from one step to the next.
+  bool is_resident() const { return rounds > 1 || divisible; }
 };
 
 // A count of like units that the engine may cut into ranges anywhere. Unless the job is ordered,
@@ -56,6 +63,12 @@ class Job {
   virtual void Stage(Range range, std::span<std::byte> input) const = 0;
   // Takes the kernel's output for `range`.
   virtual void Collect(Range range, std::span<const std::byte> output) = 0;
+
+  // For a divisible job: the same, for the bytes from `offset` on of one unit.
+  virtual void StagePart(uint64_t /*unit*/, uint64_t /*offset*/,
+                         std::span<std::byte> /*input*/) const {}
+  virtual void CollectPart(uint64_t /*unit*/, uint64_t /*offset*/,
+                           std::span<const std::byte> /*output*/) {}
 };
 
 // The jobs of one request, borrowed. A request whose rows need different kernels has one for each.

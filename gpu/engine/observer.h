@@ -12,6 +12,7 @@ struct StepReport {
   uint64_t jobs = 0;
   uint64_t uploaded_bytes = 0;
   uint64_t downloaded_bytes = 0;
+  bool computed = false;  // some steps only copy
   Timeline timeline{};
   double busy_seconds = 0;  // the part of the kernel's time that no earlier step had covered
 };

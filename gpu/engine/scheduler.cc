@@ -17,7 +17,7 @@ constexpr double kMostUnitsPerSlice = 1 << 24;
 constexpr double kMostCreditInSlices = 4;
 
 bool ShareKernel(const JobShape& a, const JobShape& b) {
-  return a.kernel == b.kernel && a.variant == b.variant && (a.rounds > 1) == (b.rounds > 1);
+  return a.kernel == b.kernel && a.variant == b.variant && a.is_resident() == b.is_resident();
 }
 
 }  // namespace
@@ -113,13 +113,17 @@ bool Scheduler::HasWaitingWork() const {
 
 absl::Status Scheduler::CheckFits(const std::vector<QueuedJob>& jobs) const {
   for (const QueuedJob& job : jobs) {
-    if (const uint64_t needed = DeviceBytes(job.shape, 1); needed > DeviceLimit(job.shape)) {
-      return NeverFits("device_memory", needed, DeviceLimit(job.shape), "bytes in one slice",
-                       "raise --device-memory or lower --workers");
+    // A resident unit that needs it may have the whole half.
+    const bool resident = job.shape.is_resident();
+    const uint64_t limit = resident ? options_.device_bytes / 2 : DeviceLimit(job.shape);
+    if (const uint64_t needed = DeviceBytes(job.shape, 1); needed > limit) {
+      return NeverFits("device_memory", needed, limit, "bytes in one slice",
+                       resident ? "raise --device-memory to twice that"
+                                : "raise --device-memory or lower --workers");
     }
     Layout one_unit;
     one_unit.Add(job.shape, 1);
-    if (one_unit.staging_bytes() > TransferLimit(job.shape)) {
+    if (!job.shape.divisible && one_unit.staging_bytes() > TransferLimit(job.shape)) {
       return NeverFits("host_memory", one_unit.staging_bytes(), TransferLimit(job.shape),
                        "bytes of staging", "raise --host-memory or lower --workers");
     }
@@ -142,11 +146,12 @@ double Scheduler::Seconds(const std::vector<QueuedJob>& jobs) const {
 }
 
 uint64_t Scheduler::DeviceLimit(const JobShape& shape) const {
-  return options_.device_bytes / 2 / (shape.rounds > 1 ? 2 : options_.workers);
+  return options_.device_bytes / 2 / (shape.is_resident() ? 2 : options_.workers);
 }
 
 uint64_t Scheduler::TransferLimit(const JobShape& shape) const {
-  if (shape.rounds > 1) return options_.staging_bytes;  // copied once for many steps
+  if (shape.rounds > 1 && !shape.divisible)
+    return options_.staging_bytes;  // copied once for many steps
   return std::min(options_.staging_bytes, kTransferBytesPerSlice);
 }
 
@@ -158,9 +163,9 @@ uint64_t Scheduler::UnitsInFullSlice(const JobShape& shape) const {
 }
 
 uint64_t Scheduler::UnitsToLead(const QueuedJob& job) const {
-  return std::min(
-      {job.remaining(), UnitsInFullSlice(job.shape),
-       Layout().UnitsThatFit(job.shape, DeviceLimit(job.shape), TransferLimit(job.shape))});
+  const uint64_t fit =
+      Layout().UnitsThatFit(job.shape, DeviceLimit(job.shape), TransferLimit(job.shape));
+  return std::min({job.remaining(), UnitsInFullSlice(job.shape), std::max<uint64_t>(fit, 1)});
 }
 
 bool Scheduler::IsWaitingForCarry(const QueuedTask& task, const QueuedJob& job) {
@@ -181,7 +186,7 @@ Slice* Scheduler::FindWork(double now) {
     for (auto job = task.jobs.begin(); found == nullptr && job != task.jobs.end(); ++job) {
       if (IsWaitingForCarry(task, *job)) continue;
       const uint64_t units = UnitsToLead(*job);
-      if (job->shape.rounds > 1) {
+      if (job->shape.is_resident()) {
         resident_memory_wanted |=
             resident_bytes_ + DeviceBytes(job->shape, units) > options_.device_bytes / 2;
         if (resident_memory_wanted) continue;
@@ -199,7 +204,7 @@ Slice* Scheduler::FindWork(double now) {
 
 Slice& Scheduler::Open(TaskId id, QueuedJob& lead, uint64_t units, double now) {
   const JobShape shape = lead.shape;
-  const bool resident = shape.rounds > 1;
+  const bool resident = shape.is_resident();
   const uint64_t device_limit = std::min(
       DeviceLimit(shape), resident ? options_.device_bytes / 2 - resident_bytes_ : kTooLarge);
   const auto portion = [&](const JobShape& of, uint64_t count) {
@@ -209,6 +214,10 @@ Slice& Scheduler::Open(TaskId id, QueuedJob& lead, uint64_t units, double now) {
   Slice& slice = slices_.emplace_back();
   Take(slice, id, lead, units, now);
   double room = 1 - portion(shape, units);
+  if (slice.layout.staging_bytes() > TransferLimit(shape)) {
+    slice.part_bytes = TransferLimit(shape);
+    room = 0;
+  }
   for (auto next = order_.begin(); next != order_.end() && room > 0; ++next) {
     QueuedTask& task = tasks_.at(next->second);
     for (QueuedJob& job : task.jobs) {
@@ -253,10 +262,11 @@ void Scheduler::BeginStep(Slice& slice) {
   for (const Slice::Member& member : slice.members) seconds += round_seconds(member);
 
   slice.running = true;
-  slice.first_round = slice.end_round;
-  const double left = slice.rounds - slice.first_round;
-  const double rounds = std::clamp(std::round(options_.slice_seconds / seconds), 1.0, left);
-  slice.end_round += static_cast<uint32_t>(rounds);
+  slice.Advance(static_cast<uint32_t>(
+      std::clamp<double>(std::round(options_.slice_seconds / seconds), 1, slice.rounds)));
+  const double rounds = slice.end_round - slice.first_round;
+  // A step that only copies holds a worker all the same.
+  const double copying = slice.computes() ? 0 : options_.slice_seconds / 2;
 
   for (const Slice::Member& member : slice.members) {
     if (member.job == nullptr) continue;
@@ -264,12 +274,12 @@ void Scheduler::BeginStep(Slice& slice) {
     order_.erase({task.service, member.task});
     task.service =
         std::max(task.service, service_floor_ - kMostCreditInSlices * options_.slice_seconds) +
-        round_seconds(member) * rounds;
+        round_seconds(member) * rounds + copying;
     order_.emplace(task.service, member.task);
   }
   // Otherwise a supply of short tasks, each starting at the floor, would shut out a long one.
   // Counting one task more keeps the floor just behind, so that a newcomer still goes first.
-  service_floor_ += seconds * rounds / static_cast<double>(tasks_.size() + 1);
+  service_floor_ += (seconds * rounds + copying) / static_cast<double>(tasks_.size() + 1);
 }
 
 double Scheduler::Fill(const Slice& slice) const {
@@ -284,7 +294,7 @@ void Scheduler::Close(Slice& slice) {
     std::erase(task.slices, &slice);
     task.device_bytes -= DeviceBytes(member.shape, member.range.count);
   }
-  if (slice.rounds > 1) resident_bytes_ -= slice.layout.device_bytes();
+  if (slice.members.front().shape.is_resident()) resident_bytes_ -= slice.layout.device_bytes();
   slices_.remove_if([&](const Slice& each) { return &each == &slice; });
 }
 

@@ -107,7 +107,7 @@ class Scheduler {
   std::set<std::pair<double, TaskId>> deadlines_;  // of tasks that have not been stopped
   double service_floor_ = 0;  // what an equal share would have come to; new tasks start here
   std::list<Slice> slices_;
-  uint64_t resident_bytes_ = 0;  // in slices of several rounds
+  uint64_t resident_bytes_ = 0;  // in slices of several steps
   std::vector<Ended> ended_;
 };
 

@@ -19,22 +19,33 @@ struct Slice {
 
   void Add(const Member& member);
 
-  // Fills the bytes to upload: the piece table and each member's input.
+  // Moves on to the next step. It runs at most `most_rounds`, and none until all input is there.
+  void Advance(uint32_t most_rounds);
+
+  // Fills the bytes that this step uploads, of the piece table and the members' inputs.
   void Stage(std::byte* staging) const;
-  // Hands each member its part of the downloaded outputs.
+  // Hands each member its part of the bytes that this step has downloaded.
   void Collect(const std::byte* staging) const;
   // The current step, as the kernel sees it.
   Batch AsBatch() const;
 
   const Kernel& kernel() const { return *members.front().shape.kernel; }
-  bool is_first_step() const { return first_round == 0; }
-  bool is_last_step() const { return end_round == rounds; }
+  bool is_first_step() const { return upload.first == 0; }
+  bool is_last_step() const {
+    return end_round == rounds && download.end() == layout.output_bytes();
+  }
+  bool computes() const { return first_round < end_round; }
 
   std::vector<Member> members;
   Layout layout;
   uint32_t rounds = 1;
-  uint32_t first_round = 0;  // the current step runs rounds [first_round, end_round)
+  uint64_t part_bytes = kTooLarge;  // the most copied in a step; less only for one divisible unit
+  // The current step: bytes of the table and inputs, rounds [first_round, end_round), and bytes of
+  // the outputs.
+  Range upload;
+  uint32_t first_round = 0;
   uint32_t end_round = 0;
+  Range download;
   bool running = false;      // a worker has it, and nobody else may change it
   Lease<DevicePool> memory;  // taken by the worker of the first step
 };

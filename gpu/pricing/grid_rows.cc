@@ -147,7 +147,7 @@ void GridRows::Request(Pass& pass, size_t place, Role role, int nodes) {
     return RowJob({.kernel = &kGrid,
                    .variant = static_cast<uint32_t>(nodes),
                    .unit_cost = 0.75 * static_cast<double>(cost),
-                   .units_per_multiprocessor = nodes < kLargeGrid ? 16U : 8U,
+                   .units_per_multiprocessor = nodes < kLargeGrid ? 16.0 : 8.0,
                    .input = {0, sizeof(Contract) + room * sizeof(Dividend)},
                    .output = {0, sizeof(GridResult)}},
                   write, read);

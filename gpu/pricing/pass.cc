@@ -47,14 +47,14 @@ JobShape TreeShape(const TreeSettings& tree, bool american) {
   shape.kernel = &kAmericanTree;
   shape.variant = BandCapacity(tree.steps);
   shape.unit_cost = width * (tree.steps + kSetUpInSteps) * effort;
-  shape.units_per_multiprocessor = 16 * kNarrowCapacity / BandCapacity(tree.steps);
+  shape.units_per_multiprocessor = 16.0 * kNarrowCapacity / BandCapacity(tree.steps);
   return shape;
 }
 
 JobShape DirectShape(const Kernel& kernel, Question question) {
   JobShape shape{.kernel = &kernel,
                  .variant = static_cast<uint32_t>(question),
-                 .units_per_multiprocessor = &kernel == &kBoundary ? 512U / kBoundaryNodes : 512U,
+                 .units_per_multiprocessor = &kernel == &kBoundary ? 512.0 / kBoundaryNodes : 512.0,
                  .input = {0, sizeof(Contract)},
                  .output = {0, sizeof(double)}};
   if (question == Question::kGreeks) {

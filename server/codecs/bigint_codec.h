@@ -1,25 +1,33 @@
 #pragma once
 
-#include <array>
-
-#include "server/codecs/columns.h"
-#include "server/codecs/integer_column.h"
-#include "server/codecs/typed_codec.h"
+#include "server/codecs/bigint_batch.h"
 
 namespace warpcalc::server {
 
+// Joins the messages of a batch, and cuts the batch into parts.
 class BigintCodec final : public TypedCodec<v1::BigintStreamRequest, v1::BigintStreamResponse> {
  public:
   using TypedCodec::TypedCodec;
-  using Cursors = std::array<IntegerCursor, 3>;  // a, b and m
 
   absl::StatusOr<std::unique_ptr<Part>> Next() override;
+  absl::Status CheckEnd() const override;
 
  private:
-  absl::Status Take(std::shared_ptr<const Request> request) override;
+  // A batch of several messages holds its memory from the first of them.
+  struct Joined {
+    Admission::Ticket ticket;
+    v1::BigintRequest request;
+  };
 
-  std::shared_ptr<const Request> request_;
-  Cursors cursors_;  // at the cutter's next row
+  absl::Status TakeWhole(std::shared_ptr<v1::BigintStreamRequest> message) override;
+  absl::Status Take(std::shared_ptr<const Request> request) override;
+  absl::Status Join();
+  absl::Status CheckAnnounced(const Request& first) const;
+
+  std::shared_ptr<v1::BigintStreamRequest> arrived_;  // and not yet joined
+  std::shared_ptr<Joined> joined_;
+  std::shared_ptr<BigintBatch> batch_;
+  uint64_t batch_bytes_ = 0;  // held by its ticket
   RowCutter cutter_;
 };
 

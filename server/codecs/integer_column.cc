@@ -4,19 +4,32 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "gpu/bigint/rows.h"
+
 #include "gpu/bigint/text.h"
 #include "gpu/core/error.h"
 #include "gpu/core/sizes.h"
 
 namespace warpcalc::server {
-namespace {
 
-uint64_t Magnitude(int64_t size) {
-  return size < 0 ? 0 - static_cast<uint64_t>(size) : static_cast<uint64_t>(size);
+absl::Status TooLong(const std::string& field, uint64_t bits, const SizeLimit& limit) {
+  return WithDetail(InvalidField(field, absl::StrCat("at least ", bits, " bits"),
+                                 absl::StrFormat("at most %d (%s)", limit.bits, limit.name)),
+                    {.field = field, .limit = limit.bits, .needed = bits});
 }
 
-}  // namespace
+void AppendInteger(const bigint::Integer* value, v1::IntegerForm form, v1::Integers& column) {
+  if (form == v1::INTEGER_FORM_BINARY) {
+    const bigint::Integer number = value != nullptr ? *value : bigint::Integer();
+    const std::span<const std::byte> bytes = number.magnitude();
+    column.mutable_magnitudes()->append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    column.add_sizes(number.negative() ? -std::ssize(bytes) : std::ssize(bytes));
+    return;
+  }
+  const bool first = !column.has_text();
+  std::string& text = *column.mutable_text();
+  if (!first) text += ',';
+  if (value != nullptr) bigint::AppendNumeral(*value, form == v1::INTEGER_FORM_HEX ? 16 : 10, text);
+}
 
 absl::StatusOr<IntegerCursor> IntegerCursor::Open(std::string_view name, const v1::Integers& column,
                                                   uint64_t first_row) {
@@ -34,7 +47,7 @@ absl::StatusOr<IntegerCursor> IntegerCursor::Open(std::string_view name, const v
     cursor.data_ = column.magnitudes();
     cursor.size_ = column.sizes_size();
     uint64_t total = 0;
-    for (const int64_t size : column.sizes()) total = AddSizes(total, Magnitude(size));
+    for (const int64_t size : column.sizes()) total = AddSizes(total, BytesOfSize(size));
     if (total != cursor.data_.size()) {
       return InvalidField(absl::StrFormat("%s.sizes", name),
                           absl::StrCat("a total of ", total, " bytes"),
@@ -45,9 +58,18 @@ absl::StatusOr<IntegerCursor> IntegerCursor::Open(std::string_view name, const v
   return cursor;
 }
 
-absl::StatusOr<uint64_t> IntegerCursor::MostBytes() const {
-  if (least_bits_ > bigint::kMaxBits) return TooLong(least_bits_);
-  return most_bytes_;
+uint64_t IntegerCursor::ConversionBytes() const {
+  return bigint::ConversionBytes(most_bytes(), decimal_digits_ > 0 ? 10 : 16);
+}
+
+absl::Status IntegerCursor::CheckSize(const SizeLimit& limit) const {
+  if (least_bits_ > limit.bits) return TooLong(FieldOf(0), least_bits_, limit);
+  if (decimal_digits_ <= bigint::kMaxDecimalDigits) return absl::OkStatus();
+  return WithDetail(
+      InvalidField(FieldOf(0), absl::StrCat(decimal_digits_, " digits"),
+                   absl::StrCat("at most ", bigint::kMaxDecimalDigits,
+                                " (decimal_digits); send it in hex or binary")),
+      {.field = FieldOf(0), .limit = bigint::kMaxDecimalDigits, .needed = decimal_digits_});
 }
 
 void IntegerCursor::Advance() {
@@ -68,39 +90,35 @@ void IntegerCursor::Measure() {
     length_ = std::min(data_.find(',', offset_), data_.size()) - offset_;
     const bigint::Numeral numeral = bigint::ReadNumeral(Current()).value_or(bigint::Numeral{});
     least_bits_ = numeral.LeastBits();
-    most_bytes_ = DivideRoundingUp(numeral.MostBits(), 8);
+    most_bits_ = numeral.MostBits();
+    decimal_digits_ = numeral.base == 10 ? numeral.digits.size() : 0;
   } else {
-    length_ = Magnitude(column_->sizes(index_));
-    least_bits_ = Binary().bits();
-    most_bytes_ = DivideRoundingUp(least_bits_, 8);
+    length_ = BytesOfSize(column_->sizes(index_));
+    most_bits_ = least_bits_ = Binary().bits();
   }
 }
 
-absl::Status IntegerCursor::TooLong(uint64_t bits) const {
-  const std::string field = absl::StrFormat("%s[%d]", name_, first_row_ + index_);
-  return WithDetail(InvalidField(field, absl::StrCat("at least ", bits, " bits"),
-                                 absl::StrCat("at most ", bigint::kMaxBits, " (operand_bits)")),
-                    {.field = field, .limit = bigint::kMaxBits, .needed = bits});
+std::string IntegerCursor::FieldOf(uint64_t rows_on) const {
+  return absl::StrFormat("%s[%d]", name_, first_row_ + index_ + rows_on);
 }
 
-absl::Status IntegerRun::Read(IntegerCursor cursor, uint64_t rows) {
+void IntegerRun::Read(IntegerCursor cursor, uint64_t rows) {
+  start_ = cursor;
   const uint64_t count = cursor.size() <= 1 ? 1 : rows;
   values_.resize(count);
   malformed_.assign(count, cursor.size() == 0);
-  if (cursor.size() == 0) return absl::OkStatus();
+  if (cursor.size() == 0 || rows == 0) return;
   if (!cursor.is_text()) {
     for (uint64_t i = 0; i < count; ++i, cursor.Advance()) values_[i] = cursor.Binary();
-    return absl::OkStatus();
+    return;
   }
 
   // The buffer moves as it grows, so values can point into it only afterwards.
   std::vector<std::pair<uint64_t, bool>> ends_and_signs(count);
   for (uint64_t i = 0; i < count; ++i, cursor.Advance()) {
     const std::optional<bigint::Numeral> numeral = bigint::ReadNumeral(cursor.Current());
-    const uint64_t start = converted_.size();
+
     if (numeral) bigint::AppendMagnitude(*numeral, converted_);
-    const uint64_t bits = bigint::Integer(false, std::span(converted_).subspan(start)).bits();
-    if (bits > bigint::kMaxBits) return cursor.TooLong(bits);
     malformed_[i] = !numeral;
     ends_and_signs[i] = {converted_.size(), numeral && numeral->negative};
   }
@@ -109,7 +127,16 @@ absl::Status IntegerRun::Read(IntegerCursor cursor, uint64_t rows) {
     values_[i] = {negative, std::span(converted_).subspan(start, end - start)};
     start = end;
   }
-  return absl::OkStatus();
+}
+
+absl::Status IntegerRun::CheckSize(uint32_t row, const SizeLimit& limit) const {
+  const uint64_t bits = value(row).bits();
+  return bits <= limit.bits ? absl::OkStatus() : TooLong(start_.FieldOf(Index(row)), bits, limit);
+}
+
+absl::Status IntegerRun::CheckWellFormed(uint32_t row) const {
+  if (!is_malformed(row)) return absl::OkStatus();
+  return InvalidField(start_.FieldOf(Index(row)), "no numeral", "a decimal or 0x integer");
 }
 
 }  // namespace warpcalc::server

@@ -1,4 +1,4 @@
-// Reads the two forms of an Integers message.
+// Reads and writes the two forms of an Integers message.
 #pragma once
 
 #include <string_view>
@@ -6,9 +6,25 @@
 
 #include "absl/status/statusor.h"
 #include "gpu/bigint/integer.h"
+#include "gpu/core/sizes.h"
 #include "warpcalc/v1/bigint.pb.h"
 
 namespace warpcalc::server {
+
+struct SizeLimit {
+  std::string_view name;  // as in Limits
+  uint64_t bits = 0;
+};
+
+absl::Status TooLong(const std::string& field, uint64_t bits, const SizeLimit& limit);
+
+// The bytes that an entry of `sizes` stands for.
+inline uint64_t BytesOfSize(int64_t size) {
+  return size < 0 ? 0 - static_cast<uint64_t>(size) : static_cast<uint64_t>(size);
+}
+
+// Null leaves a blank.
+void AppendInteger(const bigint::Integer* value, v1::IntegerForm form, v1::Integers& column);
 
 // A position in a column, which only moves forwards. In a column of one value it stays put, and an
 // absent column reads as malformed values. Borrows the message.
@@ -23,9 +39,12 @@ class IntegerCursor {
   int64_t size() const { return size_; }
   bool is_text() const { return column_->has_text(); }
 
-  // An upper bound on the bytes of the current value's magnitude, found without converting it.
+  // Upper bounds for the current value, found without converting it.
+  uint64_t most_bits() const { return most_bits_; }
+  uint64_t most_bytes() const { return DivideRoundingUp(most_bits_, 8); }
+  uint64_t ConversionBytes() const;
   // Fails if the value is certainly too long.
-  absl::StatusOr<uint64_t> MostBytes() const;
+  absl::Status CheckSize(const SizeLimit& limit) const;
   void Advance();
 
  private:
@@ -34,7 +53,7 @@ class IntegerCursor {
   std::string_view Current() const { return data_.substr(offset_, length_); }
   bigint::Integer Binary() const;
   void Measure();
-  absl::Status TooLong(uint64_t bits) const;
+  std::string FieldOf(uint64_t rows_on) const;
 
   std::string_view name_;
   const v1::Integers* column_ = nullptr;
@@ -44,7 +63,8 @@ class IntegerCursor {
   int index_ = 0;
   uint64_t offset_ = 0;  // of the current value in data_
   uint64_t length_ = 0;
-  uint64_t most_bytes_ = 0;
+  uint64_t decimal_digits_ = 0;
+  uint64_t most_bits_ = 0;
   uint64_t least_bits_ = 0;
 };
 
@@ -53,8 +73,10 @@ class IntegerRun {
  public:
   static constexpr uint64_t kHostBytesPerRow = sizeof(bigint::Integer) + 2 * sizeof(uint64_t);
 
-  // Reads `rows` values. Fails on one that is too long.
-  absl::Status Read(IntegerCursor cursor, uint64_t rows);
+  void Read(IntegerCursor cursor, uint64_t rows);
+
+  absl::Status CheckSize(uint32_t row, const SizeLimit& limit) const;
+  absl::Status CheckWellFormed(uint32_t row) const;
 
   bigint::Integer value(uint32_t row) const { return values_[Index(row)]; }
   bool is_malformed(uint32_t row) const { return malformed_[Index(row)]; }
@@ -62,6 +84,7 @@ class IntegerRun {
  private:
   size_t Index(uint32_t row) const { return values_.size() == 1 ? 0 : row; }
 
+  IntegerCursor start_;
   std::vector<bigint::Integer> values_;
   std::vector<bool> malformed_;
   std::vector<std::byte> converted_;  // the magnitudes of text values

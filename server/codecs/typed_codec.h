@@ -9,6 +9,7 @@
 
 #include "gpu/core/error.h"
 #include "gpu/device/device.h"
+#include "gpu/engine/admission.h"
 #include "server/codec.h"
 #include "server/limits.h"
 #include "warpcalc/v1/common.pb.h"
@@ -19,11 +20,11 @@ struct CodecOptions {
   // A stream's message may be answered in several parts; a unary call's must fit one.
   bool streaming = false;
   const DeviceInfo* device = nullptr;
-  uint64_t admission_bytes = 0;
+  Admission* admission = nullptr;
 
   uint64_t reply_bytes() const { return streaming ? kStreamReplyBytes : kMaxMessageBytes; }
   // A stream also ends a part before it nears the limits on memory and work.
-  uint64_t part_host_bytes() const { return streaming ? admission_bytes / 4 : kTooLarge; }
+  uint64_t part_host_bytes() const { return streaming ? admission->max_bytes() / 4 : kTooLarge; }
   double part_seconds() const { return streaming ? 5 : std::numeric_limits<double>::infinity(); }
   // The whole device's cost a second, as first guessed.
   double Rate(const Kernel& kernel) const {
@@ -79,10 +80,14 @@ class TypedCodec : public Codec {
       return InvalidField("message", "bytes that do not parse",
                           "a " + std::string(target->GetTypeName()));
     }
-    return Take({wrapper, &Inner(*wrapper)});
+    return TakeWhole(wrapper);
   }
 
  protected:
+  virtual absl::Status TakeWhole(std::shared_ptr<StreamRequest> message) {
+    Request& request = Inner(*message);
+    return Take({std::move(message), &request});
+  }
   virtual absl::Status Take(std::shared_ptr<const Request> request) = 0;
   const CodecOptions& options() const { return options_; }
 

@@ -5,15 +5,23 @@
 
 #include <vector>
 
-#include "gpu/bigint/job.h"
+#include "gpu/bigint/operation.h"
 
 namespace warpcalc::reference {
+
+struct BigintAnswer {
+  bigint::RowStatus status = bigint::RowStatus::kOk;
+  mpz_class result, remainder;
+
+  bool operator==(const BigintAnswer&) const = default;
+};
 
 struct BigintCase {
   bigint::Operation op = bigint::Operation::kAdd;
   mpz_class a, b, m;
+  bool floor = false;
 
-  mpz_class Answer() const;
+  BigintAnswer Answer() const;
 };
 
 // Borrows the cases.
@@ -21,5 +29,6 @@ bigint::Rows RowsOf(const std::vector<BigintCase>& cases);
 
 bigint::Integer ViewOf(const mpz_class& number);
 mpz_class FromInteger(const bigint::Integer& integer);
+BigintAnswer FromAnswer(const bigint::Answer& answer);
 
 }  // namespace warpcalc::reference

@@ -151,6 +151,27 @@ TEST_P(Cli, BigintTakesSignedArgumentsAndFiles) {
                                       "MODEXP,2,10,1001,23,,ok\n"));
 }
 
+TEST_P(Cli, BigintHasEveryOperation) {
+  EXPECT_EQ(Warpcalc({"bigint", "divmod", "-7", "2"}).out, "-3\n-1\n");
+  EXPECT_EQ(Warpcalc({"bigint", "divmod", "-7", "2", "--floor"}).out, "-4\n1\n");
+  EXPECT_EQ(Warpcalc({"bigint", "modinv", "3", "10"}).out, "7\n");
+  EXPECT_EQ(Warpcalc({"bigint", "isprime", "97"}).out, "1\n");
+  EXPECT_EQ(Warpcalc({"bigint", "gcd", "@-", "96", "--hex"}, " 80\n\n").out, "0x10\n");
+  EXPECT_EQ(Warpcalc({"bigint", "product", "2", "-3", "4", "--modulus", "7"}).out, "4\n");
+  EXPECT_EQ(
+      Warpcalc({"bigint", "--file", "-"}, "op,a,b,m\ndivmod,7,2\nmodmul,7,2,5\ndivmod,1,0\n").out,
+      "op,a,b,m,result,remainder,status\ndivmod,7,2,,3,1,ok\nmodmul,7,2,5,4,,ok\n"
+      "divmod,1,0,,,,division by zero\n");
+  std::string column = "a\n";
+  for (int i = 1; i <= 100'000; ++i) column += std::to_string(i) + '\n';
+  EXPECT_EQ(Warpcalc({"bigint", "sum", "--file", "-"}, column).out, "5000050000\n");
+  EXPECT_EQ(Warpcalc({"bigint", "product", "--file", "-", "--modulus", "100003"}, column).out,
+            "50001\n");
+  ExpectBadInput({"bigint", "sum", "--file", "-"}, "a\n1\n1.5\n", "line 3");
+  ExpectBadInput({"bigint", "add", "@-", "1"}, "1\n2\n", "one number");
+  ExpectBadInput({"bigint", "modinv", "2", "4"}, "", "no inverse");
+}
+
 TEST_P(Cli, InfoGivesTheLimits) {
   EXPECT_THAT(Warpcalc({"info"}).out, HasSubstr("message_bytes    64 MiB"));
   const auto json = nlohmann::json::parse(Warpcalc({"info", "--json"}).out);

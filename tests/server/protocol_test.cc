@@ -1,6 +1,5 @@
 // What requests mean, and how bad ones are refused.
 #include <gmock/gmock.h>
-#include <google/protobuf/text_format.h>
 
 #include <cmath>
 
@@ -18,30 +17,12 @@ using ::testing::HasSubstr;
 constexpr const char* kOption =
     "style: 2 type: 2 spot: 100 rate: 0.05 volatility: 0.2 expiry_years: 1 ";
 
-template <class Message>
-Message Parse(const std::string& text) {
-  Message message;
-  EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(text, &message)) << text;
-  return message;
-}
-
-void ExpectRefusal(const absl::Status& status, absl::StatusCode code, const std::string& field) {
-  EXPECT_EQ(status.code(), code) << status;
-  EXPECT_THAT(std::string(status.message()), HasSubstr(field + ": "));
-  EXPECT_EQ(client::DetailOf(status).field(), field);
-}
-
 class Protocol : public ServerTest {
  protected:
   auto Price(const std::string& text) { return client().Price(Parse<v1::PriceRequest>(text)); }
   auto Pi(const std::string& text) { return client().Pi(Parse<v1::PiRequest>(text)); }
   auto Scan(const std::string& text) { return client().Scan(Parse<v1::ScanRequest>(text)); }
   auto Bigint(const std::string& text) { return client().Bigint(Parse<v1::BigintRequest>(text)); }
-
-  template <class Result>
-  static void ExpectInvalid(const Result& result, const std::string& field) {
-    ExpectRefusal(result.status(), absl::StatusCode::kInvalidArgument, field);
-  }
 };
 INSTANTIATE_ON_DEVICES(Protocol, "cpu", "cuda");
 
@@ -150,17 +131,6 @@ TEST_P(Protocol, MalformedRequestsNameTheirField) {
   ExpectInvalid(Bigint("op: 1 a {text: '1'} b {text: '1'} result_form: 5"), "result_form");
 }
 
-TEST_P(Protocol, OperandsStopAtTheStatedLimit) {
-  const auto add = [&](const std::string& b) {
-    return Bigint("op: 1 a {text: '1'} b {text: '1," + b + "'}");
-  };
-  ASSERT_OK(add("0x" + std::string(9999, '0') + std::string(4096, 'f')).status());
-  ExpectInvalid(add("0x1" + std::string(4096, '0')), "b[1]");
-  ExpectInvalid(add(std::string(4933, '9')),
-                "b[1]");  // only conversion shows that this is too long
-  EXPECT_EQ(client::DetailOf(add(std::string(1'000'000, '9')).status()).limit(), 16384U);
-}
-
 TEST_P(Protocol, WhatCanNeverFitIsRefusedAtOnce) {
   ExpectRefusal(Pi("samples: 18446744073709551615").status(), absl::StatusCode::kResourceExhausted,
                 "work_seconds");
@@ -188,22 +158,6 @@ TEST_P(Protocol, AStreamCutsAMessageThatWouldNotFitInMemoryAtOnce) {
     return absl::OkStatus();
   }));
   EXPECT_EQ(twos, 900'000);
-}
-
-TEST_P(Protocol, BigintRowsFailAlone) {
-  const v1::BigintResponse response = Bigint(
-                                          "op: [1, 2, 3, 4, 4, 1, 4] a {text: '+5,1 "
-                                          "2,-0x10,-2,2,,2'} b {text: '003'} m {text: ',,x,7,0,,'}")
-                                          .value();
-  EXPECT_EQ(response.result().text(), "8,,-48,6,,,");
-  EXPECT_THAT(response.status(),
-              ElementsAre(v1::BIGINT_STATUS_OK, v1::BIGINT_STATUS_MALFORMED, v1::BIGINT_STATUS_OK,
-                          v1::BIGINT_STATUS_OK, v1::BIGINT_STATUS_MODULUS_NOT_POSITIVE,
-                          v1::BIGINT_STATUS_MALFORMED, v1::BIGINT_STATUS_MALFORMED));
-  const v1::Integers binary =
-      Bigint("op: 2 a {text: '0,258'} b {text: '258'} result_form: 2").value().result();
-  EXPECT_THAT(binary.sizes(), ElementsAre(-2, 0));
-  EXPECT_EQ(binary.magnitudes(), "\x02\x01");
 }
 
 TEST_P(Protocol, PiReturnsTheSeedItDrewAndStreamsItsProgress) {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <gmock/gmock.h>
+#include <google/protobuf/text_format.h>
+
 #include <memory>
 
 #include "tests/support/environment.h"
@@ -7,6 +10,25 @@
 #include "tests/support/running_server.h"
 
 namespace warpcalc::testing {
+
+template <class Message>
+Message Parse(const std::string& text) {
+  Message message;
+  EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(text, &message)) << text;
+  return message;
+}
+
+inline void ExpectRefusal(const absl::Status& status, absl::StatusCode code,
+                          const std::string& field) {
+  EXPECT_EQ(status.code(), code) << status;
+  EXPECT_THAT(std::string(status.message()), ::testing::HasSubstr(field + ": "));
+  EXPECT_EQ(client::DetailOf(status).field(), field);
+}
+
+template <class Result>
+void ExpectInvalid(const Result& result, const std::string& field) {
+  ExpectRefusal(result.status(), absl::StatusCode::kInvalidArgument, field);
+}
 
 // Starts a server on the device that the parameter names. Afterwards it must still be alive, hold
 // no device memory, and exit cleanly.

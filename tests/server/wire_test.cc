@@ -91,6 +91,33 @@ TEST_P(Wire, LargeResultsArriveInMessagesThatAStockClientAccepts) {
   EXPECT_GE(replies, 3);
 }
 
+TEST_P(Wire, OneLongValueGoesBothWaysInMessagesThatAStockClientAccepts) {
+  const auto stub = v1::WarpcalcService::NewStub(Channel());
+  const std::string digits(size_t{3} << 20, '7');
+  for (const bool cut_short : {false, true}) {
+    grpc::ClientContext context;
+    const auto stream = stub->BigintStream(&context);
+    stream->Write(Parse<v1::BigintStreamRequest>(
+        "batch {op: 3 a {text: '0'} b {text: '-1'} result_form: 3} more: true"));
+    stream->Write(Parse<v1::BigintStreamRequest>("batch {a {text: 'x'} b {text: '6'}} more: true"));
+    for (int i = 0; i < 3; ++i) {
+      v1::BigintStreamRequest request;
+      request.mutable_batch()->mutable_a()->set_text(digits);
+      request.set_more(i < 2 || cut_short);
+      stream->Write(request);
+    }
+    stream->WritesDone();
+    std::string text;
+    v1::BigintStreamResponse reply;
+    while (stream->Read(&reply)) {
+      text += reply.batch().result().text();
+      EXPECT_EQ(reply.more(), !text.ends_with("70"));
+    }
+    EXPECT_EQ(stream->Finish().error_code(), cut_short ? grpc::INVALID_ARGUMENT : grpc::OK);
+    EXPECT_TRUE(text == (cut_short ? "" : "-0x" + std::string(3 * digits.size(), '7') + "0"));
+  }
+}
+
 TEST_P(Wire, GrpcurlCallsEveryWorkloadThroughReflection) {
   if (Process({"grpcurl", "-version"}).Wait() == Process::kNotFound)
     GTEST_SKIP() << "grpcurl is not installed";

@@ -11,7 +11,7 @@
 namespace warpcalc::testing {
 
 inline constexpr SchedulerOptions kRoomyOptions{
-    .workers = 3, .device_bytes = kGiB, .staging_bytes = 16 * kMiB};
+    .workers = 3, .device_bytes = 8 * kGiB, .staging_bytes = 16 * kMiB};
 
 struct Outcome {
   absl::Status status;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -15,7 +16,7 @@ constexpr size_t kStackBytes = size_t{128} << 10;
 
 struct Lane {
   ucontext_t context{};
-  std::vector<char> stack = std::vector<char>(kStackBytes);
+  std::unique_ptr<char[]> stack = std::make_unique_for_overwrite<char[]>(kStackBytes);
   uint64_t exchanges = 0;
 };
 
@@ -26,6 +27,7 @@ struct Warp {
   ucontext_t caller{};
   // Two sets, because the first lane offers its next value before the last has read this one.
   std::array<std::array<uint32_t, 32>, 2> offered{};
+  std::array<double, size_t{32} * SimulatedLanes::kMostOnBoard> boards{};
 };
 
 Warp* warp = nullptr;
@@ -39,7 +41,9 @@ std::span<const uint32_t> Exchange(int lane, uint32_t value) {
   return std::span(offered).first(count);
 }
 
-void RunLane(int lane) { (*warp->body)({warp->group_size, lane % warp->group_size, lane}); }
+void RunLane(int lane) {
+  (*warp->body)({warp->group_size, lane % warp->group_size, lane, warp->boards.data()});
+}
 
 }  // namespace
 
@@ -65,7 +69,7 @@ void SimulateWarp(int lanes, int group_size,
   for (int i = 0; i < lanes; ++i) {
     ucontext_t& context = state.lanes[i].context;
     getcontext(&context);
-    context.uc_stack = {.ss_sp = state.lanes[i].stack.data(), .ss_size = kStackBytes};
+    context.uc_stack = {.ss_sp = state.lanes[i].stack.get(), .ss_size = kStackBytes};
     context.uc_link = i + 1 < lanes ? &state.lanes[i + 1].context : &state.caller;
     makecontext(&context, reinterpret_cast<void (*)()>(RunLane), 1, i);
   }

@@ -1,13 +1,17 @@
 #pragma once
 
 #include <random>
+#include <span>
 #include <vector>
 
 #include "tests/reference/bigint.h"
 
 namespace warpcalc::testing {
 
-// Seeded operands shaped to break carries: all ones, single bits, long runs, and plain noise.
+using BigintCases = std::vector<reference::BigintCase>;
+
+// Seeded operands shaped to break carries and quotient digits: all ones, single bits, long runs,
+// near multiples, and plain noise.
 class HardBigints {
  public:
   explicit HardBigints(uint64_t seed);
@@ -15,20 +19,29 @@ class HardBigints {
   HardBigints& operator=(const HardBigints&) = delete;
   ~HardBigints();
 
-  // Rows whose longest operand has `bits` bits, `each` of them for every operation.
-  void AddCases(int bits, int most_exponent_bits, int each,
-                std::vector<reference::BigintCase>& cases);
+  // `each` rows whose longest operand has about `bits` bits, for every operation that takes any
+  // size.
+  void AddArithmetic(int bits, int each, BigintCases& cases);
+  // The same for those and all the others, but for primality.
+  void AddCases(int bits, int most_exponent_bits, int each, BigintCases& cases);
+  // Primes, products of two, squares and neighbours.
+  void AddPrimalityTests(int bits, int each, BigintCases& cases);
 
- private:
   mpz_class Exactly(int bits);
   mpz_class UpTo(int bits);
   mpz_class Signed(const mpz_class& magnitude);
+
+ private:
+  bool OneIn(uint64_t n) { return choices_() % n == 0; }
+  reference::BigintCase Modular(bigint::Operation op, int bits);
 
   std::mt19937_64 choices_;
   gmp_randstate_t digits_;
 };
 
-void ExpectGmpsAnswers(const std::vector<reference::BigintCase>& cases,
-                       const bigint::Calculator& calculator);
+// Composites that pass the strong test to base 2 and have no small factor.
+BigintCases StrongPseudoprimes();
+
+void ExpectGmpsAnswers(const BigintCases& cases, const bigint::Computation& computation);
 
 }  // namespace warpcalc::testing

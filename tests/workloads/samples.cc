@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "gpu/bigint/calculator.h"
 #include "gpu/pi/job.h"
 #include "gpu/pricing/implied_solver.h"
 #include "gpu/scan/job.h"
@@ -102,11 +103,13 @@ class ScanSample final : public Sample {
 std::vector<reference::BigintCase> BigintCases(uint32_t size) {
   gmp_randclass random(gmp_randinit_default);
   random.seed(size);
-  std::vector<reference::BigintCase> cases(size_t{4} * size);
+  std::vector<reference::BigintCase> cases(size_t{9} * size);
   for (size_t i = 0; i < cases.size(); ++i) {
-    const size_t bits = i / 4 % 3 == 0 ? 61 : 1000;
-    cases[i] = {static_cast<bigint::Operation>(i % 4), -random.get_z_bits(bits),
-                random.get_z_bits(1 + (i + size) % 100), random.get_z_bits(bits) | 1};
+    const auto op = static_cast<bigint::Operation>(i % 9);
+    const size_t bits = i < 4 ? 20'000 : i / 9 % 3 == 0 ? 61 : 1000;
+    const mpz_class top = mpz_class(1) << (bits - 1);
+    cases[i] = {op, (random.get_z_bits(bits) | top) * (op == bigint::Operation::kIsPrime ? 1 : -1),
+                random.get_z_bits(30) | 1 << 30, random.get_z_bits(bits) | top | 1};
   }
   return cases;
 }
@@ -114,19 +117,23 @@ std::vector<reference::BigintCase> BigintCases(uint32_t size) {
 class BigintSample final : public Sample {
  public:
   explicit BigintSample(uint32_t size)
-      : cases_(BigintCases(size)), calculator_(reference::RowsOf(cases_)) {}
+      : cases_(BigintCases(size)),
+        calculator_(reference::RowsOf(cases_), /*fast_fp64=*/true),
+        first_(calculator_.NextPass()) {}
 
-  Jobs jobs() override { return calculator_.jobs(); }
+  Jobs jobs() override { return first_; }
+  Jobs More() override { return calculator_.NextPass(); }
   std::string Result() override {
     std::string text;
     for (uint32_t row = 0; row < cases_.size(); ++row)
-      text += reference::FromInteger(calculator_.result(row)).get_str(16) + ' ';
+      text += reference::FromInteger(calculator_.answer(row).result).get_str(16) + ' ';
     return text;
   }
 
  private:
   std::vector<reference::BigintCase> cases_;
   bigint::Calculator calculator_;
+  Jobs first_;
 };
 
 template <class T, class... Arguments>

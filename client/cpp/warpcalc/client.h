@@ -51,6 +51,7 @@ class Client {
   absl::Status PiStream(const v1::PiRequest& request, const Sink<v1::PiResponse>& sink) const;
   absl::Status ScanStream(const Source<v1::ScanRequest>& source,
                           const Sink<v1::ScanResponse>& sink) const;
+  // Requests and replies may have any size: long integers travel in parts.
   absl::Status BigintStream(const Source<v1::BigintRequest>& source,
                             const Sink<v1::BigintResponse>& sink) const;
 

@@ -5,18 +5,19 @@
 //   uint32_t Read(value, from) the value that lane `from`, modulo size, passed
 //   uint32_t Vote(bool)        one bit for each lane of the group
 //   bool AnyInWarp(bool)
+//   double* Board<N>()         memory that the group shares, for N values a lane
+//   void Sync()                orders the lanes' uses of that memory
 // Every lane of the warp must make the same calls, so these functions mask rather than branch.
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 
 #include "gpu/core/portable.h"
 
 namespace warpcalc::bigint {
 
 template <int L>
-struct Limbs {
+struct alignas(L % 4 == 0 ? 16 : 8) Limbs {
   static_assert(L % 2 == 0, "products are accumulated in aligned pairs");
   uint32_t at[L];
 };
@@ -65,34 +66,13 @@ class Chain {
 
 // Moves a lane's limbs in the widest accesses that L allows; `words` is aligned for them.
 template <int L>
-struct alignas(L % 4 == 0 ? 16 : 8) LimbVector {
-  static constexpr int kWords = L % 4 == 0 ? 4 : 2;
-  uint32_t at[kWords];
-};
-
-template <int L>
 WARPCALC_HD Limbs<L> LoadLimbs(const uint32_t* words) {
-  constexpr int kWords = LimbVector<L>::kWords;
-  Limbs<L> x;
-  WARPCALC_UNROLL
-  for (int i = 0; i < L; i += kWords) {
-    const LimbVector<L> vector = *reinterpret_cast<const LimbVector<L>*>(words + i);
-    WARPCALC_UNROLL
-    for (int j = 0; j < kWords; ++j) x.at[i + j] = vector.at[j];
-  }
-  return x;
+  return *reinterpret_cast<const Limbs<L>*>(words);
 }
 
 template <int L>
 WARPCALC_HD void StoreLimbs(uint32_t* words, const Limbs<L>& x) {
-  constexpr int kWords = LimbVector<L>::kWords;
-  WARPCALC_UNROLL
-  for (int i = 0; i < L; i += kWords) {
-    LimbVector<L> vector;
-    WARPCALC_UNROLL
-    for (int j = 0; j < kWords; ++j) vector.at[j] = x.at[i + j];
-    *reinterpret_cast<LimbVector<L>*>(words + i) = vector;
-  }
+  *reinterpret_cast<Limbs<L>*>(words) = x;
 }
 
 template <int L>
@@ -116,6 +96,20 @@ WARPCALC_HD bool IsZero(const Lanes& lanes, const Limbs<L>& x) {
   WARPCALC_UNROLL
   for (int i = 0; i < L; ++i) any |= x.at[i];
   return lanes.Vote(any != 0) == 0;
+}
+
+template <class Lanes, int L>
+WARPCALC_HD bool AreEqual(const Lanes& lanes, Limbs<L> x, const Limbs<L>& y) {
+  WARPCALC_UNROLL
+  for (int i = 0; i < L; ++i) x.at[i] ^= y.at[i];
+  return IsZero(lanes, x);
+}
+
+template <int L, class Lanes>
+WARPCALC_HD Limbs<L> FromWord(const Lanes& lanes, uint32_t word) {
+  Limbs<L> x = {};
+  x.at[0] = lanes.rank == 0 ? word : 0;
+  return x;
 }
 
 // Adds a word within the lane, and returns the lane's carry.
@@ -159,63 +153,68 @@ WARPCALC_HD bool Subtract(const Lanes& lanes, Limbs<L>& x, const Limbs<L>& y) {
   return Add(lanes, x, Complement(y), 1) != 0;
 }
 
-// A lane's share of a running sum of products that moves down a limb at a time.
-//
-// A wide multiply-add needs an aligned pair of registers, so products of even and of odd limbs are
-// summed apart: even_[i] has weight 2^(32i) and odd_[i] 2^(32(i+1)). Moving down exchanges the two.
-// What spills over a lane's top stays with it until Finish.
+// Subtracts y unless x is less. `carry` is a bit above x's top.
+template <class Lanes, int L>
+WARPCALC_HD bool SubtractIfReached(const Lanes& lanes, Limbs<L>& x, const Limbs<L>& y,
+                                   bool carry = false) {
+  Limbs<L> less = x;
+  const bool reached = Subtract(lanes, less, y) || carry;
+  x = Select(reached, less, x);
+  return reached;
+}
+
+// If `wanted`, x becomes -x modulo m. Returns whether it changed.
+template <class Lanes, int L>
+WARPCALC_HD bool NegateModulo(const Lanes& lanes, bool wanted, Limbs<L>& x, Limbs<L> m) {
+  Subtract(lanes, m, x);
+  const bool changes = !IsZero(lanes, x) && wanted;
+  x = Select(changes, m, x);
+  return changes;
+}
+
+// x += y * factor + word, within the lane. Returns what spills over its top.
 template <int L>
-class ProductSum {
- public:
-  // The first addition after each Shift has to be made with kFirst.
-  template <bool kFirst>
-  WARPCALC_HD void Add(const Limbs<L>& x, uint32_t factor) {
-    Chain chain;
-    if constexpr (kFirst) even_[0] = chain.Add(0, even_[0], left_over_);
-    WARPCALC_UNROLL
-    for (int i = 0; i < L; i += 2) {
-      chain.AddProduct(i + (kFirst ? 1 : 0), x.at[i + 1], factor, odd_[i], odd_[i + 1]);
-    }
-    odd_[L] = chain.PlusCarry(odd_[L]);
-    WARPCALC_UNROLL
-    for (int i = 0; i < L; i += 2) chain.AddProduct(i, x.at[i], factor, even_[i], even_[i + 1]);
-    even_[L] = chain.PlusCarry(even_[L]);
+WARPCALC_HD uint32_t AddMultiple(Limbs<L>& x, const Limbs<L>& y, uint32_t factor, uint32_t word) {
+  WARPCALC_UNROLL
+  for (int i = 0; i < L; ++i) {
+    const uint64_t sum = uint64_t{y.at[i]} * factor + x.at[i] + word;
+    x.at[i] = static_cast<uint32_t>(sum);
+    word = static_cast<uint32_t>(sum >> 32);
   }
+  return word;
+}
 
-  WARPCALC_HD uint32_t lowest() const { return even_[0]; }
+// Adds each lane's spill to the lane above. Returns the word above x's top.
+template <class Lanes, int L>
+WARPCALC_HD uint32_t SettleSpills(const Lanes& lanes, Limbs<L>& x, uint32_t spill) {
+  const uint32_t from_below = lanes.Read(spill, lanes.rank - 1);
+  const uint32_t carry = AddWord(x, lanes.rank == 0 ? 0 : from_below);
+  const uint32_t rippled = SettleCarries(lanes, x, carry, 0);
+  return lanes.Read(spill, lanes.size - 1) + rippled;
+}
 
-  // Drops the lowest limb, and takes in the one that the lane above dropped.
-  WARPCALC_HD void Shift(uint32_t from_above) {
-    left_over_ = even_[1];
-    WARPCALC_UNROLL
-    for (int i = 0; i <= L; ++i) {
-      const uint32_t moved = i + 2 <= L ? even_[(i + 2) % (L + 1)] : 0;
-      even_[i] = odd_[i];
-      odd_[i] = moved;
-    }
-    Chain chain;
-    odd_[L - 2] = chain.Add(0, odd_[L - 2], from_above);
-    odd_[L - 1] = chain.PlusCarry(0);
+// Shifts by 0 to 32 bits. `top` is the word above x.
+template <class Lanes, int L>
+WARPCALC_HD void ShiftDown(const Lanes& lanes, Limbs<L>& x, int bits, uint32_t top) {
+  const uint32_t above = lanes.Read(x.at[0], lanes.rank + 1);
+  WARPCALC_UNROLL
+  for (int i = 0; i < L; ++i) {
+    const uint64_t next = i + 1 < L ? x.at[(i + 1) % L] : lanes.rank + 1 < lanes.size ? above : top;
+    x.at[i] = static_cast<uint32_t>((next << 32 | x.at[i]) >> bits);
   }
+}
 
-  // After a Shift: writes the sum as a plain number, and returns what lies above its top limb.
-  template <class Lanes>
-  WARPCALC_HD uint32_t Finish(const Lanes& lanes, Limbs<L>& x) const {
-    Chain chain;
-    x.at[0] = chain.Add(0, even_[0], left_over_);
-    WARPCALC_UNROLL
-    for (int i = 1; i < L; ++i) x.at[i] = chain.Add(i, even_[i], odd_[i - 1]);
-    const uint32_t spill = chain.Add(L, even_[L], odd_[L - 1]);
-    const uint32_t from_below = lanes.Read(spill, lanes.rank - 1);
-    const uint32_t carry = AddWord(x, lanes.rank == 0 ? 0 : from_below);
-    const uint32_t rippled = SettleCarries(lanes, x, carry, 0);
-    return lanes.Read(spill, lanes.size - 1) + rippled;
-  }
-
- private:
-  uint32_t even_[L + 1] = {};
-  uint32_t odd_[L + 1] = {};
-  uint32_t left_over_ = 0;  // belongs to even_[0]
-};
+// By any number of bits, negative for upwards. It is a shift where the bits that come round are
+// zeros.
+template <class Lanes, int L>
+WARPCALC_HD Limbs<L> RotatedDown(const Lanes& lanes, Limbs<L> x, int bits) {
+  if (bits < 0) bits += 32 * L * lanes.size;
+  WARPCALC_UNROLL
+  for (int i = 0; i < L; ++i) x.at[i] = lanes.Read(x.at[i], lanes.rank + bits / (32 * L));
+  WARPCALC_NO_UNROLL
+  for (int left = bits % (32 * L); lanes.AnyInWarp(left > 0); left -= 32)
+    ShiftDown(lanes, x, left < 0 ? 0 : left < 32 ? left : 32, lanes.Read(x.at[0], 0));
+  return x;
+}
 
 }  // namespace warpcalc::bigint

@@ -1,0 +1,172 @@
+#include "gpu/bigint/calculator.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "gpu/bigint/row_class.h"
+#include "gpu/bigint/warp/size_class.h"
+
+namespace warpcalc::bigint {
+namespace {
+
+static_assert(kMaxModularBits == kMaxWarpBits);
+
+// By operation. A power may need another first, and a primality test goes on to two more.
+constexpr std::array kRoutines = {Routine::kAdd,    Routine::kAdd,         Routine::kMultiply,
+                                  Routine::kDivide, Routine::kModMultiply, Routine::kPower,
+                                  Routine::kInvert, Routine::kGcd,         Routine::kSieve};
+
+bool Inverts(const Row& row) {
+  return row.op == Operation::kModInverse || (row.op == Operation::kModExp && row.b.negative());
+}
+
+RowStatus Check(const Row& row) {
+  if (row.malformed) return RowStatus::kMalformed;
+  if (row.op == Operation::kDivMod && row.b.is_zero()) return RowStatus::kDivisionByZero;
+  if (OperandsOf(row.op)[2] && (row.m.negative() || row.m.is_zero()))
+    return RowStatus::kModulusNotPositive;
+  if (Inverts(row) && !row.a.is_odd() && !row.m.is_odd()) return RowStatus::kNoInverse;
+  return RowStatus::kOk;
+}
+
+// Whether b counts as negative, in a subtraction too.
+bool IsSubtracted(const Row& row) { return row.b.negative() != (row.op == Operation::kSubtract); }
+bool SignsDiffer(const Row& row) { return row.a.negative() != IsSubtracted(row); }
+
+// The result, unless it is zero.
+bool IsNegative(const Row& row, bool b_is_larger) {
+  if (row.op == Operation::kMultiply || row.op == Operation::kDivMod) return SignsDiffer(row);
+  if (row.op != Operation::kAdd && row.op != Operation::kSubtract) return false;
+  return b_is_larger ? IsSubtracted(row) : row.a.negative();
+}
+
+}  // namespace
+
+double EstimateSeconds(Operation op, const std::array<uint64_t, 3>& bytes, DeviceKind device) {
+  const auto bits = [&](int i) {
+    const uint64_t most = TakesHugeOperands(op) ? MaxOperandBits(device) : kMaxModularBits;
+    return OperandsOf(op)[i] ? static_cast<uint32_t>(std::min(8 * bytes[i], most)) : 0;
+  };
+  const auto seconds = [&](Routine routine, const Header& header) {
+    return SecondsOfRow(VariantFor(routine, header), header, device);
+  };
+  if (op == Operation::kModExp) return seconds(Routine::kPower, {0, {bits(2), bits(2), bits(1)}});
+  if (op == Operation::kModInverse) return seconds(Routine::kInvert, {0, {bits(0), bits(2)}});
+  if (op == Operation::kIsPrime) return 1.5 * seconds(Routine::kLucasTest, {0, {bits(0)}});
+  return seconds(kRoutines[static_cast<int>(op)], {0, {bits(0), bits(1), bits(2)}});
+}
+
+Calculator::Calculator(Rows rows, bool fast_fp64)
+    : rows_(std::move(rows)), fast_fp64_(fast_fp64), slots_(rows_.count) {
+  static_assert(sizeof(Slot) + 4 * sizeof(uint32_t) <= kHostBytesPerRow);
+  uint64_t offset = 0;
+  for (uint32_t index = 0; index < rows_.count; ++index) {
+    const Row row = rows_.at(index);
+    Slot& slot = slots_[index];
+    slot.status = Check(row);
+    if (slot.status != RowStatus::kOk) continue;
+    const auto [result, remainder] = ResultBytes(
+        row.op, {row.a.magnitude().size(), row.b.magnitude().size(), row.m.magnitude().size()});
+    slot.offset = std::exchange(offset, offset + result + remainder);
+    slot.bytes = {static_cast<uint32_t>(result), static_cast<uint32_t>(remainder)};
+    slot.swapped = IsSmaller(row.a, row.b);
+    slot.negative = {IsNegative(row, slot.swapped), (row.floor ? row.b : row.a).negative()};
+    Request(index, FirstRoutine(row));
+  }
+  results_.resize(offset);
+}
+
+Jobs Calculator::NextPass() {
+  if (std::exchange(started_, true)) {
+    for (const auto& [variant, job] : std::exchange(jobs_, {})) {
+      if (RoutineOf(variant) <= Routine::kDivide) continue;
+      for (const uint32_t index : job.rows())
+        Request(index, NextRoutine(rows_.at(index), slots_[index]));
+    }
+  }
+  Jobs jobs;
+  for (auto& [variant, job] : jobs_) jobs.push_back(&job);
+  return jobs;
+}
+
+Answer Calculator::answer(uint32_t row) const {
+  const Slot& slot = slots_[row];
+  if (slot.status != RowStatus::kOk) return {slot.status};
+  return {RowStatus::kOk, Result(slot, 0), Result(slot, 1)};
+}
+
+Arguments Calculator::ArgumentsOf(uint32_t index) const {
+  const Slot& slot = slots_[index];
+  const Row row = rows_.at(index);
+  switch (slot.routine) {
+    case Routine::kAdd:
+    case Routine::kGcd:
+      return {{slot.swapped ? row.b : row.a, slot.swapped ? row.a : row.b}, SignsDiffer(row)};
+    case Routine::kMultiply:
+    case Routine::kDivide:
+      return {{row.a, row.b}, row.floor && slot.routine == Routine::kDivide && SignsDiffer(row)};
+    case Routine::kModMultiply:
+      if (row.op == Operation::kModExp) return {{row.a, Integer::One(), row.m}, row.a.negative()};
+      return {{row.a, row.b, row.m}, SignsDiffer(row)};
+    case Routine::kPower:
+    case Routine::kFloatPower:
+    case Routine::kEvenPower:
+      return {{slot.has_base ? Result(slot, 0) : row.a, row.m, row.b}};
+    case Routine::kInvert:
+      return {{row.a, row.m}, row.a.negative()};
+    default:
+      return {{row.a}};
+  }
+}
+
+std::array<std::span<std::byte>, 2> Calculator::ResultsOf(uint32_t index) {
+  const Slot& slot = slots_[index];
+  const std::span<std::byte> bytes = std::span(results_).subspan(slot.offset);
+  return {bytes.first(slot.bytes[0]), bytes.subspan(slot.bytes[0], slot.bytes[1])};
+}
+
+Integer Calculator::Result(const Slot& slot, int which) const {
+  return {slot.negative[which],
+          std::span(results_).subspan(slot.offset + which * slot.bytes[0], slot.bytes[which])};
+}
+
+Routine Calculator::PowerFor(const Row& row) const {
+  return !row.m.is_odd() ? Routine::kEvenPower
+         : fast_fp64_    ? Routine::kFloatPower
+                         : Routine::kPower;
+}
+
+// None where the result is plainly zero.
+std::optional<Routine> Calculator::FirstRoutine(const Row& row) const {
+  if (row.op == Operation::kGcd && row.a.is_zero() && row.b.is_zero()) return std::nullopt;
+  if (row.op == Operation::kIsPrime && row.a.negative()) return std::nullopt;
+  if (row.op != Operation::kModExp) return kRoutines[static_cast<int>(row.op)];
+  if (Inverts(row)) return Routine::kInvert;
+  const bool reduces = row.a.bits() > row.m.bits() || (row.a.negative() && row.b.is_odd());
+  return reduces ? Routine::kModMultiply : PowerFor(row);
+}
+
+std::optional<Routine> Calculator::NextRoutine(const Row& row, Slot& slot) const {
+  if (row.op == Operation::kIsPrime) {
+    if (std::to_integer<int>(results_[slot.offset]) != kOpen) return std::nullopt;
+    return slot.routine == Routine::kSieve ? Routine::kStrongTest : Routine::kLucasTest;
+  }
+  if (slot.routine == Routine::kInvert && Result(slot, 0).is_zero() && row.m.bits() > 1) {
+    slot.status = RowStatus::kNoInverse;
+    return std::nullopt;
+  }
+  if (row.op != Operation::kModExp || slot.routine == PowerFor(row)) return std::nullopt;
+  slot.has_base = true;
+  return PowerFor(row);
+}
+
+void Calculator::Request(uint32_t index, std::optional<Routine> routine) {
+  if (!routine) return;
+  slots_[index].routine = *routine;
+  const Header header = ArgumentsOf(index).header();
+  const uint32_t variant = VariantFor(*routine, header);
+  jobs_.try_emplace(variant, static_cast<RowStore&>(*this), variant)
+      .first->second.Add(index, header);
+}
+
+}  // namespace warpcalc::bigint

@@ -1,0 +1,73 @@
+#include "gpu/bigint/class_job.h"
+
+#include <algorithm>
+
+#include "gpu/bigint/row_class.h"
+
+namespace warpcalc::bigint {
+namespace {
+
+constexpr uint64_t kWordBytes = sizeof(uint32_t);
+
+// Both spans are stretches of one row, starting where their offsets say.
+void CopyOverlap(std::span<const std::byte> from, uint64_t from_offset, std::span<std::byte> to,
+                 uint64_t to_offset) {
+  const uint64_t first = std::max(from_offset, to_offset);
+  const uint64_t end = std::min(from_offset + from.size(), to_offset + to.size());
+  if (first < end) std::copy_n(&from[first - from_offset], end - first, &to[first - to_offset]);
+}
+
+}  // namespace
+
+Header Arguments::header() const {
+  Header header{.flipped = flipped};
+  for (size_t i = 0; i < operands.size(); ++i)
+    header.bits[i] = static_cast<uint32_t>(operands[i].bits());
+  return header;
+}
+
+ClassJob::ClassJob(RowStore& store, uint32_t variant)
+    : store_(store), variant_(variant), format_(FormatOfVariant(variant)) {}
+
+void ClassJob::Add(uint32_t row, const Header& header) {
+  rows_.push_back(row);
+  rounds_ = std::max(rounds_, RoundsOfRow(variant_, header));
+}
+
+JobShape ClassJob::Shape(DeviceKind device) const {
+  JobShape shape = ShapeOfClass(variant_, rounds_, device);
+  shape.units = rows_.size();
+  return shape;
+}
+
+void ClassJob::Stage(Range range, std::span<std::byte> input) const {
+  const uint64_t bytes = format_.input() * kWordBytes;
+  for (uint64_t i = 0; i < range.count; ++i)
+    StagePart(range.first + i, 0, input.subspan(i * bytes, bytes));
+}
+
+void ClassJob::Collect(Range range, std::span<const std::byte> output) {
+  const uint64_t bytes = format_.output() * kWordBytes;
+  for (uint64_t i = 0; i < range.count; ++i)
+    CollectPart(range.first + i, 0, output.subspan(i * bytes, bytes));
+}
+
+void ClassJob::StagePart(uint64_t unit, uint64_t offset, std::span<std::byte> input) const {
+  const Arguments arguments = store_.ArgumentsOf(rows_[unit]);
+  const Header header = arguments.header();
+  std::ranges::fill(input, std::byte{0});
+  CopyOverlap(std::as_bytes(std::span(&header, 1)), 0, input, offset);
+  for (int i = 0; i < 3; ++i)
+    CopyOverlap(arguments.operands[i].magnitude(), format_.Place(i) * kWordBytes, input, offset);
+}
+
+void ClassJob::CollectPart(uint64_t unit, uint64_t offset, std::span<const std::byte> output) {
+  uint64_t place = 0;
+  for (int i = 0; const std::span<std::byte> result : store_.ResultsOf(rows_[unit])) {
+    const uint64_t width = format_.results[i++] * kWordBytes;
+    CopyOverlap(output, offset, result.first(std::min<uint64_t>(result.size(), width)), place);
+    place += width;
+  }
+}
+
+}  // namespace warpcalc::bigint

@@ -1,0 +1,58 @@
+// A checked BigintRequest, and what each run of its rows will take.
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "gpu/bigint/operation.h"
+#include "server/codecs/columns.h"
+#include "server/codecs/integer_column.h"
+#include "server/codecs/typed_codec.h"
+
+namespace warpcalc::server {
+
+using IntegerCursors = std::array<IntegerCursor, 3>;  // a, b and m
+
+class BigintBatch {
+ public:
+  // The rows of one reply.
+  struct Run {
+    IntegerCursors cursors;  // at the first
+    uint64_t rows = 0;
+    uint64_t host_bytes = 0;
+  };
+
+  // Errors count rows from `first_row`.
+  static absl::StatusOr<std::shared_ptr<BigintBatch>> Read(
+      std::shared_ptr<const v1::BigintRequest> request, uint64_t first_row, DeviceKind device);
+
+  const v1::BigintRequest& request() const { return *request_; }
+  bool is_fold() const { return request_->fold() != v1::BIGINT_FOLD_UNSPECIFIED; }
+  bool has_division() const { return has_division_; }
+  // A fold is one row.
+  uint32_t rows() const { return rows_; }
+  v1::IntegerForm result_form() const;
+
+  bigint::Operation OperationAt(uint64_t row) const;
+  SizeLimit LimitOf(bigint::Operation op) const;
+
+  // Moves past as many of the remaining rows as suit one reply. Fails if they break a limit.
+  absl::StatusOr<Run> NextRun(Range rest, const CodecOptions& options);
+
+ private:
+  struct Needs;
+
+  absl::Status CheckFold() const;
+  absl::Status CountRowsOfOperations();
+  absl::Status AddResult(uint64_t bytes, Needs& needs) const;
+  absl::StatusOr<uint64_t> MeasureRows(Range rest, const CodecOptions& options, Needs& needs);
+  absl::Status MeasureFold(const CodecOptions& options, Needs& needs);
+
+  std::shared_ptr<const v1::BigintRequest> request_;
+  DeviceKind device_ = DeviceKind::kCpu;
+  IntegerCursors cursors_;
+  uint32_t rows_ = 1;
+  bool has_division_ = false;
+};
+
+}  // namespace warpcalc::server

@@ -1,0 +1,117 @@
+#include "server/codecs/bigint_part.h"
+
+#include "gpu/bigint/fold.h"
+#include "gpu/core/clock.h"
+
+namespace warpcalc::server {
+namespace {
+
+// The enums list their values in the same order.
+static_assert(static_cast<int>(bigint::RowStatus::kNoInverse) + 1 == v1::BigintStatus_MAX);
+
+std::string& BytesOf(v1::Integers& column, v1::IntegerForm form) {
+  return form == v1::INTEGER_FORM_BINARY ? *column.mutable_magnitudes() : *column.mutable_text();
+}
+
+}  // namespace
+
+absl::StatusOr<Jobs> BigintPart::Prepare() {
+  for (size_t i = 0; i < operands_.size(); ++i) {
+    const IntegerCursor& cursor = run_.cursors[i];
+    const double start = Now();
+    operands_[i].Read(cursor, batch_->is_fold() ? cursor.size() : run_.rows);
+    if (cursor.is_text()) conversion_seconds_ += Now() - start;
+  }
+  WARPCALC_RETURN_IF_ERROR(batch_->is_fold() ? PrepareFold() : PrepareRows());
+  return computation_->NextPass();
+}
+
+// Until now the size of a numeral was known only to within a digit.
+absl::Status BigintPart::PrepareRows() {
+  const auto rows = static_cast<uint32_t>(run_.rows);
+  for (uint32_t row = 0; row < rows; ++row) {
+    const bigint::Operation op = batch_->OperationAt(place_.rows.first + row);
+    for (size_t i = 0; i < operands_.size(); ++i) {
+      if (bigint::OperandsOf(op)[i])
+        WARPCALC_RETURN_IF_ERROR(operands_[i].CheckSize(row, batch_->LimitOf(op)));
+    }
+  }
+  computation_ = std::make_unique<bigint::Calculator>(
+      bigint::Rows{rows, [this](uint32_t row) { return RowAt(row); }}, options_.device->fast_fp64);
+  return absl::OkStatus();
+}
+
+absl::Status BigintPart::PrepareFold() {
+  const bigint::Operation op = batch_->OperationAt(0);
+  for (size_t i = 0; i < operands_.size(); ++i) {
+    for (uint32_t row = 0; row < run_.cursors[i].size(); ++row) {
+      WARPCALC_RETURN_IF_ERROR(operands_[i].CheckWellFormed(row));
+      WARPCALC_RETURN_IF_ERROR(operands_[i].CheckSize(row, batch_->LimitOf(op)));
+    }
+  }
+  computation_ = std::make_unique<bigint::Fold>(
+      op,
+      bigint::Fold::Values{static_cast<uint32_t>(run_.cursors[0].size()),
+                           [this](uint32_t row) { return operands_[0].value(row); }},
+      run_.cursors[2].size() > 0 ? std::optional(operands_[2].value(0)) : std::nullopt);
+  return absl::OkStatus();
+}
+
+bigint::Row BigintPart::RowAt(uint32_t row) const {
+  const auto& [a, b, m] = operands_;
+  const bigint::Operation op = batch_->OperationAt(place_.rows.first + row);
+  const std::array<bool, 3> needs = bigint::OperandsOf(op);
+  return {.op = op,
+          .a = a.value(row),
+          .b = b.value(row),
+          .m = m.value(row),
+          .floor = batch_->request().floor(),
+          .malformed = a.is_malformed(row) || (needs[1] && b.is_malformed(row)) ||
+                       (needs[2] && m.is_malformed(row))};
+}
+
+absl::Status BigintPart::Encode(const Usage& usage) {
+  reply().Clear();
+  reply().set_first_row(place_.first_in_stream);
+  if (sent_ == 0) EncodeAnswers(usage);
+  if (has_more_replies()) EncodeHeldBytes();
+  return absl::OkStatus();
+}
+
+void BigintPart::EncodeAnswers(const Usage& usage) {
+  v1::BigintResponse& response = *reply().mutable_batch();
+  const v1::IntegerForm form = batch_->result_form();
+  const double start = Now();
+  v1::Integers& results = *response.mutable_result();
+  for (uint32_t row = 0; row < run_.rows; ++row) {
+    const auto [status, result, remainder] = computation_->answer(row);
+    const bool ok = status == bigint::RowStatus::kOk;
+    response.add_status(static_cast<v1::BigintStatus>(static_cast<int>(status) + 1));
+    AppendInteger(ok ? &result : nullptr, form, results);
+    if (!batch_->has_division()) continue;
+    const bool divides = batch_->OperationAt(place_.rows.first + row) == bigint::Operation::kDivMod;
+    AppendInteger(ok && divides ? &remainder : nullptr, form, *response.mutable_remainder());
+  }
+  if (form != v1::INTEGER_FORM_BINARY) conversion_seconds_ += Now() - start;
+  response.set_conversion_seconds(conversion_seconds_);
+  EncodeUsage(usage, *options_.device, *response.mutable_usage());
+
+  if (run_.rows > 1 || !options_.streaming || response.ByteSizeLong() <= options_.reply_bytes())
+    return;
+  held_[0].swap(BytesOf(results, form));
+  if (response.has_remainder()) held_[1].swap(BytesOf(*response.mutable_remainder(), form));
+}
+
+void BigintPart::EncodeHeldBytes() {
+  v1::BigintResponse& response = *reply().mutable_batch();
+  const bool of_result = sent_ < held_[0].size();
+  std::string& bytes =
+      BytesOf(of_result ? *response.mutable_result() : *response.mutable_remainder(),
+              batch_->result_form());
+  bytes.assign(held_[of_result ? 0 : 1], of_result ? sent_ : sent_ - held_[0].size(),
+               options_.reply_bytes());
+  sent_ += bytes.size();
+  reply().set_more(has_more_replies());
+}
+
+}  // namespace warpcalc::server

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "server/codecs/bigint_batch.h"
+
+namespace warpcalc::server {
+
+// The work behind the reply to a run of rows, or behind the several replies to one long row.
+class BigintPart final : public TypedPart<v1::BigintStreamResponse> {
+ public:
+  BigintPart(std::shared_ptr<const BigintBatch> batch, const BigintBatch::Run& run,
+             const RowCutter::Run& place, const CodecOptions& options)
+      : batch_(std::move(batch)), run_(run), place_(place), options_(options) {}
+
+  uint64_t host_bytes() const override { return run_.host_bytes; }
+  absl::StatusOr<Jobs> Prepare() override;
+  Jobs Continue() override { return computation_->NextPass(); }
+  absl::Status Encode(const Usage& usage) override;
+  bool has_more_replies() const override { return sent_ < held_[0].size() + held_[1].size(); }
+
+ private:
+  absl::Status PrepareRows();
+  absl::Status PrepareFold();
+  bigint::Row RowAt(uint32_t row) const;
+  void EncodeAnswers(const Usage& usage);
+  void EncodeHeldBytes();
+
+  std::shared_ptr<const BigintBatch> batch_;
+  BigintBatch::Run run_;
+  RowCutter::Run place_;
+  CodecOptions options_;
+  std::array<IntegerRun, 3> operands_;
+  std::unique_ptr<bigint::Computation> computation_;
+  double conversion_seconds_ = 0;
+
+  std::array<std::string, 2> held_;  // a result and a remainder too long for one reply
+  uint64_t sent_ = 0;                // of the two, end to end
+};
+
+}  // namespace warpcalc::server

@@ -1,0 +1,179 @@
+// Big integers through the real server: forms, folds, limits, and values longer than a message.
+#include "tests/reference/bigint.h"
+
+#include "tests/server/server_test.h"
+
+namespace warpcalc::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+void SetBinary(const mpz_class& number, v1::Integers& column) {
+  const std::span<const std::byte> bytes = reference::ViewOf(number).magnitude();
+  column.mutable_magnitudes()->assign(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  column.add_sizes(number < 0 ? -std::ssize(bytes) : std::ssize(bytes));
+}
+
+mpz_class OnlyValue(const v1::Integers& column) {
+  if (column.has_text()) return mpz_class(column.text(), 0);
+  EXPECT_EQ(std::abs(column.sizes(0)), std::ssize(column.magnitudes()));
+  return reference::FromInteger(
+      {column.sizes(0) < 0, std::as_bytes(std::span(column.magnitudes()))});
+}
+
+class BigintService : public ServerTest {
+ protected:
+  auto Bigint(const std::string& text) { return client().Bigint(Parse<v1::BigintRequest>(text)); }
+  std::string Result(const std::string& text) { return Bigint(text).value().result().text(); }
+
+  absl::StatusOr<std::vector<v1::BigintResponse>> Stream(
+      const std::vector<v1::BigintRequest>& requests) {
+    std::vector<v1::BigintResponse> replies;
+    const absl::Status status =
+        client().BigintStream(Each(requests), [&](const v1::BigintResponse& reply) {
+          replies.push_back(reply);
+          return absl::OkStatus();
+        });
+    if (!status.ok()) return status;
+    return replies;
+  }
+
+  static void ExpectLimit(const absl::Status& status, const std::string& name, uint64_t limit) {
+    EXPECT_THAT(std::string(status.message()), HasSubstr(name));
+    EXPECT_EQ(client::DetailOf(status).limit(), limit);
+  }
+};
+INSTANTIATE_ON_DEVICES(BigintService, "cpu", "cuda");
+
+TEST_P(BigintService, RowsFailAlone) {
+  const v1::BigintResponse response =
+      Bigint(
+          "op: [1, 2, 3, 6, 6, 1, 6, 7, 4] a {text: '+5,1 2,-0x10,-2,2,,2,2,1'} "
+          "b {text: '003,3,3,3,3,3,3,x,-0'} m {text: ',,x,7,0,,,4,'}")
+          .value();
+  EXPECT_EQ(response.result().text(), "8,,-48,6,,,,,");
+  EXPECT_THAT(response.status(),
+              ElementsAre(v1::BIGINT_STATUS_OK, v1::BIGINT_STATUS_MALFORMED, v1::BIGINT_STATUS_OK,
+                          v1::BIGINT_STATUS_OK, v1::BIGINT_STATUS_MODULUS_NOT_POSITIVE,
+                          v1::BIGINT_STATUS_MALFORMED, v1::BIGINT_STATUS_MALFORMED,
+                          v1::BIGINT_STATUS_NO_INVERSE, v1::BIGINT_STATUS_DIVISION_BY_ZERO));
+  EXPECT_GT(response.conversion_seconds(), 0);
+}
+
+TEST_P(BigintService, AnswersInEveryForm) {
+  const std::string request = "op: [2, 4, 2] a {text: '0,-700,258'} b {text: '258'} ";
+  const v1::BigintResponse binary = Bigint(request + "result_form: 2").value();
+  EXPECT_THAT(binary.result().sizes(), ElementsAre(-2, -1, 0));
+  EXPECT_EQ(binary.result().magnitudes(), "\x02\x01\x02");
+  EXPECT_THAT(binary.remainder().sizes(), ElementsAre(0, -1, 0));
+  const v1::BigintResponse hex = Bigint(request + "result_form: 3 floor: true").value();
+  EXPECT_EQ(hex.result().text(), "-0x102,-0x3,0x0");
+  EXPECT_EQ(hex.remainder().text(), ",0x4a,");
+  EXPECT_EQ(Result("op: 9 a {text: '2007193456621,1000000007,-7'}"), "0,1,0");
+  EXPECT_EQ(Bigint("op: 9 a {sizes: 0}").value().conversion_seconds(), 0);
+}
+
+TEST_P(BigintService, Folds) {
+  EXPECT_EQ(Result("fold: 1 a {text: '1,-2,-30'}"), "-31");
+  EXPECT_EQ(Result("fold: 1 a {text: '1,-2,-30'} m {text: '7'}"), "4");
+  EXPECT_EQ(Result("fold: 2 a {text: '5,-2,30'} m {text: '7'}"), "1");
+  EXPECT_EQ(Result("fold: 2 result_form: 1"), "1");
+  EXPECT_EQ(Bigint("fold: 2 a {text: '5'} m {text: '-7'}").value().status(0),
+            v1::BIGINT_STATUS_MODULUS_NOT_POSITIVE);
+  ExpectInvalid(Bigint("fold: 1 a {text: '1,2,x'}"), "a[2]");
+  ExpectInvalid(Bigint("fold: 1 op: 1 a {text: '1'}"), "op");
+  ExpectInvalid(Bigint("fold: 1 a {text: '1'} b {text: '1'}"), "b");
+  ExpectInvalid(Bigint("fold: 1 a {text: '1,2'} m {text: '3,4'}"), "m");
+  ExpectInvalid(Bigint("fold: 3"), "fold");
+
+  std::string numbers = "1";
+  for (int i = 2; i <= 50'000; ++i) numbers += "," + std::to_string(i);
+  EXPECT_TRUE(Result("fold: 2 a {text: '" + numbers + "'}") ==
+              mpz_class(factorial(mpz_class(50'000))).get_str());
+}
+
+TEST_P(BigintService, StopsAtTheStatedLimits) {
+  const v1::Limits limits = client().GetInfo().value().limits();
+  const auto gcd = [&](const std::string& b) {
+    return Bigint("op: 8 a {text: '1'} b {text: '1," + b + "'}");
+  };
+  ASSERT_OK(gcd("0x" + std::string(9999, '0') + std::string(4096, 'f')).status());
+  ExpectInvalid(gcd("0x1" + std::string(4096, '0')), "b[1]");
+  ExpectInvalid(gcd(std::string(4933, '9')),
+                "b[1]");  // only conversion shows that this is too long
+  ExpectLimit(gcd(std::string(1'000'000, '9')).status(), "modular_bits", limits.modular_bits());
+
+  std::vector requests = {Parse<v1::BigintRequest>("op: 1 b {text: '1'}")};
+  SetBinary(mpz_class(1) << limits.operand_bits(), *requests[0].mutable_a());
+  ExpectLimit(Stream(requests).status(), "operand_bits", limits.operand_bits());
+
+  requests = {Parse<v1::BigintRequest>("op: 3 result_form: 1")};
+  SetBinary(mpz_class(1) << 50'000'000, *requests[0].mutable_a());
+  *requests[0].mutable_b() = requests[0].a();
+  ExpectLimit(Stream(requests).status(), "decimal_digits", limits.decimal_digits());
+  if (on_gpu()) {
+    requests[0].mutable_a()->Clear();
+    requests[0].mutable_a()->mutable_text()->assign(limits.decimal_digits() + 1, '1');
+    ExpectLimit(Stream(requests).status(), "decimal_digits", limits.decimal_digits());
+  }
+
+  // The sieve, which comes first, would be quick.
+  auto primes = Parse<v1::BigintRequest>("a {text: '0x" + std::string(4096, 'b') + "'}");
+  for (int row = 0; row < 2'000'000; ++row) primes.add_op(v1::BIGINT_OP_ISPRIME);
+  ExpectLimit(client().Bigint(primes).status(), "work_seconds", limits.work_seconds());
+}
+
+TEST_P(BigintService, LongValuesTravelInParts) {
+  gmp_randclass random(gmp_randinit_default);
+  const uint64_t bits = client().GetInfo().value().limits().operand_bits() / (on_gpu() ? 8 : 1);
+  const mpz_class a = -random.get_z_bits(bits);
+  const mpz_class b = random.get_z_bits(bits - 100'000);
+  std::vector requests = {Parse<v1::BigintRequest>("op: 2"),
+                          Parse<v1::BigintRequest>("op: 4 result_form: 3"),
+                          Parse<v1::BigintRequest>("op: 1 a {text: '1'} b {text: '1'}")};
+  SetBinary(a, *requests[0].mutable_a());
+  SetBinary(b, *requests[0].mutable_b());
+  SetBinary(a, *requests[1].mutable_a());
+  requests[1].mutable_b()->set_text("0x" + b.get_str(16));
+  const std::vector<v1::BigintResponse> replies = Stream(requests).value();
+  ASSERT_EQ(replies.size(), 3U);
+  EXPECT_TRUE(OnlyValue(replies[0].result()) == a - b);
+  EXPECT_TRUE(OnlyValue(replies[1].result()) == a / b);
+  EXPECT_TRUE(OnlyValue(replies[1].remainder()) == a % b);
+  EXPECT_EQ(replies[2].result().text(), "2");
+}
+
+TEST_P(BigintService, LongBatchesWaitForEachOthersMemory) {
+  Restart({"--host-memory", "160MiB", "--device-memory", "256MiB"});
+  const mpz_class ones = (mpz_class(1) << 40'000'000) - 1;
+  auto request = Parse<v1::BigintRequest>("op: 1");
+  SetBinary(ones, *request.mutable_a());
+  SetBinary(ones, *request.mutable_b());
+  const std::vector<v1::BigintResponse> replies = Stream(std::vector(8, request)).value();
+  EXPECT_EQ(replies.size(), 8U);
+  for (const v1::BigintResponse& reply : replies)
+    EXPECT_TRUE(OnlyValue(reply.result()) == 2 * ones);
+
+  Restart({"--host-memory", "64MiB"});
+  request.set_op(0, v1::BIGINT_OP_MUL);
+  ExpectRefusal(Stream({request}).status(), absl::StatusCode::kResourceExhausted, "host_memory");
+}
+
+TEST_P(BigintService, MultipliesTheLargestOperandsWithDefaultBudgets) {
+  const uint64_t bits = client().GetInfo().value().limits().operand_bits();
+  const mpz_class power = mpz_class(1) << bits;
+  std::vector requests = {Parse<v1::BigintRequest>("op: 3")};
+  SetBinary(power - 1, *requests[0].mutable_a());
+  SetBinary(power - 1, *requests[0].mutable_b());
+  EXPECT_TRUE(OnlyValue(Stream(requests).value().at(0).result()) == ((power - 2) << bits) + 1);
+}
+
+TEST_P(BigintService, TheExampleFindsItsForgeries) {
+  Process example({"verify-rsa", server().address(), "101"});
+  EXPECT_EQ(example.Wait(), 0) << example.err();
+  EXPECT_THAT(example.out(), HasSubstr("101 signatures, 2 forged"));
+}
+
+}  // namespace
+}  // namespace warpcalc::testing
