@@ -1,7 +1,7 @@
 # The benchmarks check their answers against the tests' references.
 add_library(warpcalc_reference STATIC
   ../tests/reference/bigint.cc ../tests/reference/pde.cc ../tests/reference/pi.cc
-  ../tests/reference/pricing.cc)
+  ../tests/reference/pricing.cc ../tests/reference/scan.cc)
 target_link_libraries(warpcalc_reference PUBLIC warpcalc_gpu)
 
 add_library(warpcalc_server_driver STATIC
@@ -11,7 +11,9 @@ target_link_libraries(warpcalc_server_driver PUBLIC warpcalc_client)
 add_executable(warpcalc-bench bigint.cc end_to_end.cc harness.cc main.cc pi.cc pricing.cc scan.cc)
 target_link_libraries(warpcalc-bench PRIVATE
   warpcalc_reference warpcalc_server_driver CLI11::CLI11 nlohmann_json::nlohmann_json)
-add_dependencies(warpcalc-bench warpcalcd)
+add_executable(warpcalc-echo echo.cc)
+target_link_libraries(warpcalc-echo PRIVATE warpcalc_stubs)
+add_dependencies(warpcalc-bench warpcalcd warpcalc-echo)
 warpcalc_optimise_lightly(main.cc)
 if(WARPCALC_HAS_CUDA)
   target_sources(warpcalc-bench PRIVATE peers.cu)

@@ -2,8 +2,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include <numbers>
+#include <thread>
+
 #include "absl/strings/str_format.h"
 #include "bench/harness.h"
+#include "gpu/core/bytes.h"
 #include "gpu/core/clock.h"
 #include "tests/reference/pde.h"
 #include "tests/reference/pricing.h"
@@ -60,10 +64,76 @@ Result Book(Harness& /*harness*/) {
           absl::StrFormat("%.3f to %.3f", seconds.front(), seconds.back())};
 }
 
+// Bytes a second each way, for 4 GiB of 64-bit integers in messages of 1 MiB.
+double StreamRate(const std::string& address, bool sums) {
+  constexpr uint64_t kMessages = 4096;
+  std::vector<int64_t> items(kMiB / sizeof(int64_t));
+  int64_t total = 0;
+  for (int64_t next = 0; int64_t& item : items) total += item = ++next * 7919 % 1001;
+  int64_t sent = 0;
+  int64_t received = 0;
+  const double start = Now();
+  const absl::Status status = client::Client({address}).ScanStream(
+      [&](v1::ScanRequest& request) {
+        request.mutable_settings()->set_op(v1::SCAN_OP_SUM);
+        request.mutable_settings()->set_dtype(v1::DATA_TYPE_I64);
+        request.mutable_items()->mutable_raw()->assign(reinterpret_cast<const char*>(items.data()),
+                                                       kMiB);
+        return sent++ < int64_t{kMessages};
+      },
+      [&](const v1::ScanResponse& response) {
+        const std::span<const std::byte> raw = std::as_bytes(std::span(response.items().raw()));
+        const int64_t last = sums ? (received + 1) * total : items.back();
+        ++received;
+        return raw.size() == kMiB && Load<int64_t>(raw.last(sizeof last)) == last
+                   ? absl::OkStatus()
+                   : absl::InternalError("a reply");
+      });
+  Require(status.ok() && received == kMessages, status.ToString());
+  return kMessages * kMiB / (Now() - start);
+}
+
+Result StreamAgainstEcho(Harness& harness) {
+  const testing::RunningServer server({"--device", harness.on_gpu() ? "cuda" : "cpu"});
+  testing::Process echo({"warpcalc-echo"});
+  while (!echo.out().ends_with('\n') && !echo.HasExited())
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  Require(server.started() && !echo.HasExited(), "the servers' start");
+  const double theirs =
+      StreamRate("127.0.0.1:" + std::to_string(std::stoi(echo.out())), /*sums=*/false);
+  const double ours = StreamRate(server.address(), /*sums=*/true);
+  return {ours / theirs, "ratio",
+          absl::StrFormat("%.2f GB/s each way; echo %.2f", ours / 1e9, theirs / 1e9)};
+}
+
+// The median over seeds, each a unary call.
+Result SobolToTarget(Harness& /*harness*/) {
+  const testing::RunningServer server({"--device", "cuda"});
+  Require(server.started(), "the server's start");
+  const client::Client client({server.address()});
+  v1::PiRequest request;
+  request.set_method(v1::PI_METHOD_SOBOL);
+  request.set_target_error(1e-7);
+  std::vector<double> seconds;
+  for (uint64_t seed = 0; seed < 21; ++seed) {
+    request.set_seed(seed);
+    const double start = Now();
+    const v1::PiResponse run = client.Pi(request).value_or(v1::PiResponse());
+    seconds.push_back(Now() - start);
+    Require(run.high() - run.low() <= 2e-7 && std::fabs(run.estimate() - std::numbers::pi) < 3e-7,
+            "the estimate");
+  }
+  std::ranges::sort(seconds);
+  return {seconds[seconds.size() / 2], "s",
+          absl::StrFormat("%.3f to %.3f", seconds.front(), seconds.back())};
+}
+
 }  // namespace
 
 std::vector<Benchmark> EndToEndBenchmarks() {
-  return {{"book_end_to_end", Book, /*needs_gpu=*/true}};
+  return {{"book_end_to_end", Book, /*needs_gpu=*/true},
+          {"scan_stream_vs_echo", StreamAgainstEcho},
+          {"pi_sobol_to_1e-7", SobolToTarget, /*needs_gpu=*/true}};
 }
 
 }  // namespace warpcalc::bench

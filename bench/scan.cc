@@ -6,6 +6,7 @@
 #include "bench/peers.h"
 #include "gpu/core/bytes.h"
 #include "gpu/scan/job.h"
+#include "tests/reference/scan.h"
 
 namespace warpcalc::bench {
 namespace {
@@ -35,7 +36,7 @@ Result AgainstCub(Harness& harness) {
 
   std::vector<std::byte> output(bytes.size());
   scan::Scanner scanner({.type = kIsFloat ? scan::ItemType::kF32 : scan::ItemType::kI64});
-  scanner.Begin(bytes, output);
+  scanner.Begin({.items = bytes, .results = output});
   const double ours =
       harness.Measure({&scanner}, [&] { RequireSums(input, output, kIsFloat ? 0x1p-24 : 0); });
 
@@ -54,11 +55,70 @@ Result AgainstCub(Harness& harness) {
                           100 * copy / ours, 1e3 * cub)};
 }
 
+// 2^28 floats near 1, of which the first million are checked.
+class FloatScans {
+ public:
+  explicit FloatScans(Harness& harness) : harness_(harness), input_(kItems), output_(kItems) {
+    std::minstd_rand random(1);
+    for (float& item : input_)
+      item = 1 + static_cast<float>(static_cast<int>(random() % 2001) - 1000) * 0x1p-23F;
+  }
+
+  double Seconds(scan::Operator op, uint64_t row_length = 0) {
+    constexpr ptrdiff_t kChecked = 1'000'000;
+    constexpr float kDecay = 0.99F;
+    reference::ScanCase test{{.op = op, .type = scan::ItemType::kF32, .row_length = row_length},
+                             {input_.begin(), input_.begin() + kChecked}};
+    if (op == scan::Operator::kLinear) test.coefficients = {kDecay};
+    scan::Scanner scanner(test.settings);
+    scanner.Begin({.items = std::as_bytes(std::span(input_)),
+                   .coefficients = std::as_bytes(std::span(&kDecay, 1)),
+                   .results = std::as_writable_bytes(std::span(output_))});
+    return harness_.Measure({&scanner}, [&] {
+      Require(
+          std::ranges::equal(reference::PlainScan(test).results, std::span(output_).first(kChecked),
+                             [](long double a, float b) { return std::fabs(b / a - 1) < 1e-7; }),
+          "the results");
+    });
+  }
+
+ private:
+  Harness& harness_;
+  std::vector<float> input_;
+  std::vector<float> output_;
+};
+
+Result RowsAgainstFlat(Harness& harness) {
+  FloatScans scans(harness);
+  const double flat = scans.Seconds(scan::Operator::kSum);
+  Result result{1e9, "ratio", "ms by row length:"};
+  for (const uint64_t length :
+       {kItems / 2, uint64_t{100'003}, uint64_t{1000}, uint64_t{33}, uint64_t{2}}) {
+    const double seconds = scans.Seconds(scan::Operator::kSum, length);
+    result.value = std::min(result.value, flat / seconds);
+    absl::StrAppendFormat(&result.note, " %d %.3f,", length, 1e3 * seconds);
+  }
+  absl::StrAppendFormat(&result.note, " flat %.3f", 1e3 * flat);
+  return result;
+}
+
 }  // namespace
 
 std::vector<Benchmark> ScanBenchmarks() {
-  return {{"scan_f32_vs_cub", AgainstCub<float>, /*needs_gpu=*/true},
-          {"scan_i64_vs_cub", AgainstCub<int64_t>, /*needs_gpu=*/true}};
+  std::vector<Benchmark> benchmarks = {{"scan_f32_vs_cub", AgainstCub<float>, /*needs_gpu=*/true},
+                                       {"scan_i64_vs_cub", AgainstCub<int64_t>, /*needs_gpu=*/true},
+                                       {"scan_rows_vs_flat", RowsAgainstFlat, /*needs_gpu=*/true}};
+  using enum scan::Operator;
+  for (const auto& [name, op] : {std::pair("max", kMax),
+                                 {"product", kProduct},
+                                 {"logsumexp", kLogSumExp},
+                                 {"linear", kLinear}}) {
+    benchmarks.push_back(
+        {std::string("scan_f32_") + name,
+         [op](Harness& harness) { return Result{FloatScans(harness).Seconds(op), "s"}; },
+         /*needs_gpu=*/true});
+  }
+  return benchmarks;
 }
 
 }  // namespace warpcalc::bench

@@ -5,10 +5,12 @@ add_library(warpcalc_gpu STATIC
   engine/scheduler.cc engine/slice.cc engine/worker.cc
   bigint/calculator.cc bigint/class_job.cc bigint/cpu.cc bigint/fold.cc bigint/huge/plan.cc
   bigint/row_class.cc bigint/text.cc
-  pi/cpu.cc pi/estimate.cc pi/job.cc
+  pi/cpu.cc pi/estimate.cc pi/job.cc pi/run.cc pi/sobol_job.cc
   pricing/dip_search.cc pricing/direct_cpu.cc pricing/grid_cpu.cc pricing/grid_rows.cc pricing/implied_solver.cc
   pricing/option.cc pricing/pass.cc pricing/pricer.cc pricing/tree_cpu.cc
-  scan/cpu.cc scan/job.cc)
+  scan/cpu.cc scan/job.cc scan/progress.cc scan/stretch.cc)
+# These promise the same bits on every processor, so no product may be fused with a sum.
+set_source_files_properties(pi/estimate.cc scan/cpu.cc PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 target_link_libraries(warpcalc_gpu PUBLIC
   absl::cord absl::status absl::statusor absl::str_format absl::strings PkgConfig::gmp Threads::Threads)
 # Lets sqrt be inlined. No flag here may change a floating-point result.
@@ -19,7 +21,7 @@ if(WARPCALC_HAS_CUDA)
     device/cuda_device.cc device/cuda_error.cc device/cuda_probe.cu device/cuda_stream.cc
     bigint/huge/kernel.cu bigint/warp/arithmetic_kernel.cu bigint/warp/gcd_kernel.cu
     bigint/warp/power_kernel.cu bigint/warp/prime_kernel.cu
-    pi/kernel.cu scan/kernel.cu
+    pi/kernel.cu pi/sobol_kernel.cu scan/kernel.cu
     pricing/direct_kernel.cu pricing/grid_kernel.cu pricing/tree_kernel.cu)
   target_link_libraries(warpcalc_gpu PUBLIC CUDA::cudart_static)
 else()

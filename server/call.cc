@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "gpu/core/clock.h"
+
 namespace warpcalc::server {
 namespace {
 
@@ -10,6 +12,9 @@ constexpr size_t kMostStages = 4;
 // Below these, decoding and encoding take less time than a hand-over between threads.
 constexpr uint64_t kLightMessageBytes = 8 * kKiB;
 constexpr uint64_t kLightPartBytes = 128 * kKiB;
+
+// After this long on a pool thread, a call lets the others that are waiting go first.
+constexpr double kTurnSeconds = 5e-3;
 
 }  // namespace
 
@@ -33,7 +38,9 @@ void Call::OnWritten(bool sent) {
   Post([this, sent] {
     writing_ = false;
     if (sent && wanted_ > 0 && stages_.front().part->has_more_replies()) {
-      stages_.front().encoded = false;
+      Stage& stage = stages_.front();
+      stage.computed = stage.encoded = false;
+      stage.usage = {};
       return;
     }
     waiting_for_room_ = false;
@@ -58,21 +65,26 @@ void Call::Post(std::function<void()> event) {
 
 void Call::Drain() {
   const std::shared_ptr<Call> self = shared_from_this();  // Finish may drop every other owner
+  const double start = Now();
   while (true) {
-    if (heavy_ && !finished_ && !backend_.host_pool.IsOnPoolThread()) {
-      backend_.host_pool.Post([self] { self->Drain(); });
+    if (heavy_ && !finished_ &&
+        (!backend_.host_pool.IsOnPoolThread() || Now() - start > kTurnSeconds)) {
+      backend_.host_pool.Post([self] {
+        self->ApplyEvents(/*or_leave=*/false);
+        self->Drain();
+      });
       return;
     }
-    if (!Advance() && !ApplyEvents()) return;
+    if (!Advance() && !ApplyEvents(/*or_leave=*/true)) return;
   }
 }
 
-bool Call::ApplyEvents() {
+bool Call::ApplyEvents(bool or_leave) {
   std::vector<std::function<void()>> events;
   {
     const std::scoped_lock lock(mutex_);
     events.swap(events_);
-    draining_ = !events.empty();
+    draining_ = !events.empty() || !or_leave;
   }
   for (const auto& event : events) event();
   return !events.empty();
@@ -80,7 +92,7 @@ bool Call::ApplyEvents() {
 
 bool Call::Advance() {
   return !finished_ &&
-         (Write() || Continue() || Encode() || Submit() || Decode() || FinishIfDone());
+         (Write() || Continue() || Encode() || Prepare() || Admit() || Decode() || FinishIfDone());
 }
 
 bool Call::Write() {
@@ -94,13 +106,23 @@ bool Call::Encode() {
   const size_t index = std::ranges::find(stages_, false, &Stage::encoded) - stages_.begin();
   if (index >= wanted_ || !stages_[index].computed) return false;
   Stage& stage = stages_[index];
+  if (stage.status.ok() && stage.part->WorkOnHost()) return true;
   if (stage.status.ok()) stage.status = stage.part->Encode(stage.usage);
   stage.encoded = stage.status.ok();
   if (!stage.encoded) Abandon(index, stage.status);
   return true;
 }
 
-bool Call::Submit() {
+bool Call::Prepare() {
+  const size_t index = std::ranges::find(stages_, false, &Stage::prepared) - stages_.begin();
+  if (index >= wanted_) return false;
+  Stage& stage = stages_[index];
+  stage.prepared = !stage.part->WorkOnHost();
+  if (stage.prepared) Launch(index, stage.part->Prepare());
+  return true;
+}
+
+bool Call::Admit() {
   if (next_ == nullptr || waiting_for_room_ || stages_.size() >= kMostStages) return false;
   if (codec_->is_ordered() && !stages_.empty() && !stages_.back().encoded) return false;
 
@@ -109,18 +131,15 @@ bool Call::Submit() {
     WaitOrStop(ticket.status());
     return true;
   }
-  Stage& stage =
-      stages_.emplace_back(Stage{.ticket = *std::move(ticket), .part = std::move(next_)});
+  stages_.push_back({.ticket = *std::move(ticket), .part = std::move(next_)});
   ++wanted_;
-
-  Launch(stages_.size() - 1, stage.part->Prepare());
   return true;
 }
 
 bool Call::Continue() {
   for (size_t index = 0; index < wanted_; ++index) {
     Stage& stage = stages_[index];
-    if (stage.task || stage.computed) continue;
+    if (!stage.prepared || stage.task || stage.computed) continue;
     Jobs more = stage.status.ok() ? stage.part->Continue() : Jobs();
     stage.computed = more.empty();
     if (!stage.computed) Launch(index, std::move(more));

@@ -57,6 +57,7 @@ class Call : public std::enable_shared_from_this<Call> {
     std::optional<TaskId> task;  // while the engine has it
     absl::Status status;
     Usage usage;
+    bool prepared = false;
     bool computed = false;
     bool encoded = false;
   };
@@ -66,14 +67,16 @@ class Call : public std::enable_shared_from_this<Call> {
   // Events are applied by one thread at a time, which then advances the call as far as it can go.
   void Post(std::function<void()> event);
   void Drain();
-  bool ApplyEvents();
+  // With no events and `or_leave`, this thread stops draining.
+  bool ApplyEvents(bool or_leave);
 
   // Each of these returns whether it did anything.
   bool Advance();
   bool Encode();
   bool Write();
   bool Continue();
-  bool Submit();
+  bool Prepare();
+  bool Admit();
   bool Decode();
   bool FinishIfDone();
 

@@ -15,13 +15,16 @@ class Part {
 
   // An upper bound on the host memory it holds from Prepare until its reply has been sent.
   virtual uint64_t host_bytes() const = 0;
+  // Does a little of any slow work that Prepare or Encode needs, and returns whether more is left.
+  // It is called before each of them until none is, with other calls and cancellation in between.
+  virtual bool WorkOnHost() { return false; }
   // Called once the part is admitted. The jobs live until the next call on the part.
   virtual absl::StatusOr<Jobs> Prepare() = 0;
   // Called each time the jobs have run, until it returns no more.
   virtual Jobs Continue() { return {}; }
   // Called once all jobs have run, for each part in order. Builds the reply.
   virtual absl::Status Encode(const Usage& usage) = 0;
-  // If true once the reply has been sent, Encode is called again for another.
+  // If true once the reply has been sent, the part goes round again from Continue.
   virtual bool has_more_replies() const { return false; }
 };
 

@@ -1,13 +1,11 @@
 // Connects gRPC's three kinds of reactor to a Call. Only grpc_server.cc includes this.
 #pragma once
 
-#include <grpcpp/grpcpp.h>
-#include <grpcpp/impl/codegen/proto_utils.h>
-
 #include "gpu/core/clock.h"
 #include "server/call.h"
 #include "server/codecs/typed_codec.h"
 #include "server/metrics.h"
+#include "server/wire.h"
 
 namespace warpcalc::server {
 
@@ -16,32 +14,6 @@ struct CallEnvironment {
   Metrics& metrics;
   const DeviceInfo& device;
 };
-
-using Serializer = grpc::SerializationTraits<google::protobuf::Message>;
-
-inline bool Serialize(const google::protobuf::Message& message, grpc::ByteBuffer& bytes) {
-  bool owned = false;
-  return Serializer::Serialize(message, &bytes, &owned).ok();
-}
-
-inline grpc::Status ToGrpc(const absl::Status& status, grpc::CallbackServerContext& context) {
-  if (status.ok()) return grpc::Status::OK;
-  const ErrorDetail facts = DetailOf(status);
-  v1::ErrorDetail detail;
-  detail.set_field(facts.field);
-  detail.set_limit(facts.limit);
-  detail.set_needed(facts.needed);
-  detail.set_retry_delay_ms(facts.retry_delay_ms);
-  v1::ErrorStatus trailer;
-  trailer.set_code(static_cast<int>(status.code()));
-  trailer.set_message(std::string(status.message()));
-  if (!trailer.add_details()->PackFrom(detail)) trailer.clear_details();
-  if (facts.retry_delay_ms > 0) {
-    context.AddTrailingMetadata("grpc-retry-pushback-ms", std::to_string(facts.retry_delay_ms));
-  }
-  return {static_cast<grpc::StatusCode>(status.code()), trailer.message(),
-          trailer.SerializeAsString()};
-}
 
 // Owns the call, and deletes itself when gRPC is done with it.
 template <class CodecType, class Reactor>
@@ -77,11 +49,14 @@ class ReactorTransport : public Reactor, public Transport {
     Deliver(request);
   }
 
-  auto& ReplyOf(Part& part) {
-    auto& reply = static_cast<TypedPart<typename CodecType::StreamResponse>&>(part).reply();
-    if (Inner(reply).has_usage())
-      metrics_.CountQueueTime(workload_, Inner(reply).usage().queue_seconds());
-    return reply;
+  // A unary call sends what the stream's message wraps.
+  bool SerializeReply(Part& part, bool streaming, grpc::ByteBuffer& bytes) {
+    auto& typed = static_cast<TypedPart<typename CodecType::StreamResponse>&>(part);
+    auto& inner = Inner(typed.reply());
+    if (inner.has_usage()) metrics_.CountQueueTime(workload_, inner.usage().queue_seconds());
+    return streaming
+               ? Serialize(typed.reply(), typed.TakeAttachment(), InnerField(typed.reply()), bytes)
+               : Serialize(inner, typed.TakeAttachment(), 0, bytes);
   }
 
   Call& call() { return *call_; }
@@ -124,7 +99,7 @@ class UnaryTransport final : public ReactorTransport<CodecType, grpc::ServerUnar
  private:
   void Read() override { this->ReadOnly(request_); }
   void Write(Part& part) override {
-    this->call().OnWritten(Serialize(Inner(this->ReplyOf(part)), response_));
+    this->call().OnWritten(this->SerializeReply(part, /*streaming=*/false, response_));
   }
 
   const grpc::ByteBuffer& request_;
@@ -140,7 +115,8 @@ class StreamingTransport : public ReactorTransport<CodecType, Reactor> {
 
  private:
   void Write(Part& part) final {
-    if (!Serialize(this->ReplyOf(part), outgoing_)) return this->call().OnWritten(false);
+    if (!this->SerializeReply(part, /*streaming=*/true, outgoing_))
+      return this->call().OnWritten(false);
     this->StartWrite(&outgoing_);
   }
 

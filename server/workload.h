@@ -21,6 +21,7 @@ inline constexpr std::array kKernels = {
     &pricing::kBoundary,
     &pricing::kGrid,
     &pi::kPlain,
+    &pi::kSobol,
     &scan::kScan,
     &bigint::kAdd,
     &bigint::kMultiply,

@@ -26,7 +26,9 @@ struct ImpliedVolFlags {
 };
 
 struct PiFlags {
-  uint64_t samples = 1'000'000'000;
+  std::optional<uint64_t> samples;
+  v1::PiMethod method = v1::PI_METHOD_PLAIN;
+  std::optional<double> target_error;
   std::optional<uint64_t> seed;
   uint64_t first_sample = 0;
   bool json = false;
@@ -35,9 +37,17 @@ struct PiFlags {
 struct ScanFlags {
   std::string file;
   v1::ScanOp op = v1::SCAN_OP_SUM;
-  v1::DataType dtype = v1::DATA_TYPE_F64;
+  std::optional<v1::DataType> dtype;
   bool exclusive = false;
+  bool reverse = false;
   bool wrap = false;
+  bool widen = false;
+  uint64_t row_length = 0;
+  std::optional<std::string> initial;
+  std::optional<std::string> coefficient;  // a number, or else a column
+  std::optional<std::string> column;
+  std::optional<std::string> by;
+  std::string output;  // the path, which decides the format
 };
 
 struct BigintFlags {

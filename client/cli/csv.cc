@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 
 namespace warpcalc::cli {
@@ -33,7 +35,42 @@ std::optional<bool> SplitLine(std::string_view line, bool quoted, Record& record
   return quoted;
 }
 
+// "Dividend Yield" is dividend_yield.
+std::string ColumnKey(const std::string& name) {
+  std::string key(Trim(name));
+  absl::AsciiStrToLower(&key);
+  std::ranges::replace_if(key, [](char c) { return c == ' ' || c == '-'; }, '_');
+  return key;
+}
+
 }  // namespace
+
+std::string_view Trim(const std::string& cell) {
+  const auto trimmed = absl::StripAsciiWhitespace(cell);
+  return {trimmed.data(), trimmed.size()};
+}
+
+absl::StatusOr<size_t> FindColumn(const LineReader& lines, const Record& header,
+                                  const std::string& name) {
+  const auto matches = [key = ColumnKey(name)](const std::string& cell) {
+    return ColumnKey(cell) == key;
+  };
+  if (std::ranges::count_if(header, matches) > 1)
+    return lines.Error("the header has two columns named " + name);
+  return std::ranges::find_if(header, matches) - header.begin();
+}
+
+absl::StatusOr<bool> ReadRow(LineReader& lines, size_t width, Record& record) {
+  absl::StatusOr<bool> more = ReadRecord(lines, record);
+  if (!more.value_or(false)) return more;
+  // Editors drop trailing empty cells. An extra cell is more likely a stray comma in a number.
+  if (record.size() > width) {
+    return lines.Error(
+        absl::StrFormat("the row has %d cells and the header %d", record.size(), width));
+  }
+  record.resize(width);
+  return true;
+}
 
 absl::StatusOr<bool> ReadRecord(LineReader& lines, Record& record) {
   std::string line;

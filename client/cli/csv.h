@@ -14,6 +14,15 @@ using Record = std::vector<std::string>;
 // Reads the next record that has a non-blank cell, or returns false after the last.
 absl::StatusOr<bool> ReadRecord(LineReader& lines, Record& record);
 
+// The same, for a record under a header of `width` cells.
+absl::StatusOr<bool> ReadRow(LineReader& lines, size_t width, Record& record);
+
+// Where a column is, whatever its letter case and spacing; the header's size if it is missing.
+absl::StatusOr<size_t> FindColumn(const LineReader& lines, const Record& header,
+                                  const std::string& name);
+
+std::string_view Trim(const std::string& cell);
+
 // Appends the cells with commas between them, quoted where they need it, and no line end.
 void AppendCells(std::span<const std::string> cells, std::string& text);
 

@@ -44,6 +44,17 @@ CLI::Option* AddCount(CLI::App& app, const std::string& flag, Target& value,
   return app.add_option_function<std::string>(flag, take, help)->type_name("N");
 }
 
+// CLI11's own conversion would take an empty value for none.
+void AddText(CLI::App& app, const std::string& flag, const std::string& type,
+             const std::string& help, const std::function<void(const std::string&)>& take) {
+  app.add_option_function<std::string>(flag, take, help)->type_name(type);
+}
+
+void AddText(CLI::App& app, const std::string& flag, const std::string& type,
+             const std::string& help, std::optional<std::string>& value) {
+  AddText(app, flag, type, help, [&value](const std::string& text) { value = text; });
+}
+
 void AddFlags(CLI::App& app, PriceFlags& flags) {
   app.add_option("FILE", flags.file,
                  "CSV with style,type,spot,strike,rate,dividend_yield,volatility,expiry_years; - "
@@ -68,8 +79,18 @@ void AddFlags(CLI::App& app, ImpliedVolFlags& flags) {
 }
 
 void AddFlags(CLI::App& app, PiFlags& flags) {
-  AddCount<uint64_t>(app, "--samples", flags.samples, "How many points to draw")
+  AddCount<uint64_t>(app, "--samples", flags.samples,
+                     "How many points to draw; with --target-error, the most")
       ->default_str("1e9");
+  AddChoice(app, "--method", flags.method,
+            {{"plain", v1::PI_METHOD_PLAIN}, {"sobol", v1::PI_METHOD_SOBOL}},
+            "sobol needs far fewer points");
+  AddText(app, "--target-error", "E", "Stop once the 95% half-width is at most this",
+          [&flags](const std::string& text) {
+            flags.target_error = ParseNumber<double>(text);
+            if (!flags.target_error)
+              throw CLI::ValidationError("--target-error", "got " + text + ", expected a number");
+          });
   AddCount<uint64_t>(app, "--seed", flags.seed,
                      "The generator's key; drawn by the server if left out");
   AddCount<uint64_t>(app, "--first-sample", flags.first_sample,
@@ -78,9 +99,19 @@ void AddFlags(CLI::App& app, PiFlags& flags) {
 }
 
 void AddFlags(CLI::App& app, ScanFlags& flags) {
-  app.add_option("FILE", flags.file, "One number a line; - for standard input")->required();
+  app.add_option("FILE", flags.file,
+                 "One number a line, CSV with --column, or a .npy file; - for standard input")
+      ->required();
   AddChoice(app, "--op", flags.op,
-            {{"sum", v1::SCAN_OP_SUM}, {"min", v1::SCAN_OP_MIN}, {"max", v1::SCAN_OP_MAX}},
+            {{"sum", v1::SCAN_OP_SUM},
+             {"min", v1::SCAN_OP_MIN},
+             {"max", v1::SCAN_OP_MAX},
+             {"product", v1::SCAN_OP_PRODUCT},
+             {"and", v1::SCAN_OP_AND},
+             {"or", v1::SCAN_OP_OR},
+             {"xor", v1::SCAN_OP_XOR},
+             {"logsumexp", v1::SCAN_OP_LOGSUMEXP},
+             {"linear", v1::SCAN_OP_LINEAR}},
             "What to accumulate");
   AddChoice(app, "--dtype", flags.dtype,
             {{"f64", v1::DATA_TYPE_F64},
@@ -89,9 +120,18 @@ void AddFlags(CLI::App& app, ScanFlags& flags) {
              {"i64", v1::DATA_TYPE_I64},
              {"u32", v1::DATA_TYPE_U32},
              {"u64", v1::DATA_TYPE_U64}},
-            "The type of items and results");
+            "The type of items and results; a .npy file has its own");
   app.add_flag("--exclusive", flags.exclusive, "Leave each item out of its own result");
-  app.add_flag("--wrap", flags.wrap, "Let integer sums wrap instead of failing");
+  app.add_flag("--reverse", flags.reverse, "Scan from the last item to the first");
+  app.add_flag("--wrap", flags.wrap, "Let integers wrap instead of failing");
+  app.add_flag("--widen", flags.widen, "Give 64-bit results for 32-bit items");
+  AddText(app, "--initial", "X", "The value that each segment starts from", flags.initial);
+  AddText(app, "--coefficient", "A|NAME",
+          "For linear: x[i] = A * x[i-1] + item[i]; a number or a column", flags.coefficient);
+  AddText(app, "--column", "NAME", "Read CSV, scan this column and append the results",
+          flags.column);
+  AddText(app, "--by", "NAME", "Start afresh wherever this column's value changes", flags.by);
+  AddCount<uint64_t>(app, "--row-length", flags.row_length, "Start afresh every so many items");
 }
 
 void AddFlags(CLI::App& app, BigintFlags& flags) {
@@ -101,14 +141,15 @@ void AddFlags(CLI::App& app, BigintFlags& flags) {
   app.add_option("--file", flags.file,
                  "CSV with op,a,b,m, or for sum and product with a; - for standard input")
       ->type_name("FILE");
-  app.add_option("--modulus", flags.modulus, "For sum and product")->type_name("M");
+  AddText(app, "--modulus", "M", "For sum and product", flags.modulus);
   app.add_flag("--floor", flags.floor, "Round quotients down, not towards zero");
   app.add_flag("--hex", flags.hex, "Print hex, which is quicker and has no limit of its own");
 }
 
 void AddFlags(CLI::App& app, InfoFlags& flags) { app.add_flag("--json", flags.json, "Print JSON"); }
 
-using Command = std::function<Outcome(const client::Client&, std::ostream&)>;
+using Command =
+    std::function<Outcome(const client::Client&, const std::string& output_path, std::ostream&)>;
 
 // Sets `chosen` if the command line names this command.
 template <class Flags>
@@ -117,7 +158,9 @@ void AddCommand(CLI::App& app, const std::string& name, const std::string& help,
   CLI::App& command = *app.add_subcommand(name, help);
   AddFlags(command, *flags);
   command.callback([flags, &chosen] {
-    chosen = [flags](const client::Client& client, std::ostream& out) {
+    chosen = [flags](const client::Client& client, [[maybe_unused]] const std::string& output_path,
+                     std::ostream& out) {
+      if constexpr (requires { flags->output; }) flags->output = output_path;
       return Run(client, *flags, out);
     };
   });
@@ -127,7 +170,7 @@ Outcome RunCommand(const Command& command, const client::Options& options,
                    const std::string& output_path) {
   Output output;
   if (absl::Status status = output.Open(output_path); !status.ok()) return status;
-  Outcome outcome = command(client::Client(options), output.stream());
+  Outcome outcome = command(client::Client(options), output_path, output.stream());
   if (!outcome.ok()) return outcome;
   if (absl::Status status = output.Commit(); !status.ok()) return status;
   return outcome;
@@ -150,11 +193,17 @@ int Main(int argc, char** argv) {
   AddCommand<ImpliedVolFlags>(app, "implied-vol",
                               "Find the volatilities of a CSV file of quoted options", command);
   AddCommand<PiFlags>(app, "pi", "Estimate pi from random points", command);
-  AddCommand<ScanFlags>(app, "scan", "Compute running sums, minima or maxima", command);
+  AddCommand<ScanFlags>(app, "scan", "Compute running sums, products, extremes and the like",
+                        command);
   AddCommand<BigintFlags>(app, "bigint", "Compute with big integers", command);
   AddCommand<InfoFlags>(app, "info", "Show the server's device and limits", command);
   try {
     app.parse(argc, argv);
+    // CLI11 has read these as lists.
+    for (const std::string_view word : std::span(argv, argc)) {
+      if (word.starts_with('[') && word.ends_with(']') && app.got_subcommand("bigint"))
+        throw CLI::ValidationError(std::string(word), "not an integer");
+    }
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kAllWell : kBadUsage;
   }

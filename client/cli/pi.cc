@@ -11,7 +11,11 @@ namespace warpcalc::cli {
 
 Outcome Run(const client::Client& client, const PiFlags& flags, std::ostream& out) {
   v1::PiRequest request;
-  request.set_samples(flags.samples);
+  request.set_samples(flags.samples.value_or(flags.target_error ? 0 : 1'000'000'000));
+  if (flags.samples == 0U)
+    return absl::InvalidArgumentError("--samples: got 0, expected at least 1");
+  request.set_method(flags.method);
+  if (flags.target_error) request.set_target_error(*flags.target_error);
   request.set_first_sample(flags.first_sample);
   if (flags.seed) request.set_seed(*flags.seed);
 
@@ -22,25 +26,32 @@ Outcome Run(const client::Client& client, const PiFlags& flags, std::ostream& ou
     report.Add(response.usage());
     result = response;
     if (show_progress) {
-      const double done =
-          static_cast<double>(response.samples()) / static_cast<double>(flags.samples);
-      absl::FPrintF(stderr, "\r%5.1f%%  %.10f", 100 * done, response.estimate());
+      absl::FPrintF(stderr, "\r%.3g samples  %.10f +- %.1e\x1b[K", response.samples(),
+                    response.estimate(), (response.high() - response.low()) / 2);
     }
     return absl::OkStatus();
   });
   if (show_progress) absl::FPrintF(stderr, "\r\x1b[K");
   if (!status.ok()) return status;
 
+  const char* const stop = result.stop() == v1::PI_STOP_TARGET_ERROR ? "target_error"
+                           : result.stop() == v1::PI_STOP_WORK_LIMIT ? "work_limit"
+                                                                     : "samples";
   if (flags.json) {
-    out << nlohmann::ordered_json{{"estimate", result.estimate()}, {"low", result.low()},
-                                  {"high", result.high()},         {"samples", result.samples()},
-                                  {"hits", result.hits()},         {"seed", result.seed()}}
+    out << nlohmann::ordered_json{{"estimate", result.estimate()},
+                                  {"low", result.low()},
+                                  {"high", result.high()},
+                                  {"samples", result.samples()},
+                                  {"hits", result.hits()},
+                                  {"seed", result.seed()},
+                                  {"stop", stop}}
         << '\n';
   } else {
     out << absl::StrFormat(
-        "estimate  %s\n95%%       %s to %s\nsamples   %d\nhits      %d\nseed      %d\n",
+        "estimate  %s\n95%%       %s to %s\nsamples   %d\nhits      %d\nseed      %d\nstop      "
+        "%s\n",
         FormatNumber(result.estimate()), FormatNumber(result.low()), FormatNumber(result.high()),
-        result.samples(), result.hits(), result.seed());
+        result.samples(), result.hits(), result.seed(), stop);
   }
   report.Print(result.samples(), "sample");
   return 0;

@@ -1,28 +1,8 @@
 #include "client/cli/table.h"
 
-#include <algorithm>
 #include <utility>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/str_format.h"
-
 namespace warpcalc::cli {
-namespace {
-
-std::string_view Trim(const std::string& cell) {
-  const auto trimmed = absl::StripAsciiWhitespace(cell);
-  return {trimmed.data(), trimmed.size()};
-}
-
-// "Dividend Yield" is dividend_yield.
-std::string ColumnKey(const std::string& name) {
-  std::string key(Trim(name));
-  absl::AsciiStrToLower(&key);
-  std::ranges::replace_if(key, [](char c) { return c == ' ' || c == '-'; }, '_');
-  return key;
-}
-
-}  // namespace
 
 absl::StatusOr<std::unique_ptr<Table>> Table::Open(const std::string& path,
                                                    const std::vector<Column>& columns,
@@ -38,18 +18,16 @@ absl::Status Table::ReadHeader(const std::vector<Column>& columns, const Record&
   Record header;
   if (const absl::StatusOr<bool> read = ReadRecord(lines_, header); !read.ok())
     return read.status();
-  Record keys(header.size());
-  std::ranges::transform(header, keys.begin(), ColumnKey);
   for (const Column& column : columns) {
-    const auto count = std::ranges::count(keys, column.name);
-    if (count > 1) return lines_.Error("the header has two columns named " + column.name);
-    if (count == 0 && column.required) {
+    const absl::StatusOr<size_t> place = FindColumn(lines_, header, column.name);
+    if (!place.ok()) return place.status();
+    if (*place == header.size() && column.required) {
       std::string names;
       for (const Column& each : columns)
         names += each.required ? (names.empty() ? "" : ",") + each.name : "";
       return lines_.Error("the header has no column " + column.name + "; expected " + names);
     }
-    places_.push_back(std::ranges::find(keys, column.name) - keys.begin());
+    places_.push_back(*place);
   }
   width_ = header.size();
   result_count_ = result_names.size();
@@ -59,17 +37,7 @@ absl::Status Table::ReadHeader(const std::vector<Column>& columns, const Record&
   return absl::OkStatus();
 }
 
-absl::StatusOr<bool> Table::ReadRow() {
-  absl::StatusOr<bool> more = ReadRecord(lines_, record_);
-  if (!more.value_or(false)) return more;
-  // Editors drop trailing empty cells. An extra cell is more likely a stray comma in a number.
-  if (record_.size() > width_) {
-    return lines_.Error(
-        absl::StrFormat("the row has %d cells and the header %d", record_.size(), width_));
-  }
-  record_.resize(width_);
-  return true;
-}
+absl::StatusOr<bool> Table::ReadRow() { return cli::ReadRow(lines_, width_, record_); }
 
 std::string_view Table::cell(size_t index) const {
   return places_[index] < width_ ? Trim(record_[places_[index]]) : std::string_view();

@@ -1,6 +1,7 @@
 // Integers to and from digits.
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,12 @@ constexpr uint64_t MostDecimalDigits(uint64_t bytes) { return bytes * 240'824 / 
 // The memory that converting a value of `bytes` takes while it lasts, either way.
 constexpr uint64_t ConversionBytes(uint64_t bytes, int base) {
   return bytes * (base == 16 ? 5 : 16);
+}
+
+// Roughly, either way.
+inline double ConversionSeconds(uint64_t decimal_digits) {
+  const auto digits = static_cast<double>(decimal_digits);
+  return 2.5e-9 * digits * std::sqrt(std::sqrt(digits));
 }
 
 // A checked numeral: an optional sign, then decimal digits, or 0x and hexadecimal ones.

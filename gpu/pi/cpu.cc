@@ -1,5 +1,5 @@
 #include "gpu/pi/kernels.h"
-#include "gpu/pi/math.h"
+#include "gpu/pi/sobol.h"
 
 namespace warpcalc::pi {
 namespace {
@@ -24,7 +24,18 @@ uint32_t CountChunk(const Samples& chunk) {
   return hits;
 }
 
+WARPCALC_VECTORISED uint32_t CountPoints(const Scramble& scramble, uint64_t first, uint64_t end) {
+  return CountSobolHits(scramble, first, end);
+}
+
 }  // namespace
+
+void CountSobolHitsOnCpu(const Batch& batch) {
+  for (uint64_t unit = 0; unit < batch.units; ++unit) {
+    const SobolChunk chunk(batch, unit);
+    *chunk.hits += CountPoints(*chunk.scramble, chunk.first, chunk.end);
+  }
+}
 
 void CountHitsOnCpu(const Batch& batch) {
   for (uint32_t i = 0; i < batch.piece_count; ++i) {

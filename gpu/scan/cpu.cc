@@ -1,93 +1,96 @@
 #include <algorithm>
 #include <array>
-#include <span>
+#include <bit>
 
 #include "gpu/core/sizes.h"
 #include "gpu/scan/kernels.h"
-#include "gpu/scan/math.h"
+#include "gpu/scan/order.h"
+#include "gpu/scan/settings.h"
 
 namespace warpcalc::scan {
 namespace {
 
 template <class Op>
-class TileScanner {
+class PieceScanner {
  public:
-  using Item = typename Op::Item;
-  using Total = typename Op::Total;
-  static constexpr uint64_t kRunItems = kRunBytes / sizeof(Item);
-  static constexpr uint64_t kTileItems = kTileBytes / sizeof(Item);
+  PieceScanner(const Batch& batch, const Piece& piece)
+      : header_(*batch.At<const InputHeader>(piece.input)),
+        result_(*batch.At<OutputHeader>(piece.output)),
+        input_(batch.At<const Item>(piece.input + sizeof(InputHeader))),
+        heads_(header_.heads == 0 ? nullptr
+                                  : batch.At<const uint64_t>(piece.input + header_.heads)),
+        output_(batch.At<Item>(piece.output + sizeof(OutputHeader))),
+        start_(header_.start.As<Total>()) {}
 
-  static void ScanPiece(const Batch& batch, const Piece& piece) {
-    const InputHeader& header = *batch.At<const InputHeader>(piece.input);
-    OutputHeader& result = *batch.At<OutputHeader>(piece.output);
-    const Item* const input = batch.At<const Item>(piece.input + sizeof(InputHeader));
-    Item* const output = batch.At<Item>(piece.output + sizeof(OutputHeader));
-
-    auto prefix = FromBits<Total>(header.carry);
-    for (uint64_t first = 0; first < header.items; first += kTileItems) {
-      const uint64_t items = std::min(header.items - first, kTileItems);
-      const uint64_t runs = DivideRoundingUp(items, kRunItems);
-      const std::array<Total, kRunsPerTile + 1> in_tile = RunPrefixes(input + first, runs);
-      for (uint64_t run = 0; run < runs; ++run) {
-        const uint64_t start = first + run * kRunItems;
-        const uint64_t overflow =
-            ScanRun(Op::Combine(prefix, in_tile[run]), input + start, output + start);
-        if (overflow < kRunItems && header.find_overflow && result.items_from_overflow == 0) {
-          result.items_from_overflow = header.items - (start + overflow);
-        }
+  void Scan() {
+    Partial<Op> prefix{header_.carry.As<Total>()};
+    const uint64_t runs = DivideRoundingUp(header_.items, kRunItems);
+    for (uint64_t tile = 0; tile < runs; tile += kRunsPerTile) {
+      Partial<Op> groups;
+      for (uint64_t first = tile; first < std::min(runs, tile + kRunsPerTile);
+           first += kRunsPerGroup) {
+        const uint64_t count = std::min<uint64_t>(runs - first, kRunsPerGroup);
+        const std::array<Partial<Op>, kRunsPerGroup> through = ScanGroup(first, count);
+        for (uint64_t i = 0; i < count; ++i)
+          ScanRun(first + i, prefix.Then(i == 0 ? groups : groups.Then(through[i - 1])).total);
+        groups = groups.Then(through.back());
       }
-      prefix = Op::Combine(prefix, in_tile.back());
-      if (items == kTileItems) result.carry = ToBits(prefix);
+      prefix = prefix.Then(groups);
+      if ((tile + kRunsPerTile) * kRunItems <= header_.items)
+        result_.carry = AnyTotal::Of(prefix.total);
     }
   }
 
  private:
-  // What precedes each run within the tile, and last the tile's total.
-  static std::array<Total, kRunsPerTile + 1> RunPrefixes(const Item* input, uint64_t runs) {
-    std::array<Total, kRunsPerTile + 1> prefixes{};
-    Total before_group = Identity<Op>();
-    for (uint64_t first = 0; first < runs; first += kRunsPerGroup) {
-      std::array<Total, kRunsPerGroup> totals{};
-      totals.fill(Identity<Op>());
-      for (uint64_t run = first; run < std::min(runs, first + kRunsPerGroup); ++run) {
-        for (const Item item : std::span(input + run * kRunItems, kRunItems)) {
-          totals[run - first] = Op::Combine(totals[run - first], static_cast<Total>(item));
-        }
-      }
-      for (int distance = 1; distance < kRunsPerGroup; distance *= 2) {
-        for (int i = kRunsPerGroup - 1; i >= distance; --i) {
-          totals[i] = Op::Combine(totals[i - distance], totals[i]);
-        }
-      }
-      prefixes[first] = before_group;
-      for (int i = 1; i < kRunsPerGroup; ++i)
-        prefixes[first + i] = Op::Combine(before_group, totals[i - 1]);
-      before_group = Op::Combine(before_group, totals.back());
+  using Item = typename Op::Item;
+  using Total = typename Op::Total;
+  static constexpr uint64_t kRunItems = kRunBytes / sizeof(Item);
+
+  uint64_t HeadsOf(uint64_t run) const { return heads_ == nullptr ? 0 : heads_[run]; }
+
+  std::array<Partial<Op>, kRunsPerGroup> ScanGroup(uint64_t first, uint64_t count) const {
+    std::array<Partial<Op>, kRunsPerGroup> runs;
+    for (uint64_t run = 0; run < count; ++run) {
+      // Only the items from the last head on count.
+      const uint64_t heads = HeadsOf(first + run);
+      Total total = heads == 0 ? Op::Identity() : start_;
+      for (uint64_t i = std::bit_width(heads | 1) - 1; i < kRunItems; ++i)
+        total = Op::Take(total, input_[(first + run) * kRunItems + i]);
+      runs[run] = {total, heads != 0};
     }
-    prefixes.back() = before_group;
-    return prefixes;
+    for (int distance = 1; distance < kRunsPerGroup; distance *= 2) {
+      for (int i = kRunsPerGroup - 1; i >= distance; --i)
+        runs[i] = runs[i - distance].Then(runs[i]);
+    }
+    return runs;
   }
 
-  // Returns the first item that overflowed, or kRunItems.
-  static uint64_t ScanRun(Total total, const Item* input, Item* output) {
-    uint64_t overflow = kRunItems;
-    for (uint64_t i = 0; i < kRunItems; ++i) {
-      const auto item = static_cast<Total>(input[i]);
-      const Total next = Op::Combine(total, item);
-      if (Op::Overflows(total, item, next)) overflow = std::min(overflow, i);
-      total = next;
-      output[i] = ToItem<Op>(total);
+  void ScanRun(uint64_t run, Total total) {
+    uint64_t heads = HeadsOf(run);
+    uint64_t overflow = UINT64_MAX;
+    for (uint64_t i = run * kRunItems; i < (run + 1) * kRunItems; ++i, heads /= 2) {
+      const Total before = heads % 2 != 0 ? start_ : total;
+      total = Op::Take(before, input_[i]);
+      if (Op::Overflows(before, input_[i], total)) overflow = std::min(overflow, i);
+      output_[i] = Op::Result(total);
     }
-    return overflow;
+    if (overflow < header_.items && header_.find_overflow && result_.items_from_overflow == 0)
+      result_.items_from_overflow = header_.items - overflow;
   }
+
+  const InputHeader& header_;
+  OutputHeader& result_;
+  const Item* input_;
+  const uint64_t* heads_;
+  Item* output_;
+  Total start_;
 };
 
 }  // namespace
 
 void ScanOnCpu(const Batch& batch) {
   VisitOperator(batch.variant, [&]<class Op>(Op) {
-    for (uint32_t i = 0; i < batch.piece_count; ++i)
-      TileScanner<Op>::ScanPiece(batch, batch.piece(i));
+    for (uint32_t i = 0; i < batch.piece_count; ++i) PieceScanner<Op>(batch, batch.piece(i)).Scan();
   });
 }
 

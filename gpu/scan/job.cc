@@ -3,95 +3,110 @@
 #include <algorithm>
 
 #include "gpu/core/bytes.h"
-#include "gpu/scan/kernels.h"
+#include "gpu/scan/order.h"
 
 namespace warpcalc::scan {
 
-uint64_t ItemBytes(ItemType type) {
-  return VisitItemType(type, [](auto item) { return sizeof item; });
-}
-
 Scanner::Scanner(const Settings& settings)
-    : settings_(settings), item_bytes_(ItemBytes(settings.type)) {
-  VisitOperator(VariantOf(settings.op, settings.type), [&]<class Op>(Op) {
-    Store(identity_, Op::kIdentity);
-    Store(last_result_, Op::kEmpty);
-    carry_ = ToBits(Identity<Op>());
+    : settings_(settings), item_bytes_(KernelItemBytes(settings)), neutral_(item_bytes_) {
+  VisitOperator(settings.variant(), [&]<class Op>(Op) {
+    Store(neutral_, typename Op::Item{Op::kNeutral});
+    start_ = AnyTotal::Of(Op::Lift(settings.initial ? Load<typename Op::Value>(*settings.initial)
+                                   : settings.exclusive ? Op::kEmpty
+                                                        : Op::kNeutral));
+    state_bytes_ = kTileStateBytes<typename Op::Total>;
   });
+  progress_.carry = start_;
+  std::ranges::copy(neutral_, progress_.delayed.begin());
 }
 
-void Scanner::Begin(std::span<const std::byte> input, std::span<std::byte> output) {
-  input_ = input;
-  output_ = output;
+void Scanner::Begin(const Stretch& stretch) {
+  stretch_ = stretch;
+  MarkHeads(settings_, stretch, progress_);
+  if (!IsPlain(settings_)) Arrange(settings_, stretch, neutral_, progress_, arranged_);
+  items_ = IsPlain(settings_) ? stretch.items : arranged_;
 }
 
 std::optional<uint64_t> Scanner::End() {
-  const uint64_t open_bytes = (open_tile_.size() + input_.size()) % kTileBytes;
-  if (open_tile_.size() + input_.size() >= kTileBytes) open_tile_.clear();
-  const std::span<const std::byte> rest = input_.last(open_bytes - open_tile_.size());
-  open_tile_.insert(open_tile_.end(), rest.begin(), rest.end());
-  position_ += input_.size() / item_bytes_;
-  Begin({}, {});
+  std::vector<std::byte>& open = progress_.open_tile;
+  const uint64_t bytes = open.size() + items_.size();
+  if (bytes >= kTileBytes) open.clear();
+  const std::span<const std::byte> rest = items_.last(bytes % kTileBytes - open.size());
+  open.insert(open.end(), rest.begin(), rest.end());
+  if (!progress_.heads.empty()) {
+    const auto heads = std::span(progress_.heads).subspan(bytes / kTileBytes * kRunsPerTile);
+    progress_.heads = std::ranges::count(heads, 0U) == std::ssize(heads)
+                          ? std::vector<uint64_t>()
+                          : std::vector(heads.begin(), heads.end());
+  }
+  progress_.position += items_.size() / item_bytes_;
+  items_ = {};
+  arranged_ = std::vector<std::byte>();
+  return overflow_;
+}
 
-  const uint64_t delay = settings_.exclusive ? 1 : 0;
-  if (overflow_ && *overflow_ + delay < position_) return *overflow_ + delay;
-  return std::nullopt;
+uint64_t Scanner::UnitBytes() const {
+  return std::min<uint64_t>(RoundUp(progress_.open_tile.size() + items_.size(), kRunBytes),
+                            kTileBytes);
 }
 
 JobShape Scanner::Shape(DeviceKind /*device*/) const {
-  const uint64_t bytes = input_.empty() ? 0 : open_tile_.size() + input_.size();
-  const uint64_t tile_bytes = std::min<uint64_t>(RoundUp(bytes, kRunBytes), kTileBytes);
+  const uint64_t bytes = items_.empty() ? 0 : progress_.open_tile.size() + items_.size();
+  const uint64_t head_bytes =
+      progress_.heads.empty() ? 0 : UnitBytes() / kRunBytes * sizeof(uint64_t);
   return {.kernel = &kScan,
-          .variant = VariantOf(settings_.op, settings_.type),
+          .variant = settings_.variant(),
           .units = DivideRoundingUp(bytes, kTileBytes),
-          .unit_cost = static_cast<double>(tile_bytes),
+          .unit_cost = static_cast<double>(UnitBytes()),
           .units_per_multiprocessor = 6,
           .ordered = true,
-          .input = {sizeof(InputHeader), tile_bytes},
-          .output = {sizeof(OutputHeader), tile_bytes},
-          .scratch = {kTicketBytes, kTileStateBytes}};
+          .input = {sizeof(InputHeader), UnitBytes() + head_bytes},
+          .output = {sizeof(OutputHeader), UnitBytes()},
+          .scratch = {kTicketBytes, state_bytes_}};
 }
 
 Range Scanner::BytesOf(Range tiles) const {
   const uint64_t first = tiles.first * kTileBytes;
-  return {first, std::min(tiles.count * kTileBytes, open_tile_.size() + input_.size() - first)};
+  return {first,
+          std::min(tiles.count * kTileBytes, progress_.open_tile.size() + items_.size() - first)};
 }
 
 void Scanner::Stage(Range range, std::span<std::byte> input) const {
+  const std::vector<std::byte>& open = progress_.open_tile;
   const Range bytes = BytesOf(range);
-  Store(input,
-        InputHeader{
-            .items = bytes.count / item_bytes_, .carry = carry_, .find_overflow = !settings_.wrap});
+  const uint64_t runs = DivideRoundingUp(bytes.count, kRunBytes);
+  const uint64_t heads = progress_.heads.empty() ? 0 : sizeof(InputHeader) + runs * kRunBytes;
+  Store(input, InputHeader{.items = bytes.count / item_bytes_,
+                           .heads = heads,
+                           .carry = progress_.carry,
+                           .start = start_,
+                           .find_overflow = !settings_.wrap});
   const std::span<std::byte> items = input.subspan(sizeof(InputHeader));
-  const uint64_t old = range.first == 0 ? open_tile_.size() : 0;
-  std::copy_n(open_tile_.begin(), old, items.begin());
-  std::ranges::copy(input_.subspan(bytes.first + old - open_tile_.size(), bytes.count - old),
-                    items.subspan(old).begin());
-  for (uint64_t at = bytes.count; at % kRunBytes != 0; at += item_bytes_) {
-    std::copy_n(identity_.begin(), item_bytes_, items.subspan(at).begin());
+  const uint64_t old = range.first == 0 ? open.size() : 0;
+  std::copy_n(open.begin(), old, items.begin());
+  std::ranges::copy(items_.subspan(bytes.first + old - open.size(), bytes.count - old),
+                    &items[old]);
+  for (uint64_t at = bytes.count; at % kRunBytes != 0; at += item_bytes_)
+    std::ranges::copy(neutral_, &items[at]);
+  if (heads != 0) {
+    std::ranges::copy(
+        std::as_bytes(std::span(progress_.heads).subspan(range.first * kRunsPerTile, runs)),
+        &input[heads]);
   }
 }
 
 void Scanner::Collect(Range range, std::span<const std::byte> output) {
+  const uint64_t open = progress_.open_tile.size();
   const Range bytes = BytesOf(range);
   const auto header = Load<OutputHeader>(output);
-  if (bytes.count >= kTileBytes) carry_ = header.carry;
-  const uint64_t end = bytes.first + bytes.count - open_tile_.size();  // in input_ and output_
-  if (!overflow_ && header.items_from_overflow != 0) {
-    overflow_ = position_ + end / item_bytes_ - header.items_from_overflow;
-  }
+  if (bytes.count >= kTileBytes) progress_.carry = header.carry;
+  if (!overflow_ && header.items_from_overflow != 0)
+    overflow_ =
+        progress_.position + (bytes.end() - open) / item_bytes_ - header.items_from_overflow;
 
-  const uint64_t old = range.first == 0 ? open_tile_.size() : 0;
-  std::span<const std::byte> results =
-      output.subspan(sizeof(OutputHeader) + old, bytes.count - old);
-  std::span<std::byte> to = output_.subspan(end - results.size(), results.size());
-  if (settings_.exclusive) {
-    std::copy_n(last_result_.begin(), item_bytes_, to.begin());
-    std::ranges::copy(results.last(item_bytes_), last_result_.begin());
-    results = results.first(results.size() - item_bytes_);
-    to = to.subspan(item_bytes_);
-  }
-  std::ranges::copy(results, to.begin());
+  const uint64_t old = range.first == 0 ? open : 0;
+  Deliver(settings_, stretch_, (bytes.first + old - open) / item_bytes_,
+          output.subspan(sizeof(OutputHeader) + old, bytes.count - old));
 }
 
 }  // namespace warpcalc::scan

@@ -6,6 +6,8 @@
 #include <cuda_pipeline_primitives.h>
 
 #include "gpu/scan/look_back.cuh"
+#include "gpu/scan/order.h"
+#include "gpu/scan/settings.h"
 
 namespace warpcalc::scan {
 namespace {
@@ -50,33 +52,38 @@ class Group {
     __syncwarp();  // lanes read what other lanes loaded
   }
 
-  __device__ Total RunTotal() const {
-    Total total = Identity<Op>();
+  // `heads` are the lane's run's. A warp without any takes the loops that do not look for them.
+  template <bool kSegmented>
+  __device__ Total RunTotal(uint64_t heads, const Total& start) const {
+    Total total = Op::Identity();
     if (lane_ >= runs_) return total;
-#pragma unroll 4
-    for (int i = 0; i < kChunksPerRun; ++i) {
+#pragma unroll kUnroll
+    for (int i = 0; i < kChunksPerRun; ++i, heads >>= Chunk<Item>::kItems) {
       const Chunk<Item> chunk = chunks_[Swizzle(lane_ * kChunksPerRun + i)];
 #pragma unroll
-      for (const Item item : chunk.items) total = Op::Combine(total, static_cast<Total>(item));
+      for (int j = 0; j < Chunk<Item>::kItems; ++j)
+        total = Op::Take(kSegmented && (heads & 1U << j) != 0 ? start : total, chunk.items[j]);
     }
     return total;
   }
 
   // Replaces the run's items by their results. Returns the first that overflowed, or -1.
-  __device__ int ScanRun(Total total) {
+  template <bool kSegmented>
+  __device__ int ScanRun(Total total, uint64_t heads, const Total& start) {
     constexpr int kNone = 1 << 30;
     int overflow = kNone;
     if (lane_ >= runs_) return -1;
-#pragma unroll 4
-    for (int i = 0; i < kChunksPerRun; ++i) {
+#pragma unroll kUnroll
+    for (int i = 0; i < kChunksPerRun; ++i, heads >>= Chunk<Item>::kItems) {
       Chunk<Item>& place = chunks_[Swizzle(lane_ * kChunksPerRun + i)];
       Chunk<Item> chunk = place;
 #pragma unroll
       for (int j = 0; j < Chunk<Item>::kItems; ++j) {
-        const auto item = static_cast<Total>(chunk.items[j]);
-        const Total next = Op::Combine(total, item);
-        if (Op::Overflows(total, item, next)) overflow = min(overflow, i * Chunk<Item>::kItems + j);
-        chunk.items[j] = ToItem<Op>(total = next);
+        const Total before = kSegmented && (heads & 1U << j) != 0 ? start : total;
+        total = Op::Take(before, chunk.items[j]);
+        if (Op::Overflows(before, chunk.items[j], total))
+          overflow = min(overflow, i * Chunk<Item>::kItems + j);
+        chunk.items[j] = Op::Result(total);
       }
       place = chunk;
     }
@@ -93,29 +100,48 @@ class Group {
   }
 
  private:
+  static constexpr int kUnroll = sizeof(Total) > sizeof(uint64_t) ? 1 : 4;
+
   Chunk<Item>* chunks_;
   int runs_;
   int lane_;
 };
 
+// That of the lane `distance` below.
 template <class Op>
-__device__ typename Op::Total ScanWarp(typename Op::Total total) {
+__device__ Partial<Op> ShuffleUp(const Partial<Op>& partial, int distance) {
+  using Total = typename Op::Total;
+  uint32_t words[sizeof(Total) / sizeof(uint32_t)];
+  memcpy(words, &partial.total, sizeof words);
 #pragma unroll
-  for (int distance = 1; distance < kWarpSize; distance *= 2) {
-    const auto earlier = __shfl_up_sync(kWholeWarp, total, distance);
-    if (threadIdx.x % kWarpSize >= distance) total = Op::Combine(earlier, total);
-  }
-  return total;
+  for (uint32_t& word : words) word = __shfl_up_sync(kWholeWarp, word, distance);
+  Partial<Op> below;
+  memcpy(&below.total, words, sizeof words);
+  below.restarted =
+      (__ballot_sync(kWholeWarp, partial.restarted) << distance >> threadIdx.x % kWarpSize & 1) !=
+      0;
+  return below;
 }
 
 template <class Op>
-__global__ void __launch_bounds__(kRunsPerTile) ScanTiles(Batch batch) {
+__device__ Partial<Op> ScanWarp(Partial<Op> partial) {
+#pragma unroll
+  for (int distance = 1; distance < kWarpSize; distance *= 2) {
+    const Partial<Op> earlier = ShuffleUp(partial, distance);
+    if (threadIdx.x % kWarpSize >= distance) partial = earlier.Then(partial);
+  }
+  return partial;
+}
+
+template <class Op>
+__global__ void __launch_bounds__(kRunsPerTile, 6) ScanTiles(Batch batch) {
   using Item = typename Op::Item;
   using Total = typename Op::Total;
   constexpr uint64_t kRunItems = kRunBytes / sizeof(Item);
   constexpr uint64_t kTileItems = kTileBytes / sizeof(Item);
   __shared__ Chunk<Item> memory[kTileBytes / kChunkBytes];
   __shared__ Total group_totals[kGroupsPerTile];
+  __shared__ bool group_restarts[kGroupsPerTile];
   __shared__ Total tile_prefix;
   __shared__ int ticket;
 
@@ -134,38 +160,55 @@ __global__ void __launch_bounds__(kRunsPerTile) ScanTiles(Batch batch) {
   const uint64_t first_chunk = (uint64_t{kGroupsPerTile} * tile + warp) * kChunksPerGroup;
 
   // Load, and total the runs and groups.
+  const uint64_t heads =
+      header.heads != 0 && threadIdx.x < runs
+          ? batch.At<const uint64_t>(piece.input +
+                                     header.heads)[uint64_t{kRunsPerTile} * tile + threadIdx.x]
+          : 0;
   Group<Op> group(memory + warp * kChunksPerGroup, runs - warp * kRunsPerGroup);
   group.Load(batch.At<const Chunk<Item>>(piece.input + sizeof(InputHeader)) + first_chunk);
-  const Total through_run = ScanWarp<Op>(group.RunTotal());
-  const Total before_run = __shfl_up_sync(kWholeWarp, through_run, 1);
-  if (lane == kWarpSize - 1) group_totals[warp] = through_run;
+  const bool segmented = __any_sync(kWholeWarp, heads != 0);
+  const Total start = header.start.As<Total>();
+  const Partial<Op> through_run =
+      ScanWarp<Op>({segmented ? group.template RunTotal<true>(heads, start)
+                              : group.template RunTotal<false>(0, start),
+                    heads != 0});
+  const Partial<Op> before_run = ShuffleUp(through_run, 1);
+  if (lane == kWarpSize - 1) {
+    group_totals[warp] = through_run.total;
+    group_restarts[warp] = through_run.restarted;
+  }
   __syncthreads();  // publishes the group totals
-  Total tile_total = Identity<Op>();
-  Total in_tile = tile_total;
+  Partial<Op> whole_tile;
+  Partial<Op> in_tile;
 #pragma unroll
   for (int i = 0; i < kGroupsPerTile; ++i) {
-    if (i == warp) in_tile = tile_total;
-    tile_total = Op::Combine(tile_total, group_totals[i]);
+    if (i == warp) in_tile = whole_tile;
+    whole_tile = whole_tile.Then({group_totals[i], group_restarts[i]});
   }
-  if (lane > 0) in_tile = Op::Combine(in_tile, before_run);
+  if (lane > 0) in_tile = in_tile.Then(before_run);
 
-  // Exchange totals with the other tiles.
+  // Exchange totals with the other tiles. That of a tile with a head is already its prefix.
   OutputHeader& result = *batch.At<OutputHeader>(piece.output);
   if (warp == 0) {
-    TileState* const states = batch.At<TileState>(piece.scratch + kTicketBytes);
-    if (tile > 0 && lane == 0) Publish(&states[tile], Stage::kTotal, ToBits(tile_total));
-    const Total prefix = tile == 0 ? FromBits<Total>(header.carry) : LookBack<Op>(states, tile);
+    auto* const states = batch.At<TileState<Total>>(piece.scratch + kTicketBytes);
+    if (tile > 0 && lane == 0)
+      Publish(&states[tile], whole_tile.restarted ? Stage::kPrefix : Stage::kTotal,
+              whole_tile.total);
+    const Total prefix = tile == 0 ? header.carry.As<Total>() : LookBack<Op>(states, tile);
     if (lane == 0) {
-      const uint64_t through_tile = ToBits(Op::Combine(prefix, tile_total));
+      const Total through_tile = Partial<Op>{prefix}.Then(whole_tile).total;
       Publish(&states[tile], Stage::kPrefix, through_tile);
       tile_prefix = prefix;
-      if (items_left / kTileItems == 1) result.carry = through_tile;
+      if (items_left / kTileItems == 1) result.carry = AnyTotal::Of(through_tile);
     }
   }
   __syncthreads();  // publishes the tile's prefix
 
   // Scan and store.
-  const int overflow = group.ScanRun(Op::Combine(tile_prefix, in_tile));
+  const Total before = Partial<Op>{tile_prefix}.Then(in_tile).total;
+  const int overflow = segmented ? group.template ScanRun<true>(before, heads, start)
+                                 : group.template ScanRun<false>(before, 0, start);
   group.Store(batch.At<Chunk<Item>>(piece.output + sizeof(OutputHeader)) + first_chunk);
   if (overflow >= 0 && header.find_overflow) {
     atomicMax(reinterpret_cast<unsigned long long*>(&result.items_from_overflow),

@@ -1,29 +1,54 @@
-// A unit is a tile, and the kernels compute inclusive scans only.
+// A unit is a tile, and the kernels compute inclusive forward scans only.
 //
-//   input    InputHeader, then the items, padded with the identity to a whole number of runs
+//   input    InputHeader, then the items, padded to a whole number of runs; then, if there are
+//            segments, a 64-bit word for each run with a bit set for each item that heads one
 //   output   OutputHeader, then as many items
-//   scratch  a ticket counter, then a TileState for each tile (CUDA only)
+//   scratch  a ticket counter, then a state for each tile (CUDA only)
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 
 #include "gpu/core/kernel.h"
 
 namespace warpcalc::scan {
 
+// Any operator's total, as it travels between slices and messages.
+struct AnyTotal {
+  uint64_t words[3];
+
+  template <class Total>
+  WARPCALC_HD static AnyTotal Of(const Total& total) {
+    static_assert(sizeof total <= sizeof words);
+    AnyTotal any = {};
+    memcpy(&any, &total, sizeof total);
+    return any;
+  }
+
+  template <class Total>
+  WARPCALC_HD Total As() const {
+    Total total;
+    memcpy(&total, words, sizeof total);
+    return total;
+  }
+};
+
 struct alignas(kAlignment) InputHeader {
   uint64_t items;
-  uint64_t carry;  // the total of all earlier tiles
+  uint64_t heads;  // their offset in the input, or 0
+  AnyTotal carry;  // the total of all earlier tiles
+  AnyTotal start;  // the total before a head
   bool find_overflow;
 };
 
 struct alignas(kAlignment) OutputHeader {
-  uint64_t carry;                // the total through the last whole tile, if the piece has one
+  AnyTotal carry;                // the total through the last whole tile, if the piece has one
   uint64_t items_from_overflow;  // how many items lie at or after the first overflow
 };
 
 inline constexpr uint64_t kTicketBytes = kAlignment;
-inline constexpr uint64_t kTileStateBytes = 16;
+template <class Total>
+inline constexpr uint64_t kTileStateBytes = (sizeof(Total) + 7) / 8 * 16;
 
 void ScanOnCpu(const Batch& batch);
 void LaunchScan(const Batch& batch, CudaStreamHandle stream);

@@ -7,37 +7,53 @@
 
 #include "gpu/core/warp.h"
 #include "gpu/scan/kernels.h"
-#include "gpu/scan/math.h"
 
 namespace warpcalc::scan {
 
 enum class Stage : uint32_t { kEmpty, kTotal, kPrefix };
 
-// Only 8-byte accesses are atomic on every card, so each half of the value carries the stage.
+// Only 8-byte accesses are atomic on every card, so each 32 bits of the total carry the stage.
+template <class Total>
 struct alignas(16) TileState {
-  uint64_t low;
-  uint64_t high;
+  static constexpr int kWords = kTileStateBytes<Total> / sizeof(uint64_t);
+  uint64_t words[kWords];
 
   __device__ Stage stage() const {
-    return low >> 32 == high >> 32 ? static_cast<Stage>(low >> 32) : Stage::kEmpty;
+    bool agree = true;
+#pragma unroll
+    for (int i = 1; i < kWords; ++i) agree &= words[i] >> 32 == words[0] >> 32;
+    return agree ? static_cast<Stage>(words[0] >> 32) : Stage::kEmpty;
   }
-  __device__ uint64_t bits() const { return high << 32 | (low & 0xFFFFFFFF); }
-};
-static_assert(sizeof(TileState) == kTileStateBytes);
 
-__device__ inline void Publish(TileState* state, Stage stage, uint64_t bits) {
+  __device__ Total total() const {
+    AnyTotal any = {};
+#pragma unroll
+    for (int i = 0; i < kWords; i += 2)
+      any.words[i / 2] = words[i + 1] << 32 | (words[i] & 0xFFFFFFFF);
+    return any.As<Total>();
+  }
+};
+
+template <class Total>
+__device__ void Publish(TileState<Total>* state, Stage stage, const Total& total) {
   const uint64_t tag = static_cast<uint64_t>(stage) << 32;
-  asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(state),
-               "l"(tag | (bits & 0xFFFFFFFF)), "l"(tag | bits >> 32)
-               : "memory");
+  const AnyTotal any = AnyTotal::Of(total);
+#pragma unroll
+  for (int i = 0; i < TileState<Total>::kWords; i += 2) {
+    asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(state->words + i),
+                 "l"(tag | (any.words[i / 2] & 0xFFFFFFFF)), "l"(tag | any.words[i / 2] >> 32)
+                 : "memory");
+  }
 }
 
-__device__ inline TileState Read(const TileState* states, int tile) {
-  TileState state = {};
-  if (tile >= 0) {
+template <class Total>
+__device__ TileState<Total> Read(const TileState<Total>* states, int tile) {
+  TileState<Total> state = {};
+#pragma unroll
+  for (int i = 0; i < TileState<Total>::kWords && tile >= 0; i += 2) {
     asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
-                 : "=l"(state.low), "=l"(state.high)
-                 : "l"(states + tile)
+                 : "=l"(state.words[i]), "=l"(state.words[i + 1])
+                 : "l"(states[tile].words + i)
                  : "memory");
   }
   return state;
@@ -51,14 +67,14 @@ inline constexpr int kWindow = kLoadsPerLane * kWarpSize;
 // Copies the window behind `tile` to `window`, nearest first. Returns where its first prefix is, or
 // -1 if there is none or a total before it is missing.
 template <class Total>
-__device__ int ReadWindow(const TileState* states, int tile, Total* window) {
+__device__ int ReadWindow(const TileState<Total>* states, int tile, Total* window) {
   const int lane = threadIdx.x;
-  TileState seen[kLoadsPerLane];
+  TileState<Total> seen[kLoadsPerLane];
 #pragma unroll
   for (int k = 0; k < kLoadsPerLane; ++k) seen[k] = Read(states, tile - 1 - k * kWarpSize - lane);
 #pragma unroll
   for (int k = 0; k < kLoadsPerLane; ++k) {
-    window[k * kWarpSize + lane] = FromBits<Total>(seen[k].bits());
+    window[k * kWarpSize + lane] = seen[k].total();
     const uint32_t prefixes = __ballot_sync(kWholeWarp, seen[k].stage() == Stage::kPrefix);
     const int first = __ffs(__ballot_sync(kWholeWarp, seen[k].stage() != Stage::kTotal)) - 1;
     if (first >= 0) return (prefixes >> first & 1) != 0 ? k * kWarpSize + first : -1;
@@ -69,7 +85,7 @@ __device__ int ReadWindow(const TileState* states, int tile, Total* window) {
 // Called by a block's first warp. It ends because tiles start in order and tile 0 publishes a
 // prefix without waiting.
 template <class Op>
-__device__ typename Op::Total LookBack(const TileState* states, int tile) {
+__device__ typename Op::Total LookBack(const TileState<typename Op::Total>* states, int tile) {
   using Total = typename Op::Total;
   __shared__ Total window[kWindow];
 

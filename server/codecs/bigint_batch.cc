@@ -26,10 +26,16 @@ struct BigintBatch::Needs {
   uint64_t host_bytes = 0;
   uint64_t conversion_bytes = 0;  // values are converted one at a time
   double seconds = 0;             // of one processor
+  double conversion_seconds = 0;
+
+  double TotalSeconds(const DeviceInfo& device) const {
+    return seconds / device.processors + conversion_seconds;
+  }
 
   // Text is held beside its binary, in a buffer that grows.
   void AddOperand(const IntegerCursor& cursor, uint64_t bytes) {
     host_bytes += IntegerRun::kHostBytesPerRow + bytes * (cursor.is_text() ? 5 : 1);
+    conversion_seconds += bigint::ConversionSeconds(cursor.decimal_digits());
     if (cursor.is_text()) conversion_bytes = std::max(conversion_bytes, cursor.ConversionBytes());
   }
 };
@@ -73,7 +79,7 @@ SizeLimit BigintBatch::LimitOf(Operation op) const {
 }
 
 absl::StatusOr<BigintBatch::Run> BigintBatch::NextRun(Range rest, const CodecOptions& options) {
-  Run run{cursors_, 1};
+  Run run{.cursors = cursors_, .rows = 1};
   Needs needs;
   if (is_fold()) {
     WARPCALC_RETURN_IF_ERROR(MeasureFold(options, needs));
@@ -85,14 +91,27 @@ absl::StatusOr<BigintBatch::Run> BigintBatch::NextRun(Range rest, const CodecOpt
   if (!options.streaming && needs.reply_bytes > options.reply_bytes())
     return ReplyTooLarge(needs.reply_bytes);
   // The engine judges one pass at a time, and the first may be the smallest.
-  if (const double seconds = needs.seconds / options.device->processors;
-      seconds > kMaxWorkSeconds) {
+  if (const double seconds = needs.TotalSeconds(*options.device); seconds > kMaxWorkSeconds) {
     return NeverFits("work_seconds", static_cast<uint64_t>(std::ceil(seconds)), kMaxWorkSeconds,
                      "seconds of device time", "send the work in several requests");
+  }
+  for (size_t i = 0; i < shared_.size(); ++i) {
+    const IntegerCursor& cursor = run.cursors[i];
+    run.operands[i] = shared_[i] != nullptr ? shared_[i]
+                                            : std::make_shared<IntegerRun>(
+                                                  cursor, is_fold() ? cursor.size() : run.rows);
+    if (cursor.size() == 1) shared_[i] = run.operands[i];
   }
   // A reply is a growing string and then its copy on the wire.
   run.host_bytes = needs.host_bytes + needs.conversion_bytes + 3 * needs.reply_bytes;
   return run;
+}
+
+absl::Status BigintBatch::CheckFactors(uint64_t bits) const {
+  const SizeLimit limit = LimitOf(Operation::kMultiply);
+  if (OperationAt(0) != Operation::kMultiply || cursors_[2].size() > 0 || bits <= limit.bits)
+    return absl::OkStatus();
+  return NeverFits(limit.name, bits, limit.bits, "bits in all its factors", "fold fewer at a time");
 }
 
 absl::Status BigintBatch::CheckFold() const {
@@ -119,6 +138,9 @@ absl::Status BigintBatch::CountRowsOfOperations() {
                                                    {"b", cursors_[1].size(), needed[1]},
                                                    {"m", cursors_[2].size(), needed[2]}});
   rows_ = rows.value_or(0);
+  for (size_t i = 1; i < needed.size(); ++i) {
+    if (!needed[i]) cursors_[i] = IntegerCursor();
+  }
   return rows.status();
 }
 
@@ -127,6 +149,7 @@ absl::Status BigintBatch::AddResult(uint64_t bytes, Needs& needs) const {
   uint64_t written = form == v1::INTEGER_FORM_BINARY ? bytes : 2 * bytes;
   if (form == v1::INTEGER_FORM_DECIMAL) {
     written = bigint::MostDecimalDigits(bytes);
+    needs.conversion_seconds += bigint::ConversionSeconds(written);
     if (written > bigint::kMaxDecimalDigits) {
       return NeverFits("decimal_digits", written, bigint::kMaxDecimalDigits, "digits for a result",
                        "ask for it in hex or binary");
@@ -144,11 +167,10 @@ absl::Status BigintBatch::AddResult(uint64_t bytes, Needs& needs) const {
 
 absl::StatusOr<uint64_t> BigintBatch::MeasureRows(Range rest, const CodecOptions& options,
                                                   Needs& needs) {
-  const double most_seconds = options.part_seconds() * options.device->processors;
   std::pair<Operation, std::array<uint64_t, 3>> last{};  // neighbours are mostly alike
   double last_seconds = 0;
   uint64_t rows = 0;
-  for (; rows < rest.count && needs.seconds < most_seconds &&
+  for (; rows < rest.count && needs.TotalSeconds(*options.device) < options.part_seconds() &&
          needs.host_bytes + 3 * needs.reply_bytes < options.part_host_bytes();
        ++rows) {
     const Operation op = OperationAt(rest.first + rows);
@@ -183,11 +205,13 @@ absl::Status BigintBatch::MeasureFold(const CodecOptions& options, Needs& needs)
   WARPCALC_RETURN_IF_ERROR(modulus.CheckSize(limit));
   needs.AddOperand(modulus, modulus.most_bytes());
   uint64_t total_bits = 0;
+  uint64_t least_bits = 0;
   uint64_t longest = 0;
   for (int64_t i = 0; i < values.size(); ++i, values.Advance()) {
     WARPCALC_RETURN_IF_ERROR(values.CheckSize(limit));
     needs.AddOperand(values, values.most_bytes());
     total_bits += values.most_bits();
+    least_bits += BitsAsFactor(values.least_bits());
     longest = std::max(longest, values.most_bytes());
   }
 
@@ -207,9 +231,7 @@ absl::Status BigintBatch::MeasureFold(const CodecOptions& options, Needs& needs)
                                 options.device->kind);
     return AddResult(modulus.most_bytes(), needs);
   }
-  if (total_bits > limit.bits)
-    return NeverFits(limit.name, total_bits, limit.bits, "bits in all its factors",
-                     "fold fewer at a time");
+  WARPCALC_RETURN_IF_ERROR(CheckFactors(least_bits));
   needs.host_bytes += 2 * total;
   return AddResult(total + 1, needs);
 }

@@ -17,7 +17,8 @@ class BigintBatch {
  public:
   // The rows of one reply.
   struct Run {
-    IntegerCursors cursors;  // at the first
+    IntegerCursors cursors;                               // at the first
+    std::array<std::shared_ptr<IntegerRun>, 3> operands;  // a single value serves every run
     uint64_t rows = 0;
     uint64_t host_bytes = 0;
   };
@@ -35,6 +36,9 @@ class BigintBatch {
 
   bigint::Operation OperationAt(uint64_t row) const;
   SizeLimit LimitOf(bigint::Operation op) const;
+  // For a fold: a product without a modulus may have only so many bits in all its factors.
+  static uint64_t BitsAsFactor(uint64_t bits) { return bits > 1 ? bits : 0; }
+  absl::Status CheckFactors(uint64_t bits) const;
 
   // Moves past as many of the remaining rows as suit one reply. Fails if they break a limit.
   absl::StatusOr<Run> NextRun(Range rest, const CodecOptions& options);
@@ -51,6 +55,7 @@ class BigintBatch {
   std::shared_ptr<const v1::BigintRequest> request_;
   DeviceKind device_ = DeviceKind::kCpu;
   IntegerCursors cursors_;
+  std::array<std::shared_ptr<IntegerRun>, 3> shared_;  // the columns of one value
   uint32_t rows_ = 1;
   bool has_division_ = false;
 };

@@ -1,5 +1,7 @@
 #include "server/codecs/bigint_part.h"
 
+#include <algorithm>
+
 #include "gpu/bigint/fold.h"
 #include "gpu/core/clock.h"
 
@@ -15,13 +17,23 @@ std::string& BytesOf(v1::Integers& column, v1::IntegerForm form) {
 
 }  // namespace
 
+bool BigintPart::WorkOnHost() {
+  constexpr double kSeconds = 2e-3;
+  const double start = Now();
+  const bool reads = computation_ == nullptr;
+  const bool more = reads ? ReadOperands(start + kSeconds) : WriteAnswers(start + kSeconds);
+  const bool is_text = reads ? std::ranges::any_of(run_.cursors, &IntegerCursor::is_text)
+                             : batch_->result_form() != v1::INTEGER_FORM_BINARY;
+  if (is_text) conversion_seconds_ += Now() - start;
+  return more;
+}
+
+bool BigintPart::ReadOperands(double deadline) {
+  return std::ranges::any_of(run_.operands,
+                             [&](const auto& column) { return column->ReadSome(deadline); });
+}
+
 absl::StatusOr<Jobs> BigintPart::Prepare() {
-  for (size_t i = 0; i < operands_.size(); ++i) {
-    const IntegerCursor& cursor = run_.cursors[i];
-    const double start = Now();
-    operands_[i].Read(cursor, batch_->is_fold() ? cursor.size() : run_.rows);
-    if (cursor.is_text()) conversion_seconds_ += Now() - start;
-  }
   WARPCALC_RETURN_IF_ERROR(batch_->is_fold() ? PrepareFold() : PrepareRows());
   return computation_->NextPass();
 }
@@ -31,9 +43,9 @@ absl::Status BigintPart::PrepareRows() {
   const auto rows = static_cast<uint32_t>(run_.rows);
   for (uint32_t row = 0; row < rows; ++row) {
     const bigint::Operation op = batch_->OperationAt(place_.rows.first + row);
-    for (size_t i = 0; i < operands_.size(); ++i) {
+    for (size_t i = 0; i < run_.operands.size(); ++i) {
       if (bigint::OperandsOf(op)[i])
-        WARPCALC_RETURN_IF_ERROR(operands_[i].CheckSize(row, batch_->LimitOf(op)));
+        WARPCALC_RETURN_IF_ERROR(run_.operands[i]->CheckSize(row, batch_->LimitOf(op)));
     }
   }
   computation_ = std::make_unique<bigint::Calculator>(
@@ -43,47 +55,58 @@ absl::Status BigintPart::PrepareRows() {
 
 absl::Status BigintPart::PrepareFold() {
   const bigint::Operation op = batch_->OperationAt(0);
-  for (size_t i = 0; i < operands_.size(); ++i) {
+  for (size_t i = 0; i < run_.operands.size(); ++i) {
     for (uint32_t row = 0; row < run_.cursors[i].size(); ++row) {
-      WARPCALC_RETURN_IF_ERROR(operands_[i].CheckWellFormed(row));
-      WARPCALC_RETURN_IF_ERROR(operands_[i].CheckSize(row, batch_->LimitOf(op)));
+      WARPCALC_RETURN_IF_ERROR(run_.operands[i]->CheckWellFormed(row));
+      WARPCALC_RETURN_IF_ERROR(run_.operands[i]->CheckSize(row, batch_->LimitOf(op)));
     }
   }
+  uint64_t bits = 0;
+  for (uint32_t row = 0; row < run_.cursors[0].size(); ++row)
+    bits += BigintBatch::BitsAsFactor(run_.operands[0]->value(row).bits());
+  WARPCALC_RETURN_IF_ERROR(batch_->CheckFactors(bits));
   computation_ = std::make_unique<bigint::Fold>(
       op,
       bigint::Fold::Values{static_cast<uint32_t>(run_.cursors[0].size()),
-                           [this](uint32_t row) { return operands_[0].value(row); }},
-      run_.cursors[2].size() > 0 ? std::optional(operands_[2].value(0)) : std::nullopt);
+                           [this](uint32_t row) { return run_.operands[0]->value(row); }},
+      run_.cursors[2].size() > 0 ? std::optional(run_.operands[2]->value(0)) : std::nullopt);
   return absl::OkStatus();
 }
 
 bigint::Row BigintPart::RowAt(uint32_t row) const {
-  const auto& [a, b, m] = operands_;
+  const auto& [a, b, m] = run_.operands;
   const bigint::Operation op = batch_->OperationAt(place_.rows.first + row);
   const std::array<bool, 3> needs = bigint::OperandsOf(op);
   return {.op = op,
-          .a = a.value(row),
-          .b = b.value(row),
-          .m = m.value(row),
+          .a = a->value(row),
+          .b = b->value(row),
+          .m = m->value(row),
           .floor = batch_->request().floor(),
-          .malformed = a.is_malformed(row) || (needs[1] && b.is_malformed(row)) ||
-                       (needs[2] && m.is_malformed(row))};
+          .malformed = a->is_malformed(row) || (needs[1] && b->is_malformed(row)) ||
+                       (needs[2] && m->is_malformed(row))};
 }
 
 absl::Status BigintPart::Encode(const Usage& usage) {
-  reply().Clear();
+  if (sent_ == 0) {
+    reply().mutable_batch()->set_conversion_seconds(conversion_seconds_);
+    EncodeUsage(usage, *options_.device, *reply().mutable_batch()->mutable_usage());
+    if (run_.rows == 1 && options_.streaming && reply().ByteSizeLong() > options_.reply_bytes())
+      HoldLongBytes();
+  } else {
+    reply().Clear();
+  }
   reply().set_first_row(place_.first_in_stream);
-  if (sent_ == 0) EncodeAnswers(usage);
   if (has_more_replies()) EncodeHeldBytes();
   return absl::OkStatus();
 }
 
-void BigintPart::EncodeAnswers(const Usage& usage) {
+bool BigintPart::WriteAnswers(double deadline) {
   v1::BigintResponse& response = *reply().mutable_batch();
   const v1::IntegerForm form = batch_->result_form();
-  const double start = Now();
   v1::Integers& results = *response.mutable_result();
-  for (uint32_t row = 0; row < run_.rows; ++row) {
+  while (answered_ < run_.rows) {
+    if (form != v1::INTEGER_FORM_BINARY && Now() > deadline) return true;
+    const uint32_t row = answered_++;
     const auto [status, result, remainder] = computation_->answer(row);
     const bool ok = status == bigint::RowStatus::kOk;
     response.add_status(static_cast<v1::BigintStatus>(static_cast<int>(status) + 1));
@@ -92,13 +115,13 @@ void BigintPart::EncodeAnswers(const Usage& usage) {
     const bool divides = batch_->OperationAt(place_.rows.first + row) == bigint::Operation::kDivMod;
     AppendInteger(ok && divides ? &remainder : nullptr, form, *response.mutable_remainder());
   }
-  if (form != v1::INTEGER_FORM_BINARY) conversion_seconds_ += Now() - start;
-  response.set_conversion_seconds(conversion_seconds_);
-  EncodeUsage(usage, *options_.device, *response.mutable_usage());
+  return false;
+}
 
-  if (run_.rows > 1 || !options_.streaming || response.ByteSizeLong() <= options_.reply_bytes())
-    return;
-  held_[0].swap(BytesOf(results, form));
+void BigintPart::HoldLongBytes() {
+  v1::BigintResponse& response = *reply().mutable_batch();
+  const v1::IntegerForm form = batch_->result_form();
+  held_[0].swap(BytesOf(*response.mutable_result(), form));
   if (response.has_remainder()) held_[1].swap(BytesOf(*response.mutable_remainder(), form));
 }
 

@@ -12,6 +12,7 @@ class BigintPart final : public TypedPart<v1::BigintStreamResponse> {
       : batch_(std::move(batch)), run_(run), place_(place), options_(options) {}
 
   uint64_t host_bytes() const override { return run_.host_bytes; }
+  bool WorkOnHost() override;
   absl::StatusOr<Jobs> Prepare() override;
   Jobs Continue() override { return computation_->NextPass(); }
   absl::Status Encode(const Usage& usage) override;
@@ -21,15 +22,18 @@ class BigintPart final : public TypedPart<v1::BigintStreamResponse> {
   absl::Status PrepareRows();
   absl::Status PrepareFold();
   bigint::Row RowAt(uint32_t row) const;
-  void EncodeAnswers(const Usage& usage);
+  bool ReadOperands(double deadline);
+  bool WriteAnswers(double deadline);
+  void HoldLongBytes();
   void EncodeHeldBytes();
 
   std::shared_ptr<const BigintBatch> batch_;
   BigintBatch::Run run_;
   RowCutter::Run place_;
   CodecOptions options_;
-  std::array<IntegerRun, 3> operands_;
+
   std::unique_ptr<bigint::Computation> computation_;
+  uint32_t answered_ = 0;  // rows in the reply
   double conversion_seconds_ = 0;
 
   std::array<std::string, 2> held_;  // a result and a remainder too long for one reply

@@ -6,6 +6,7 @@
 #include "absl/strings/str_format.h"
 
 #include "gpu/bigint/text.h"
+#include "gpu/core/clock.h"
 #include "gpu/core/error.h"
 #include "gpu/core/sizes.h"
 
@@ -54,6 +55,8 @@ absl::StatusOr<IntegerCursor> IntegerCursor::Open(std::string_view name, const v
                           absl::StrCat(cursor.data_.size(), " as in magnitudes"));
     }
   }
+  if (cursor.size_ > INT32_MAX)
+    return InvalidField(name, absl::StrCat(cursor.size_, " values"), "fewer than 2^31");
   cursor.Measure();
   return cursor;
 }
@@ -102,31 +105,30 @@ std::string IntegerCursor::FieldOf(uint64_t rows_on) const {
   return absl::StrFormat("%s[%d]", name_, first_row_ + index_ + rows_on);
 }
 
-void IntegerRun::Read(IntegerCursor cursor, uint64_t rows) {
-  start_ = cursor;
-  const uint64_t count = cursor.size() <= 1 ? 1 : rows;
-  values_.resize(count);
-  malformed_.assign(count, cursor.size() == 0);
-  if (cursor.size() == 0 || rows == 0) return;
-  if (!cursor.is_text()) {
-    for (uint64_t i = 0; i < count; ++i, cursor.Advance()) values_[i] = cursor.Binary();
-    return;
+bool IntegerRun::ReadSome(double deadline) {
+  if (values_.size() == count_) return false;
+  if (!cursor_.is_text()) {
+    malformed_.assign(count_, cursor_.size() == 0);
+    values_.resize(count_);
+    for (uint64_t i = 0; i < count_ && cursor_.size() > 0; ++i, cursor_.Advance())
+      values_[i] = cursor_.Binary();
+    return false;
   }
 
-  // The buffer moves as it grows, so values can point into it only afterwards.
-  std::vector<std::pair<uint64_t, bool>> ends_and_signs(count);
-  for (uint64_t i = 0; i < count; ++i, cursor.Advance()) {
-    const std::optional<bigint::Numeral> numeral = bigint::ReadNumeral(cursor.Current());
-
+  ends_and_signs_.reserve(count_);
+  for (; ends_and_signs_.size() < count_; cursor_.Advance()) {
+    if (Now() > deadline) return true;
+    const std::optional<bigint::Numeral> numeral = bigint::ReadNumeral(cursor_.Current());
     if (numeral) bigint::AppendMagnitude(*numeral, converted_);
-    malformed_[i] = !numeral;
-    ends_and_signs[i] = {converted_.size(), numeral && numeral->negative};
+    malformed_.push_back(!numeral);
+    ends_and_signs_.emplace_back(converted_.size(), numeral && numeral->negative);
   }
-  for (uint64_t i = 0, start = 0; i < count; ++i) {
-    const auto [end, negative] = ends_and_signs[i];
-    values_[i] = {negative, std::span(converted_).subspan(start, end - start)};
+  values_.reserve(count_);
+  for (uint64_t start = 0; const auto& [end, negative] : std::exchange(ends_and_signs_, {})) {
+    values_.emplace_back(negative, std::span(converted_).subspan(start, end - start));
     start = end;
   }
+  return false;
 }
 
 absl::Status IntegerRun::CheckSize(uint32_t row, const SizeLimit& limit) const {

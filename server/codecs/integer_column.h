@@ -39,8 +39,10 @@ class IntegerCursor {
   int64_t size() const { return size_; }
   bool is_text() const { return column_->has_text(); }
 
-  // Upper bounds for the current value, found without converting it.
+  // Bounds for the current value, found without converting it.
   uint64_t most_bits() const { return most_bits_; }
+  uint64_t least_bits() const { return least_bits_; }
+  uint64_t decimal_digits() const { return decimal_digits_; }
   uint64_t most_bytes() const { return DivideRoundingUp(most_bits_, 8); }
   uint64_t ConversionBytes() const;
   // Fails if the value is certainly too long.
@@ -56,7 +58,7 @@ class IntegerCursor {
   std::string FieldOf(uint64_t rows_on) const;
 
   std::string_view name_;
-  const v1::Integers* column_ = nullptr;
+  const v1::Integers* column_ = &v1::Integers::default_instance();
   std::string_view data_;
   int64_t size_ = 0;
   uint64_t first_row_ = 0;
@@ -73,7 +75,11 @@ class IntegerRun {
  public:
   static constexpr uint64_t kHostBytesPerRow = sizeof(bigint::Integer) + 2 * sizeof(uint64_t);
 
-  void Read(IntegerCursor cursor, uint64_t rows);
+  IntegerRun(const IntegerCursor& cursor, uint64_t rows)
+      : start_(cursor), cursor_(cursor), count_(cursor.size() <= 1 ? 1 : rows) {}
+
+  // Reads values until `deadline`, or just after. Returns whether more are left.
+  bool ReadSome(double deadline);
 
   absl::Status CheckSize(uint32_t row, const SizeLimit& limit) const;
   absl::Status CheckWellFormed(uint32_t row) const;
@@ -85,9 +91,12 @@ class IntegerRun {
   size_t Index(uint32_t row) const { return values_.size() == 1 ? 0 : row; }
 
   IntegerCursor start_;
+  IntegerCursor cursor_;
+  uint64_t count_;
   std::vector<bigint::Integer> values_;
   std::vector<bool> malformed_;
-  std::vector<std::byte> converted_;  // the magnitudes of text values
+  std::vector<std::byte> converted_;                       // the magnitudes of text values
+  std::vector<std::pair<uint64_t, bool>> ends_and_signs_;  // while converted_ may still move
 };
 
 }  // namespace warpcalc::server

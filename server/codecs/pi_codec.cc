@@ -1,12 +1,12 @@
 #include "server/codecs/pi_codec.h"
 
 #include <algorithm>
+#include <cmath>
 #include <random>
 
 #include "absl/strings/str_format.h"
-#include "gpu/pi/estimate.h"
-#include "gpu/pi/job.h"
-#include "gpu/pi/kernels.h"
+#include "gpu/pi/run.h"
+#include "server/codecs/columns.h"
 
 namespace warpcalc::server {
 namespace {
@@ -18,60 +18,102 @@ uint64_t DrawSeed() {
   return std::uniform_int_distribution<uint64_t>()(source);
 }
 
-}  // namespace
-
-class PiCodec::RangePart final : public TypedPart<v1::PiStreamResponse> {
+class RunPart final : public TypedPart<v1::PiStreamResponse> {
  public:
-  RangePart(PiCodec& codec, const pi::Samples& samples)
-      : codec_(codec), samples_through_(samples.last - codec.first_ + 1), count_(samples) {}
+  struct Plan {
+    pi::Method method;
+    pi::Samples samples;
+    std::optional<double> target_error;
+    v1::PiStop at_the_end;  // of the samples
+    uint64_t samples_per_reply;
+  };
 
-  uint64_t host_bytes() const override { return sizeof *this; }
-  absl::StatusOr<Jobs> Prepare() override { return Jobs{&count_}; }
+  RunPart(const Plan& plan, const DeviceInfo& device) : plan_(plan), device_(device) {}
+
+  uint64_t host_bytes() const override { return sizeof *this + sizeof(pi::Scrambles); }
+
+  absl::StatusOr<Jobs> Prepare() override {
+    run_ = std::make_unique<pi::Run>(plan_.method, plan_.samples, plan_.target_error);
+    return Continue();
+  }
+
+  Jobs Continue() override { return run_->NextPass(AddSizes(replied_, plan_.samples_per_reply)); }
 
   absl::Status Encode(const Usage& usage) override {
-    codec_.hits_ += count_.hits();
-    const pi::Estimate estimate = pi::EstimateFromHits(codec_.hits_, samples_through_);
-    reply().set_complete(samples_through_ == codec_.samples_);
+    replied_ = run_->total().samples;
+    const pi::Estimate estimate = run_->estimate();
     v1::PiResponse& run = *reply().mutable_run();
+    run.Clear();
     run.set_estimate(estimate.value);
     run.set_low(estimate.low);
     run.set_high(estimate.high);
-    run.set_samples(samples_through_);
-    run.set_hits(codec_.hits_);
-    run.set_seed(codec_.seed_);
-    EncodeUsage(usage, *codec_.options().device, *run.mutable_usage());
+    run.set_samples(replied_);
+    run.set_hits(run_->total().hits);
+    run.set_seed(plan_.samples.seed);
+    for (const pi::Tally& replicate : run_->replicates()) run.add_replicate_hits(replicate.hits);
+    if (run_->is_complete())
+      run.set_stop(run_->reached_target() ? v1::PI_STOP_TARGET_ERROR : plan_.at_the_end);
+    EncodeUsage(usage, device_, *run.mutable_usage());
     return absl::OkStatus();
   }
 
+  bool has_more_replies() const override { return !run_->is_complete(); }
+
  private:
-  PiCodec& codec_;
-  uint64_t samples_through_;
-  pi::HitCount count_;
+  Plan plan_;
+  const DeviceInfo& device_;
+  std::unique_ptr<pi::Run> run_;
+  uint64_t replied_ = 0;  // samples
 };
 
-absl::Status PiCodec::Take(std::shared_ptr<const Request> request) {
-  first_ = request->first_sample();
-  samples_ = request->samples();
-  if (samples_ == 0) return InvalidField("samples", "0", "at least 1");
-  if (samples_ - 1 > UINT64_MAX - first_) {
-    return InvalidField(
-        "samples", std::to_string(samples_),
-        absl::StrFormat("at most %d, which takes first_sample to 2^64", 0 - first_));
-  }
-  seed_ = request->has_seed() ? request->seed() : DrawSeed();
-  return absl::OkStatus();
-}
+}  // namespace
 
-absl::StatusOr<std::unique_ptr<Part>> PiCodec::Next() {
-  if (handed_out_ == samples_) return nullptr;
-  uint64_t count = samples_ - handed_out_;
-  if (options().streaming) {
-    const double rate = options().Rate(pi::kPlain);
-    count = std::min(
-        count, RoundUp(static_cast<uint64_t>(rate * kSecondsBetweenReplies), pi::kChunkSamples));
+absl::Status PiCodec::Take(std::shared_ptr<const Request> request) {
+  WARPCALC_RETURN_IF_ERROR(
+      CheckEnum("method", request->method(), *v1::PiMethod_descriptor(), Unspecified::kAllowed));
+  RunPart::Plan plan{
+      .method = request->method() == v1::PI_METHOD_SOBOL ? pi::Method::kSobol : pi::Method::kPlain,
+      .at_the_end = v1::PI_STOP_SAMPLES};
+  const uint64_t first = request->first_sample();
+  uint64_t samples = request->samples();
+  if (samples == 0 && !request->has_target_error())
+    return InvalidField("samples", "0", "at least 1, or a target_error");
+  if (samples > 0 && samples - 1 > UINT64_MAX - first) {
+    return InvalidField("samples", std::to_string(samples),
+                        absl::StrFormat("at most %d, which takes first_sample to 2^64", 0 - first));
   }
-  const uint64_t first = first_ + std::exchange(handed_out_, handed_out_ + count);
-  return std::make_unique<RangePart>(*this, pi::Samples{seed_, first, first + (count - 1)});
+
+  const double rate = options().Rate(pi::KernelOf(plan.method));
+  if (request->has_target_error()) {
+    const double target = plan.target_error.emplace(request->target_error());
+    if (!(target > 0) || !std::isfinite(target))
+      return InvalidField("target_error", absl::StrFormat("%g", target), "a number above 0");
+    const auto limit = static_cast<uint64_t>(rate * kMaxWorkSeconds);
+    if (samples == 0 || samples > limit) {
+      if (const double needed = pi::SamplesFor(plan.method, target);
+          needed > static_cast<double>(limit)) {
+        return WithDetail(
+            absl::ResourceExhaustedError(absl::StrFormat(
+                "work_seconds: a target_error of %g needs about %.2g samples and the limit allows "
+                "%.2g; "
+                "raise the target%s",
+                target, needed, limit,
+                plan.method == pi::Method::kPlain ? " or use the sobol method" : "")),
+            {.field = "work_seconds",
+             .limit = kMaxWorkSeconds,
+             .needed = static_cast<uint64_t>(std::min(std::ceil(needed / rate), 1e18))});
+      }
+      samples = std::min(limit - 1, UINT64_MAX - first) + 1;
+      if (samples == limit) plan.at_the_end = v1::PI_STOP_WORK_LIMIT;
+    }
+  }
+  plan.samples = {request->has_seed() ? request->seed() : DrawSeed(), first, first + (samples - 1)};
+  plan.samples_per_reply = options().streaming
+                               ? RoundUp(static_cast<uint64_t>(rate * kSecondsBetweenReplies),
+                                         pi::kReplicates * pi::kSobolChunkPoints)
+                               : kTooLarge;
+  part_ = std::make_unique<RunPart>(plan, *options().device);
+  return absl::OkStatus();
 }
 
 }  // namespace warpcalc::server

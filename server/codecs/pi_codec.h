@@ -5,23 +5,17 @@
 
 namespace warpcalc::server {
 
-// A stream's parts are consecutive ranges of samples, and each reply adds its range to the total.
+// A run is one part. In a stream it replies along the way.
 class PiCodec final : public TypedCodec<v1::PiStreamRequest, v1::PiStreamResponse> {
  public:
   using TypedCodec::TypedCodec;
 
-  absl::StatusOr<std::unique_ptr<Part>> Next() override;
+  absl::StatusOr<std::unique_ptr<Part>> Next() override { return std::move(part_); }
 
  private:
-  class RangePart;
-
   absl::Status Take(std::shared_ptr<const Request> request) override;
 
-  uint64_t seed_ = 0;
-  uint64_t first_ = 0;
-  uint64_t samples_ = 0;
-  uint64_t handed_out_ = 0;
-  uint64_t hits_ = 0;  // in the parts encoded so far
+  std::unique_ptr<Part> part_;
 };
 
 }  // namespace warpcalc::server

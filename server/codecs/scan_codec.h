@@ -19,11 +19,14 @@ class ScanCodec final : public TypedCodec<v1::ScanStreamRequest, v1::ScanStreamR
 
   absl::Status Take(std::shared_ptr<const Request> request) override;
   absl::Status TakeSettings(const Request& request);
+  absl::Status CheckBeside(const Request& request, uint64_t items) const;
   uint64_t ReplyBytesPerItem() const;
+  uint64_t HostBytesPerItem() const;
 
   scan::Settings settings_;
   std::unique_ptr<scan::Scanner> scanner_;  // from the first message on
   std::shared_ptr<const Request> request_;
+  uint64_t items_ = 0;  // in request_
   RowCutter cutter_;
 };
 

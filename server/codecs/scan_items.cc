@@ -48,21 +48,21 @@ bool Fits(Listed value) {
 }
 
 template <class T>
-absl::StatusOr<uint64_t> Count(const v1::Items& items) {
+absl::StatusOr<uint64_t> Count(const std::string& field, const v1::Items& items) {
   const auto& list = ListOf<T>(items);
   if (items.ints_size() + items.uints_size() + items.floats_size() != list.size() ||
       (!list.empty() && !items.raw().empty())) {
-    return InvalidField("items", "another form, or several",
+    return InvalidField(field, "another form, or several",
                         absl::StrCat("either raw or ", kListName<T>, " for this dtype"));
   }
   if (items.raw().size() % sizeof(T) != 0) {
-    return InvalidField("items.raw", absl::StrCat(items.raw().size(), " bytes"),
+    return InvalidField(field + ".raw", absl::StrCat(items.raw().size(), " bytes"),
                         absl::StrCat("a multiple of ", sizeof(T)));
   }
   for (int i = 0; i < list.size(); ++i) {
     if (Fits<T>(list[i])) continue;
     using Limits = std::numeric_limits<T>;
-    return InvalidField(absl::StrFormat("items.%s[%d]", kListName<T>, i), absl::StrCat(list[i]),
+    return InvalidField(absl::StrFormat("%s.%s[%d]", field, kListName<T>, i), absl::StrCat(list[i]),
                         absl::StrCat(Limits::lowest(), " to ", Limits::max()));
   }
   return list.size() + items.raw().size() / sizeof(T);
@@ -70,23 +70,33 @@ absl::StatusOr<uint64_t> Count(const v1::Items& items) {
 
 }  // namespace
 
-absl::StatusOr<uint64_t> CountItems(const v1::Items& items, scan::ItemType type) {
-  return scan::VisitItemType(type, [&]<class T>(T) { return Count<T>(items); });
+absl::StatusOr<uint64_t> CountItems(const std::string& field, const v1::Items& items,
+                                    scan::ItemType type) {
+  return scan::VisitItemType(type, [&]<class T>(T) { return Count<T>(field, items); });
+}
+
+uint64_t SizeOf(const v1::Items& items, scan::ItemType type) {
+  return items.raw().size() / BytesOf(type) + items.ints_size() + items.uints_size() +
+         items.floats_size();
 }
 
 bool AreListed(const v1::Items& items) {
   return !items.ints().empty() || !items.uints().empty() || !items.floats().empty();
 }
 
-std::string PackListed(const v1::Items& items, scan::ItemType type, Range range) {
-  return scan::VisitItemType(type, [&]<class T>(T) {
-    std::string packed(range.count * sizeof(T), '\0');
+std::span<const std::byte> ViewOf(const v1::Items& items, scan::ItemType type, Range range,
+                                  std::string& packed) {
+  const uint64_t bytes = BytesOf(type);
+  if (!AreListed(items))
+    return std::as_bytes(std::span(items.raw())).subspan(range.first * bytes, range.count * bytes);
+  packed.resize(range.count * bytes);
+  scan::VisitItemType(type, [&]<class T>(T) {
     for (uint64_t i = 0; i < range.count; ++i) {
       Store(std::as_writable_bytes(std::span(packed)),
             static_cast<T>(ListOf<T>(items)[static_cast<int>(range.first + i)]), i * sizeof(T));
     }
-    return packed;
   });
+  return std::as_bytes(std::span(packed));
 }
 
 void UnpackToList(std::span<const std::byte> packed, scan::ItemType type, v1::Items& items) {

@@ -11,6 +11,7 @@
 #include "gpu/device/device.h"
 #include "gpu/engine/admission.h"
 #include "server/codec.h"
+#include "server/codecs/payload.h"
 #include "server/limits.h"
 #include "warpcalc/v1/common.pb.h"
 
@@ -37,9 +38,17 @@ template <class StreamResponse>
 class TypedPart : public Part {
  public:
   StreamResponse& reply() { return reply_; }
+  Attachment TakeAttachment() { return std::exchange(attachment_, {}); }
+
+ protected:
+  // The path starts in the unary call's message.
+  void Attach(std::vector<int> path, Payload payload) {
+    attachment_ = {std::move(path), std::move(payload)};
+  }
 
  private:
   StreamResponse reply_;
+  Attachment attachment_;
 };
 
 // A stream's message wraps the unary call's, in a field named `batch` or `run`.
@@ -49,6 +58,15 @@ auto& Inner(StreamMessage& message) {
     return *message.mutable_batch();
   } else {
     return *message.mutable_run();
+  }
+}
+
+template <class StreamMessage>
+int InnerField(const StreamMessage& /*message*/) {
+  if constexpr (requires { StreamMessage::kBatchFieldNumber; }) {
+    return StreamMessage::kBatchFieldNumber;
+  } else {
+    return StreamMessage::kRunFieldNumber;
   }
 }
 

@@ -22,12 +22,14 @@ struct Message {
   absl::Status accept;
   absl::Status encode;
   int more_passes = 0;
+  bool endless_on_host = false;
 };
 
 struct NumberedPart final : server::Part {
   NumberedPart(int index, const Message& from) : number(index), message(from), job(from.job) {}
 
   uint64_t host_bytes() const override { return message.bytes; }
+  bool WorkOnHost() override { return message.endless_on_host; }
   absl::StatusOr<Jobs> Prepare() override { return Jobs{&job}; }
   Jobs Continue() override {
     EXPECT_TRUE(job.IsRight());
@@ -164,6 +166,17 @@ TEST_F(CallTest, AClientThatNeverReadsHoldsOnlyAFewParts) {
   client.call().OnWritten(false);
   EXPECT_TRUE(absl::IsCancelled(client.Wait()));
   EXPECT_LE(client.parts_made(), 5);
+}
+
+TEST_F(CallTest, WorkOnTheHostTakesTurnsAndCanBeCancelled) {
+  std::deque<Client> hogs;
+  for (int i = 0; i < 3; ++i)
+    hogs.emplace_back(backend_, std::vector<Message>{{.bytes = kMiB, .endless_on_host = true}});
+  ASSERT_OK(Client(backend_, {{.bytes = kMiB}}).Wait());
+  for (Client& hog : hogs) {
+    hog.call().OnCancelled();
+    EXPECT_TRUE(absl::IsCancelled(hog.Wait()));
+  }
 }
 
 TEST_F(CallTest, CancellationAndDeadlinesEndLongWork) {

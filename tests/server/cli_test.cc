@@ -13,21 +13,8 @@ using ::testing::HasSubstr;
 constexpr const char* kHeader =
     "style,type,spot,strike,rate,dividend_yield,volatility,expiry_years";
 
-struct Finished {
-  int status;
-  std::string out;
-  std::string err;
-};
-
 class Cli : public ServerTest {
  protected:
-  Finished Warpcalc(std::vector<std::string> words, const std::string& input = "") {
-    words.insert(words.begin(), {"warpcalc", "--server", server().address()});
-    Process process(words, input);
-    const int status = process.Wait();
-    return {status, process.out(), process.err()};
-  }
-
   void ExpectBadInput(const std::vector<std::string>& words, const std::string& input,
                       const std::string& message) {
     const Finished run = Warpcalc(words, input);
@@ -108,7 +95,7 @@ TEST_P(Cli, BadInputSaysWhere) {
   ExpectBadInput({"pi", "--samples", "1.5"}, "", "--samples: got 1.5");
   ExpectBadInput({"scan", "-", "--dtype", "i32"}, "1\n2.5\n", "line 2: got \"2.5\"");
   ExpectBadInput({"scan", "-", "--dtype", "u32"}, "4294967295\n1\n", "index 1");
-  ExpectBadInput({"scan", "-", "--op", "mean"}, "", "expected sum|min|max");
+  ExpectBadInput({"scan", "-", "--op", "mean"}, "", "expected sum|min|max|");
   ExpectBadInput({"bigint", "--file", "-"}, "op,a,b\nadd,\"12\"34,1\n", "line 2: a cell goes on");
   ExpectBadInput({"bigint", "add", "1,2", "3"}, "", "not a decimal");
   ExpectBadInput({"bigint", "modexp", "1", "2"}, "", "takes A B M");
@@ -124,6 +111,21 @@ TEST_P(Cli, PiPrintsJson) {
   EXPECT_EQ(json["seed"], UINT64_MAX);
   EXPECT_EQ(json["samples"], 1500);
   EXPECT_TRUE(json["low"] < json["estimate"] && json["estimate"] < json["high"]);
+}
+
+TEST_P(Cli, PiRunsToATargetAndSaysWhyItStopped) {
+  const std::vector<std::string> words = {"pi",   "--method", "sobol", "--target-error",
+                                          "1e-5", "--seed",   "7",     "--json"};
+  const auto result = nlohmann::json::parse(Warpcalc(words).out);
+  EXPECT_EQ(result["stop"], "target_error");
+  EXPECT_LE(result["high"].get<double>() - result["low"].get<double>(), 2e-5);
+  EXPECT_EQ(nlohmann::json::parse(Warpcalc(words).out), result);
+  EXPECT_THAT(Warpcalc({"pi", "--target-error", "1e-9", "--samples", "100"}).out,
+              HasSubstr("stop      samples"));
+  EXPECT_THAT(Warpcalc({"pi", "--target-error", "1e-9"}).err, HasSubstr("about 1e+19 samples"));
+  ExpectBadInput({"pi", "--target-error", "0"}, "", "above 0");
+  ExpectBadInput({"pi", "--target-error", "nan"}, "", "above 0");
+  ExpectBadInput({"pi", "--samples", "0"}, "", "at least 1");
 }
 
 TEST_P(Cli, ScanPrintsTheShortestExactDigits) {
@@ -169,6 +171,8 @@ TEST_P(Cli, BigintHasEveryOperation) {
             "50001\n");
   ExpectBadInput({"bigint", "sum", "--file", "-"}, "a\n1\n1.5\n", "line 3");
   ExpectBadInput({"bigint", "add", "@-", "1"}, "1\n2\n", "one number");
+  ExpectBadInput({"bigint", "product", "2", "--modulus", ""}, "", "m[0]");
+  ExpectBadInput({"bigint", "sum", "[1,2]"}, "", "not an integer");
   ExpectBadInput({"bigint", "modinv", "2", "4"}, "", "no inverse");
 }
 

@@ -19,4 +19,11 @@ void ServerTest::Stop() {
   EXPECT_EQ(server_->process().Terminate(), 0) << server_->process().err();
 }
 
+Finished ServerTest::Warpcalc(std::vector<std::string> words, const std::string& input) {
+  words.insert(words.begin(), {"warpcalc", "--server", server().address()});
+  Process process(words, input);
+  const int status = process.Wait();
+  return {status, process.out(), process.err()};
+}
+
 }  // namespace warpcalc::testing

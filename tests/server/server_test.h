@@ -30,6 +30,12 @@ void ExpectInvalid(const Result& result, const std::string& field) {
   ExpectRefusal(result.status(), absl::StatusCode::kInvalidArgument, field);
 }
 
+struct Finished {
+  int status;
+  std::string out;
+  std::string err;
+};
+
 // Starts a server on the device that the parameter names. Afterwards it must still be alive, hold
 // no device memory, and exit cleanly.
 class ServerTest : public ::testing::TestWithParam<std::string> {
@@ -42,6 +48,8 @@ class ServerTest : public ::testing::TestWithParam<std::string> {
   std::string device() const { return on_gpu() ? "cuda:0" : "cpu"; }
   RunningServer& server() { return *server_; }
   client::Client client() { return client::Client({server_->address()}); }
+  // Runs the command line against the server.
+  Finished Warpcalc(std::vector<std::string> words, const std::string& input = "");
 
  private:
   void Stop();

@@ -119,6 +119,15 @@ BigintCases StrongPseudoprimes() {
   return cases;
 }
 
+BigintCases NearlyWholeQuotients(int bits, int count) {
+  BigintCases cases;
+  for (int i = 0; i < count; ++i) {
+    const mpz_class top = (mpz_class(1) << 78) / (11 * (1 << 25) + 1 + i) + 1;
+    cases.push_back({Operation::kModExp, 2, 3, (top << (bits - 50)) - 1});
+  }
+  return cases;
+}
+
 void ExpectGmpsAnswers(const BigintCases& cases, const bigint::Computation& computation) {
   const auto brief = [](const mpz_class& x) { return x.get_str(16).substr(0, 600); };
   std::atomic<uint32_t> next = 0;

@@ -42,6 +42,9 @@ class HardBigints {
 // Composites that pass the strong test to base 2 and have no small factor.
 BigintCases StrongPseudoprimes();
 
+// Powers whose modulus goes into a power of two just under a whole number of times.
+BigintCases NearlyWholeQuotients(int bits, int count);
+
 void ExpectGmpsAnswers(const BigintCases& cases, const bigint::Computation& computation);
 
 }  // namespace warpcalc::testing

@@ -117,6 +117,10 @@ TEST_P(BigintTest, TakesExponentsOfEveryLength) {
   if (on_gpu()) ExpectGmp(cases, /*fast_fp64=*/false);
 }
 
+TEST_P(BigintTest, TakesModuliWithNearlyWholeQuotients) {
+  for (const int bits : {64, 2048}) ExpectGmp(NearlyWholeQuotients(bits, 20'000));
+}
+
 TEST_P(BigintTest, TakesTheLargestPowers) {
   const mpz_class ones = (mpz_class(1) << bigint::kMaxModularBits) - 1;
   ExpectGmp({{Operation::kModExp, ones / 7, ones / 3, ones - 2},

@@ -92,6 +92,12 @@ TEST(SimulatedWarp, CarriesBetweenLanes) {
   }
 }
 
+TEST(SimulatedWarp, NeverOverestimatesAQuotientInFloatingPoint) {
+  BigintCases cases = NearlyWholeQuotients(64, 5000);
+  cases.push_back({Operation::kModExp, 2, 3, mpz_class("13415812454236733439")});
+  Simulate(cases, 100);
+}
+
 TEST(SimulatedWarp, TellsPrimes) {
   HardBigints hard(3);
   BigintCases cases = StrongPseudoprimes();

@@ -1,10 +1,10 @@
 #include "tests/reference/pi.h"
 
+#include <cmath>
 #include <numbers>
 #include <sstream>
 
-#include "gpu/pi/estimate.h"
-#include "gpu/pi/job.h"
+#include "gpu/pi/run.h"
 #include "tests/support/rig.h"
 
 namespace warpcalc::testing {
@@ -53,6 +53,22 @@ class PiTest : public DeviceTest {
     Run({&count});
     return count.hits();
   }
+
+  struct Result {
+    pi::Tally total;
+    pi::Estimate estimate;
+    bool reached_target;
+  };
+
+  // In passes of at most `pass` samples.
+  Result Estimate(pi::Method method, uint64_t seed, uint64_t first, uint64_t samples,
+                  std::optional<double> target = {}, uint64_t pass = kTooLarge) {
+    pi::Run run(method, {seed, first, first + (samples - 1)}, target);
+    for (uint64_t until = pass; !run.is_complete(); until = AddSizes(until, pass)) {
+      for (Jobs jobs; !(jobs = run.NextPass(until)).empty();) Run(jobs);
+    }
+    return {run.total(), run.estimate(), run.reached_target()};
+  }
 };
 INSTANTIATE_ON_DEVICES(PiTest, "cpu", "cuda");
 
@@ -72,6 +88,79 @@ TEST_P(PiTest, MatchesTheDefinitionAtAwkwardRanges) {
 // Enough points that some lie nearer the circle than fp32 can tell.
 TEST_P(PiTest, IsExactOverManySamples) {
   EXPECT_EQ(Hits(1, 0, 150'000'000), reference::CountHits(1, 0, 150'000'000));
+}
+
+TEST_P(PiTest, SobolMatchesTheDefinitionAtAwkwardRanges) {
+  constexpr uint64_t kSeed = 0xFEDCBA9876543210;
+  for (const uint64_t samples : {1, 31, 32, 33, 1000, 200'003}) {
+    for (const uint64_t middle :
+         {samples / 2, uint64_t{1} << 23, uint64_t{1} << 32, uint64_t{1} << 37,
+          uint64_t{0xABCDEF0123456789}, samples / 2 - samples}) {
+      const uint64_t first = middle - samples / 2;
+      EXPECT_EQ(Estimate(pi::Method::kSobol, kSeed, first, samples).total.hits,
+                reference::CountSobolHits(kSeed, first, samples))
+          << first << " + " << samples;
+    }
+  }
+  EXPECT_EQ(Estimate(pi::Method::kSobol, 1, 5, 17'000'000).total.hits,
+            reference::CountSobolHits(1, 5, 17'000'000));
+}
+
+TEST_P(PiTest, IntervalsCoverPi95TimesIn100) {
+  for (const pi::Method method : {pi::Method::kPlain, pi::Method::kSobol}) {
+    for (const std::optional<double> target :
+         {std::optional<double>(), {method == pi::Method::kPlain ? 1e-2 : 1e-3}}) {
+      int covered = 0;
+      for (uint64_t seed = 0; seed < 1000; ++seed) {
+        const pi::Estimate e =
+            Estimate(method, seed << 32, 0, target ? 1 << 30 : 100'003, target).estimate;
+        covered += e.low <= std::numbers::pi && std::numbers::pi <= e.high ? 1 : 0;
+      }
+      EXPECT_TRUE(covered >= 930 && covered <= 970) << covered << " by method " << int(method);
+    }
+  }
+}
+
+// On a card the last count is 2^34 points in each replicate.
+TEST_P(PiTest, SobolsErrorFallsAsThePowerThreeQuarters) {
+  for (const int order : {10, 20, on_gpu() ? 39 : 30}) {
+    const pi::Estimate e = Estimate(pi::Method::kSobol, 3, 0, uint64_t{1} << order).estimate;
+    EXPECT_NEAR(std::log2(pi::SamplesFor(pi::Method::kSobol, e.half_width())), order, 1);
+    EXPECT_NEAR(e.value, std::numbers::pi, 2 * e.half_width());
+  }
+}
+
+TEST_P(PiTest, SobolsIntervalIsSensibleAtAFewSamples) {
+  for (const uint64_t samples : {1, 2, 32, 33, 511, 512}) {
+    const pi::Estimate e = Estimate(pi::Method::kSobol, 1, 0, samples).estimate;
+    EXPECT_TRUE(0 <= e.low && e.low <= e.value && e.value <= e.high && e.high <= 4 &&
+                e.half_width() > 0.01)
+        << samples;
+  }
+}
+
+TEST_P(PiTest, StopsAtTheSameFixedCountHoweverItIsCut) {
+  for (const auto& [method, target, count] :
+       {std::tuple(pi::Method::kPlain, 1e-3, uint64_t{5} << 21),
+        {pi::Method::kSobol, 1e-4, uint64_t{1} << 22}}) {
+    for (const uint64_t pass : {kTooLarge, uint64_t{300'007}}) {
+      const Result result = Estimate(method, 9, 0, 1 << 30, target, pass);
+      EXPECT_TRUE(result.reached_target && result.estimate.half_width() <= target);
+      EXPECT_EQ(result.total.samples, count);
+      EXPECT_EQ(result.total.hits, Estimate(method, 9, 0, count).total.hits);
+    }
+    EXPECT_FALSE(Estimate(method, 9, 0, 5000, target).reached_target);
+  }
+}
+
+TEST_P(PiTest, EveryBitOfTheSeedMatters) {
+  for (const pi::Method method : {pi::Method::kPlain, pi::Method::kSobol}) {
+    const auto hits = [&](uint64_t seed) {
+      return std::pair(Estimate(method, seed, 0, 20'011).total.hits,
+                       Estimate(method, seed, 0, 300'007).total.hits);
+    };
+    for (int bit = 0; bit < 64; ++bit) EXPECT_NE(hits(uint64_t{1} << bit), hits(0)) << bit;
+  }
 }
 
 TEST_P(PiTest, RangesAddUp) {

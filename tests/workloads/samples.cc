@@ -3,7 +3,7 @@
 #include <random>
 
 #include "gpu/bigint/calculator.h"
-#include "gpu/pi/job.h"
+#include "gpu/pi/run.h"
 #include "gpu/pricing/implied_solver.h"
 #include "gpu/scan/job.h"
 #include "tests/reference/bigint.h"
@@ -70,15 +70,21 @@ class ImpliedSample final : public Sample {
 
 class PiSample final : public Sample {
  public:
-  // On a card a slice is never smaller than some 70 million samples.
-  explicit PiSample(uint64_t size)
-      : count_({size, 65'001 * size, 65'001 * size + 151 * size * size}) {}
+  // On a card a slice is never smaller than some 70 million samples, or 280 million of Sobol's.
+  PiSample(uint64_t size, pi::Method method)
+      : run_(method,
+             {size, 65'001 * size,
+              65'001 * size + (method == pi::Method::kSobol ? 601 : 151) * size * size},
+             {}),
+        first_(run_.NextPass()) {}
 
-  Jobs jobs() override { return {&count_}; }
-  std::string Result() override { return std::to_string(count_.hits()); }
+  Jobs jobs() override { return first_; }
+  Jobs More() override { return run_.NextPass(); }
+  std::string Result() override { return BytesOf(std::vector{run_.estimate()}); }
 
  private:
-  pi::HitCount count_;
+  pi::Run run_;
+  Jobs first_;
 };
 
 template <class T>
@@ -88,7 +94,8 @@ class ScanSample final : public Sample {
       : input_(size_t{size} * 401), output_(input_.size()), scanner_(settings) {
     std::mt19937 random(size);
     for (T& item : input_) item = static_cast<T>(std::normal_distribution(0.0, 1000.0)(random));
-    scanner_.Begin(std::as_bytes(std::span(input_)), std::as_writable_bytes(std::span(output_)));
+    scanner_.Begin({.items = std::as_bytes(std::span(input_)),
+                    .results = std::as_writable_bytes(std::span(output_))});
   }
 
   Jobs jobs() override { return {&scanner_}; }
@@ -146,7 +153,8 @@ SampleKind Kind(const std::string& name, Arguments... arguments) {
 std::vector<SampleKind> AllSampleKinds() {
   using scan::ItemType;
   using scan::Operator;
-  return {Kind<PiSample>("pi"),
+  return {Kind<PiSample>("pi", pi::Method::kPlain),
+          Kind<PiSample>("sobol", pi::Method::kSobol),
           Kind<PricingSample>("crr", pricing::TreeKind::kCrr),
           Kind<PricingSample>("auto", std::nullopt),
           Kind<ImpliedSample>("implied volatility"),
@@ -154,6 +162,9 @@ std::vector<SampleKind> AllSampleKinds() {
           Kind<ScanSample<float>>("f32 exclusive sum",
                                   scan::Settings{Operator::kSum, ItemType::kF32, true}),
           Kind<ScanSample<int32_t>>("i32 max", scan::Settings{Operator::kMax, ItemType::kI32}),
+          Kind<ScanSample<double>>(
+              "f64 rows in reverse",
+              scan::Settings{.type = ItemType::kF64, .reverse = true, .row_length = 5000}),
           Kind<BigintSample>("bigint")};
 }
 

@@ -1,8 +1,12 @@
+#include "tests/reference/scan.h"
+
 #include <cmath>
-#include <cstring>
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_format.h"
+#include "gpu/core/bytes.h"
 #include "gpu/device/cpu_device.h"
 #include "gpu/scan/job.h"
 #include "tests/support/rig.h"
@@ -10,218 +14,357 @@
 namespace warpcalc::testing {
 namespace {
 
+using reference::Numbers;
+using reference::ScanCase;
+using reference::Scanned;
 using scan::ItemType;
 using scan::Operator;
 using scan::Settings;
+using enum ItemType;
 
-template <class T>
-struct Scanned {
-  std::vector<T> results;
+constexpr size_t kWhole = size_t{1} << 40;
+constexpr long double kInfinity = INFINITY;
+
+std::span<const std::byte> AsBytes(const std::string& text) {
+  return std::as_bytes(std::span(text));
+}
+
+std::vector<Settings> EveryOperatorAndType() {
+  std::vector<Settings> all;
+  for (int op = 0; op <= static_cast<int>(Operator::kLinear); ++op) {
+    for (const ItemType type : {kI32, kI64, kU32, kU64, kF32, kF64}) {
+      if (Suits(static_cast<Operator>(op), type)) all.push_back({static_cast<Operator>(op), type});
+    }
+  }
+  return all;
+}
+
+std::string Describe(const ScanCase& test) {
+  const Settings& s = test.settings;
+  return absl::StrFormat(
+      "op %d, type %d, exclusive %d, reverse %d, widen %d, rows of %d, %d boundaries, %d items",
+      int(s.op), int(s.type), s.exclusive, s.reverse, s.widen, s.row_length, test.boundaries.size(),
+      test.items.size());
+}
+
+// Feeds the items in stretches, from an odd address, each to a new scanner with the last one's
+// token.
+Scanned ScanWith(const std::function<void(const Jobs&)>& run, const ScanCase& test,
+                 size_t stretch) {
+  const Settings& s = test.settings;
+  const uint64_t in = BytesOf(s.type);
+  const uint64_t out = BytesOf(s.result_type());
+  std::vector<std::byte> items = reference::Pack(test.items, s.type);
+  items.insert(items.begin(), std::byte{0});
+  const std::vector<std::byte> coefficients = reference::Pack(test.coefficients, s.type);
+  std::vector<std::byte> results(test.items.size() * out);
   std::optional<uint64_t> overflow;
-};
-
-// Feeds the items in stretches of `stretch`, from and to an odd address.
-template <class T, class Runner>
-Scanned<T> ScanWith(Runner run, const Settings& settings, const std::vector<T>& items,
-                    size_t stretch) {
-  std::vector<std::byte> input(items.size() * sizeof(T) + 1);
-  std::vector<std::byte> output(input.size());
-  std::ranges::copy(std::as_bytes(std::span(items)), input.begin() + 1);
-  scan::Scanner scanner(settings);
-  Scanned<T> scanned{std::vector<T>(items.size())};
-  for (size_t at = 0; at <= items.size() && !scanned.overflow; at += stretch) {
-    const size_t bytes = std::min(stretch, items.size() - at) * sizeof(T);
-    scanner.Begin(std::span(input).subspan(1 + at * sizeof(T), bytes),
-                  std::span(output).subspan(1 + at * sizeof(T), bytes));
+  std::string token;
+  for (size_t done = 0; done <= test.items.size() && !overflow; done += stretch) {
+    const size_t count = std::min(stretch, test.items.size() - done);
+    const size_t first = s.reverse ? test.items.size() - done - count : done;
+    scan::Scanner scanner(s);
+    if (done > 0) scanner.Resume(FromToken(s, AsBytes(token)).value());
+    scanner.Begin({.items = std::span(items).subspan(1 + first * in, count * in),
+                   .coefficients = coefficients.size() > in
+                                       ? std::span(coefficients).subspan(first * in, count * in)
+                                       : std::span(coefficients),
+                   .boundaries = {std::ranges::lower_bound(test.boundaries, first),
+                                  std::ranges::lower_bound(test.boundaries, first + count)},
+                   .first = first,
+                   .results = std::span(results).subspan(first * out, count * out)});
     run(Jobs{&scanner});
-    scanned.overflow = scanner.End();
+    overflow = scanner.End();
+    token = ToToken(s, scanner.progress());
   }
-  std::copy(output.begin() + 1, output.end(),
-            std::as_writable_bytes(std::span(scanned.results)).begin());
-  return scanned;
+  return {reference::Unpack(results, s.result_type()), overflow};
 }
 
-template <class T>
-std::vector<T> PlainLoop(const Settings& settings, const std::vector<T>& items) {
-  using Limits = std::numeric_limits<T>;
-  const T top = Limits::has_infinity ? Limits::infinity() : Limits::max();
-  const T bottom = Limits::has_infinity ? -top : Limits::lowest();
-  T total = settings.op == Operator::kSum ? 0 : settings.op == Operator::kMin ? top : bottom;
-  std::vector<T> results;
-  for (const T item : items) {
-    const T before = total;
-    total = settings.op == Operator::kSum   ? total + item
-            : settings.op == Operator::kMin ? std::min(total, item)
-                                            : std::max(total, item);
-    results.push_back(settings.exclusive ? before : total);
-  }
-  return results;
+bool AreSame(const Numbers& a, const Numbers& b) {
+  return std::ranges::equal(a, b, [](long double x, long double y) {
+    return std::isnan(x) ? std::isnan(y) : x == y && std::signbit(x) == std::signbit(y);
+  });
 }
 
-template <class T>
-bool SameBits(const std::vector<T>& a, const std::vector<T>& b) {
-  return std::ranges::equal(std::as_bytes(std::span(a)), std::as_bytes(std::span(b)));
-}
+// Random settings and segments, with items whose results stay in range and keep changing.
+class CaseMaker {
+ public:
+  explicit CaseMaker(uint64_t seed) : random_(seed) {}
+
+  ScanCase Make(Settings s, size_t length) {
+    s.exclusive = OneIn(2);
+    s.reverse = OneIn(2);
+    s.widen = OneIn(3);
+    s.wrap = s.op == Operator::kProduct;
+    if (OneIn(3))
+      std::ranges::copy(reference::Pack({3}, s.result_type()), s.initial.emplace().begin());
+    ScanCase test{s};
+    const uint64_t gap = 1 + random_() % (uint64_t{2} << random_() % 16);
+    if (OneIn(3)) {
+      test.settings.row_length = gap;
+    } else if (OneIn(2)) {
+      for (uint64_t at = random_() % gap; at < length; at += random_() % (2 * gap + 1))
+        test.boundaries.push_back(at);
+    }
+    for (size_t i = 0; i < length; ++i)
+      test.items.push_back(Item(s, s.reverse ? length - i : i, length));
+    if (s.op == Operator::kLinear) test.coefficients.resize(OneIn(2) ? 1 : length);
+    for (long double& a : test.coefficients)
+      a = 1 - static_cast<float>(random_() % 1000) * 0x1p-20F;
+    return test;
+  }
+
+ private:
+  bool OneIn(uint64_t n) { return random_() % n == 0; }
+
+  long double Item(const Settings& s, size_t i, size_t length) {
+    const bool is_signed = s.type != kU32 && s.type != kU64;
+    const auto whole = static_cast<double>(random_() % 16) - (is_signed ? 7 : 0);
+    const double noise = std::normal_distribution()(random_);
+    const auto exact = [&](double x) { return s.type == kF32 ? static_cast<float>(x) : x; };
+    if (s.op == Operator::kMin || s.op == Operator::kMax)
+      return static_cast<double>(s.op == Operator::kMax ? i : length - i) + whole;
+    if (s.op == Operator::kProduct)
+      return IsFloat(s.type) ? exact(1 + noise / 1000) : 2 * whole + 1;
+    if (IsFloat(s.type)) return exact(10 + 3 * noise);
+    if (s.op == Operator::kSum || s.op == Operator::kXor) return whole;
+    const uint32_t bit = OneIn(500) ? 1U << random_() % 31 : 0;
+    return s.op == Operator::kAnd ? INT32_MAX ^ bit : bit;
+  }
+
+  std::mt19937_64 random_;
+};
 
 class ScanTest : public DeviceTest {
  protected:
-  template <class T>
-  Scanned<T> Scan(const Settings& settings, const std::vector<T>& items,
-                  size_t stretch = size_t{1} << 40) {
-    return ScanWith([&](const Jobs& jobs) { Run(jobs); }, settings, items, stretch);
+  Scanned Scan(const ScanCase& test, size_t stretch = kWhole) {
+    return ScanWith([&](const Jobs& jobs) { Run(jobs); }, test, stretch);
   }
 
-  // Small whole numbers, so that float sums are exact too. They drift, so extremes keep changing.
-  template <class T>
-  void ExpectPlainLoop(ItemType type, size_t length) {
-    for (const Operator op : {Operator::kSum, Operator::kMin, Operator::kMax}) {
-      std::minstd_rand random(length);
-      std::vector<T> items(length);
-      for (size_t i = 0; i < length; ++i) {
-        const size_t drift = op == Operator::kSum ? 0 : op == Operator::kMax ? i : length - i;
-        items[i] = static_cast<T>(drift + random() % 16) - (std::is_signed_v<T> ? 7 : 0);
-      }
-      for (const bool exclusive : {false, true}) {
-        const Settings settings{op, type, exclusive};
-        const Scanned<T> scanned = Scan(settings, items);
-        ASSERT_TRUE(!scanned.overflow && scanned.results == PlainLoop(settings, items))
-            << "op " << int(op) << ", type " << int(type) << ", exclusive " << exclusive
-            << ", length " << length;
-      }
+  // Floats may differ by a rounding of the result and by fp64's error on the way.
+  static void ExpectNear(const ScanCase& test, const Scanned& got, const Scanned& expected,
+                         long double tolerance = 1e-13) {
+    ASSERT_EQ(got.overflow, expected.overflow) << Describe(test);
+    const ItemType type = test.settings.result_type();
+    tolerance = type == kF32 ? 1.2e-7 : type == kF64 ? tolerance : 0;
+    for (size_t i = 0; i < test.items.size() && !got.overflow; ++i) {
+      const long double x = got.results[i];
+      const long double y = expected.results[i];
+      if (x == y || (std::isnan(x) && std::isnan(y))) continue;
+      ASSERT_LE(std::fabs((x - y) / y), tolerance) << x << " at " << i << " of " << Describe(test);
     }
   }
 
-  template <class T>
-  void ExpectOverflow(ItemType type, T big, T last_straw) {
-    for (const size_t index : {1, 63, 64, 4095, 4096, 8191, 8192, 50'001}) {
-      for (const size_t stretch : {size_t{1} << 40, index, index + 1}) {
-        std::vector<T> items(index + 1);
-        items[0] = big;
-        items[index] = last_straw;
-        EXPECT_EQ(Scan<T>({.type = type}, items, stretch).overflow, index);
-        EXPECT_EQ(Scan<T>({.type = type, .exclusive = true}, items, stretch).overflow,
-                  std::nullopt);
-        items.resize(index + 9, big);
-        EXPECT_EQ(Scan<T>({.type = type}, items, stretch).overflow, index);
-        EXPECT_EQ(Scan<T>({.type = type, .exclusive = true}, items, stretch).overflow, index + 1);
-        const Scanned<T> wrapped = Scan<T>({.type = type, .wrap = true}, items, stretch);
-        EXPECT_EQ(wrapped.overflow, std::nullopt);
-        EXPECT_EQ(wrapped.results[index],
-                  static_cast<T>(static_cast<uint64_t>(big) + static_cast<uint64_t>(last_straw)));
-      }
-    }
-  }
-
-  template <class T>
-  void ExpectCase(const nlohmann::json& test, const Settings& settings) {
-    const auto read = [](const nlohmann::json& list) {
-      std::vector<T> items;
-      for (const auto& x : list)
-        items.push_back(
-            static_cast<T>(x.is_string() ? std::stod(x.get<std::string>()) : x.get<double>()));
-      return items;
-    };
-    if (test.contains("first_overflow_index")) {
-      EXPECT_EQ(Scan(settings, read(test["input"])).overflow,
-                test["first_overflow_index"].get<uint64_t>());
-    } else {
-      EXPECT_TRUE(SameBits(Scan(settings, read(test["input"])).results, read(test["expected"])))
-          << test;
-    }
+  void ExpectPlainLoop(const ScanCase& test, size_t stretch = kWhole) {
+    ExpectNear(test, Scan(test, stretch), reference::PlainScan(test));
   }
 };
 INSTANTIATE_ON_DEVICES(ScanTest, "cpu", "cuda");
 
 TEST_P(ScanTest, MatchesAPlainLoopAroundEveryRunGroupAndTile) {
-  std::vector<size_t> lengths = {0, 1, 2, 3, 5, 97, 10'007, 1'300'021};
-  for (const size_t edge : {32, 64, 1024, 2048, 4096, 8192, 16384})
+  std::vector<size_t> lengths = {0, 1, 2, 3, 5, 97, 10'007, 50'021};
+  for (const size_t edge : {16, 32, 64, 1024, 2048, 4096, 8192, 16384})
     lengths.insert(lengths.end(), {edge - 1, edge, edge + 1});
-  for (const size_t length : lengths) {
-    for (const ItemType type : {ItemType::kI32, ItemType::kI64, ItemType::kU32, ItemType::kU64,
-                                ItemType::kF32, ItemType::kF64}) {
-      scan::VisitItemType(type, [&]<class T>(T) { ExpectPlainLoop<T>(type, length); });
+  CaseMaker maker(1);
+  for (const Settings& settings : EveryOperatorAndType()) {
+    for (const size_t length : lengths) ExpectPlainLoop(maker.Make(settings, length));
+  }
+}
+
+TEST_P(ScanTest, MatchesAPlainLoopOverManyTiles) {
+  CaseMaker maker(2);
+  for (const Settings& settings : EveryOperatorAndType()) {
+    const ScanCase test = maker.Make(settings, 400'021);
+    ExpectNear(test, Scan(test), reference::PlainScan(test), 1e-12);
+  }
+}
+
+TEST_P(ScanTest, GivesTheSameBitsHoweverItIsCutAndOnTheCpu) {
+  Rig cpu(std::make_unique<CpuDevice>());
+  CaseMaker maker(3);
+  for (const Settings& settings : EveryOperatorAndType()) {
+    for (const size_t stretch : {1, 61, 2048, 8191, 8192, 20'001}) {
+      const ScanCase test = maker.Make(settings, std::min<size_t>(150 * stretch, 45'000));
+      const Scanned whole = Scan(test);
+      ASSERT_TRUE(AreSame(Scan(test, stretch).results, whole.results))
+          << stretch << ", " << Describe(test);
+      const Scanned on_cpu = ScanWith([&](const Jobs& jobs) { cpu.Run(jobs); }, test, kWhole);
+      if (settings.op == Operator::kLogSumExp) {
+        ExpectNear(test, whole, on_cpu, 1e-14);
+      } else {
+        ASSERT_TRUE(AreSame(whole.results, on_cpu.results)) << Describe(test);
+      }
     }
   }
 }
 
-TEST_P(ScanTest, FloatSumsAreTheSameBitsHoweverTheyAreCutAndOnTheCpu) {
-  std::mt19937_64 random(1);
-  std::vector<double> items(700'001);
-  for (double& item : items)
-    item = std::normal_distribution()(random) * std::exp2(static_cast<double>(random() % 40));
-  const Settings settings{.type = ItemType::kF64};
-  Rig cpu(std::make_unique<CpuDevice>());
-  const std::vector<double> expected =
-      ScanWith([&](const Jobs& jobs) { cpu.Run(jobs); }, settings, items, items.size()).results;
-  for (const size_t stretch : {3001, 4096, 4097, 100'003, 800'000}) {
-    EXPECT_TRUE(SameBits(Scan(settings, items, stretch).results, expected)) << stretch;
-  }
-  long double sum = 0;
-  long double size = 0;
-  for (size_t i = 0; i < items.size(); ++i) {
-    size += std::fabs(items[i]);
-    ASSERT_LE(std::fabs(expected[i] - (sum += items[i])), 1e-15 * size) << i;
-  }
-}
-
 TEST_P(ScanTest, SinglePrecisionSumsRoundOnlyOnce) {
-  const std::vector<float> results =
-      Scan({.type = ItemType::kF32}, std::vector(size_t{1} << 24, 0.1F)).results;
-  for (size_t i = 0; i < results.size(); ++i)
-    ASSERT_EQ(results[i], static_cast<float>(double{0.1F} * static_cast<double>(i + 1))) << i;
-}
-
-TEST_P(ScanTest, NanPropagatesAndZerosKeepTheirSign) {
-  for (const Operator op : {Operator::kSum, Operator::kMin, Operator::kMax}) {
-    std::vector<float> items(30'000, -0.0F);
-    items[9000] = NAN;
-    std::vector<float> expected = items;
-    std::fill(expected.begin() + 9000, expected.end(), NAN);
-    EXPECT_TRUE(SameBits(Scan({op, ItemType::kF32}, items).results, expected)) << int(op);
+  const std::vector<float> items(size_t{1} << 22, 0.1F);
+  std::vector<float> results(items.size());
+  scan::Scanner scanner({.type = kF32});
+  for (uint64_t done = 0; done < uint64_t{1} << 28; done += items.size()) {
+    scanner.Begin({.items = std::as_bytes(std::span(items)),
+                   .results = std::as_writable_bytes(std::span(results))});
+    Run({&scanner});
+    scanner.End();
+    for (size_t i = items.size() - 1; i < items.size(); i -= 1001)
+      ASSERT_EQ(results[i], static_cast<float>(double{0.1F} * static_cast<double>(done + i + 1)));
   }
 }
 
-TEST_P(ScanTest, MinusZeroIsBelowZero) {
-  const std::vector<float> zeros = {-0.0F, 0.0F, -0.0F};
-  EXPECT_TRUE(SameBits(Scan({Operator::kMax, ItemType::kF32}, zeros).results, {-0.0F, 0.0F, 0.0F}));
-  EXPECT_TRUE(SameBits(Scan({Operator::kMin, ItemType::kF64}, std::vector{0.0, -0.0, 0.0}).results,
-                       {0.0, -0.0, -0.0}));
+TEST_P(ScanTest, NanAndInfinityFillTheirOwnSegmentAndNoOther) {
+  for (const Settings& settings : EveryOperatorAndType()) {
+    for (const long double poison : {kInfinity, -kInfinity, kInfinity - kInfinity}) {
+      if (!IsFloat(settings.type)) continue;
+      ScanCase test{settings, Numbers(40'000, 1), {}, {70, 71, 8192, 30'000}};
+      if (settings.op == Operator::kLinear) test.coefficients = {0.5};
+      test.items[69] = test.items[9000] = poison;
+      ExpectPlainLoop(test);
+    }
+  }
+}
+
+TEST_P(ScanTest, ZerosKeepTheirSign) {
+  EXPECT_TRUE(AreSame(Scan({{Operator::kMax, kF32}, {-0.0, 0.0, -0.0}}).results, {-0.0, 0.0, 0.0}));
+  EXPECT_TRUE(AreSame(Scan({{Operator::kMin, kF64}, {0.0, -0.0, 0.0}}).results, {0.0, -0.0, -0.0}));
+  const Numbers zeros(30'000, -0.0);
+  EXPECT_TRUE(AreSame(Scan({{Operator::kSum, kF32}, zeros}).results, zeros));
+  EXPECT_TRUE(AreSame(Scan({{Operator::kSum, kF64, true}, {1}}).results, {0.0}));
+}
+
+// Each of these has stretches whose own products are far outside a double's range.
+TEST_P(ScanTest, ProductsOverflowOnlyWhereAResultDoes) {
+  ScanCase zero{{Operator::kProduct, kF64}, Numbers(20'000, 1e100)};
+  zero.items[0] = 0;
+  EXPECT_TRUE(AreSame(Scan(zero).results, Numbers(20'000, 0)));
+  EXPECT_TRUE(AreSame(Scan({{Operator::kLinear, kF64}, Numbers(20'000, 0), {1e100}}).results,
+                      Numbers(20'000, 0)));
+
+  ScanCase dip{{Operator::kProduct, kF64}, Numbers(20'000, 0.5)};
+  std::fill(dip.items.begin() + 10'000, dip.items.end(), 2);
+  const Numbers results = Scan(dip).results;
+  for (int i = 0; i < 20'000; ++i)
+    ASSERT_EQ(results[i], std::ldexp(1.0, std::abs(i - 9999) - 10'000)) << i;
 }
 
 TEST_P(ScanTest, NamesTheFirstResultThatOverflows) {
-  ExpectOverflow<int32_t>(ItemType::kI32, INT32_MAX, 1);
-  ExpectOverflow<int64_t>(ItemType::kI64, INT64_MIN, -1);
-  ExpectOverflow<uint32_t>(ItemType::kU32, UINT32_MAX, 1);
-  ExpectOverflow<uint64_t>(ItemType::kU64, UINT64_MAX, 2);
+  struct Straw {
+    Settings settings;
+    long double big, last;
+  };
+  for (const auto& [settings, big, last] : {Straw{{Operator::kSum, kI32}, INT32_MAX, 1},
+                                            {{Operator::kSum, kI64}, INT64_MIN, -1},
+                                            {{Operator::kSum, kU32}, UINT32_MAX, 1},
+                                            {{Operator::kSum, kU64}, UINT64_MAX, 2},
+                                            {{Operator::kProduct, kI32}, INT32_MIN, -1},
+                                            {{Operator::kProduct, kI64}, 0x1p32, 0x1p31},
+                                            {{Operator::kProduct, kU32}, 0x1p16, 0x1p16},
+                                            {{Operator::kProduct, kU64}, 0x1p63, 3}}) {
+    for (const size_t index : {1, 63, 64, 4095, 4096, 8191, 8192, 20'001}) {
+      ScanCase test{settings, Numbers(index + 9, settings.op == Operator::kSum ? 0 : 1)};
+      test.items[0] = big;
+      test.items[index] = last;
+      EXPECT_EQ(Scan(test).overflow, index);
+      for (int choice = 0; choice < 16; ++choice) {
+        test.settings.exclusive = (choice & 1) != 0;
+        test.settings.wrap = choice / 4 == 1;
+        test.settings.widen = choice / 4 == 2;
+        test.boundaries.assign(choice / 4 == 3 ? 1 : 0, index + 1);
+        ExpectPlainLoop(test, index + choice / 2 % 2);
+      }
+    }
+  }
 }
 
 TEST_P(ScanTest, APartialSumThatWrapsIsNoOverflowIfEveryResultFits) {
-  std::vector<int32_t> items(20'000);
-  items[0] = INT32_MIN;
-  items[10'000] = items[10'001] = INT32_MAX;
-  const Scanned<int32_t> scanned = Scan({.type = ItemType::kI32}, items);
+  ScanCase test{{.type = kI32}, Numbers(20'000)};
+  test.items[0] = INT32_MIN;
+  test.items[10'000] = test.items[10'001] = INT32_MAX;
+  const Scanned scanned = Scan(test);
   EXPECT_EQ(scanned.overflow, std::nullopt);
   EXPECT_EQ(scanned.results.back(), INT32_MAX - 1);
 }
 
-TEST_P(ScanTest, PassesTheFlatForwardReferenceCases) {
+TEST_P(ScanTest, CountsRowsAndOverflowsPastTwoToThe32) {
+  constexpr uint64_t kStart = (uint64_t{1} << 32) - 8192;
+  scan::Scanner scanner({.type = kU32, .row_length = kStart + 9000});
+  scanner.Resume({.position = kStart});
+  const std::vector<uint32_t> items(20'000, 400'000);
+  std::vector<uint32_t> results(items.size());
+  scanner.Begin({.items = std::as_bytes(std::span(items)),
+                 .results = std::as_writable_bytes(std::span(results))});
+  Run({&scanner});
+  EXPECT_EQ(scanner.End(), kStart + 9000 + UINT32_MAX / 400'000);
+  EXPECT_EQ(results[9000], 400'000U);
+}
+
+// Users may keep tokens, so this one must always be taken.
+TEST_P(ScanTest, ResumesFromAVersionOneToken) {
+  const Settings settings{.type = kI32, .exclusive = true, .row_length = 4};
+  std::string token;
+  ASSERT_TRUE(absl::Base64Unescape(
+      "AQAAAQAAAAAEAAAAAAAAAAAAAAAAAAAABgAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAG"
+      "AAAAAAAAAAAAAAAAAAAAAAAAAAABAAAAAgAAAAMAAAAAAAAABQAAABEAAAAAAAAA3YDRfcQkvA4=",
+      &token));
+  scan::Scanner scanner(settings);
+  scanner.Resume(FromToken(settings, AsBytes(token)).value());  // after 1, 2, 3, 4, 5, 6
+  const std::vector<int32_t> items = {7, 8, 9};
+  std::vector<int32_t> results(items.size());
+  scanner.Begin({.items = std::as_bytes(std::span(items)),
+                 .results = std::as_writable_bytes(std::span(results))});
+  Run({&scanner});
+  EXPECT_EQ(results, (std::vector{11, 18, 0}));
+
+  EXPECT_FALSE(scan::FromToken({.type = kI32, .row_length = 4}, AsBytes(token)).ok());
+  for (size_t i = 0; i < token.size(); ++i) {
+    std::string damaged = token;
+    damaged[i] ^= 1;
+    EXPECT_FALSE(FromToken(settings, AsBytes(damaged)).ok() ||
+                 FromToken(settings, AsBytes(token).first(i)).ok());
+  }
+}
+
+// Rows end to end, or for axis 0 the columns.
+Numbers Flatten(const nlohmann::json& array, int axis, std::vector<uint64_t>& boundaries) {
+  const nlohmann::json rows = array[0].is_array() ? array : nlohmann::json::array({array});
+  Numbers numbers;
+  for (size_t i = 0; i < (axis == 0 ? rows[0] : rows).size(); ++i) {
+    boundaries.push_back(numbers.size());
+    for (size_t j = 0; j < (axis == 0 ? rows : rows[i]).size(); ++j) {
+      const nlohmann::json& x = axis == 0 ? rows[j][i] : rows[i][j];
+      numbers.push_back(x.is_string() ? std::stod(x.get<std::string>()) : x.get<double>());
+    }
+  }
+  return numbers;
+}
+
+TEST_P(ScanTest, PassesTheReferenceCases) {
   REQUIRE_REFERENCE_DATA();
-  const std::map<std::string, Operator> ops = {
-      {"sum", Operator::kSum}, {"min", Operator::kMin}, {"max", Operator::kMax}};
-  const std::map<std::string, ItemType> types = {{"any", ItemType::kI64},
-                                                 {"i32", ItemType::kI32},
-                                                 {"u32", ItemType::kU32},
-                                                 {"f32", ItemType::kF32}};
+  const std::map<std::string, Operator> ops = {{"sum", Operator::kSum},
+                                               {"min", Operator::kMin},
+                                               {"max", Operator::kMax},
+                                               {"logsumexp", Operator::kLogSumExp}};
+  const std::map<std::string, ItemType> types = {{"i32", kI32}, {"i64", kI64}, {"u32", kU32},
+                                                 {"u64", kU64}, {"f32", kF32}, {"f64", kF64}};
   int checked = 0;
   for (const std::string& line : ReferenceLines("scan/cases.jsonl")) {
-    const auto test = nlohmann::json::parse(line);
-    if (!ops.contains(test["op"]) || test.contains("axis") || test.contains("reverse")) continue;
-    const Settings settings{ops.at(test["op"]), types.at(test["dtype"]),
-                            test.value("exclusive", false)};
-    scan::VisitItemType(settings.type, [&]<class T>(T) { ExpectCase<T>(test, settings); });
-    ++checked;
+    const auto row = nlohmann::json::parse(line);
+    for (const auto& [name, type] : types) {
+      if (row["dtype"] != name && row["dtype"] != "any") continue;
+      ScanCase test{
+          {ops.at(row["op"]), type, row.value("exclusive", false), row.value("reverse", false)}};
+      const Numbers expected = Flatten(row["expected"], row.value("axis", 1), test.boundaries);
+      test.boundaries.clear();
+      test.items = Flatten(row["input"], row.value("axis", 1), test.boundaries);
+      if (row.contains("first_overflow_index")) {
+        EXPECT_EQ(Scan(test).overflow, row["first_overflow_index"].get<uint64_t>());
+        test.settings.widen = true;
+      }
+      ExpectNear(test, Scan(test), {expected}, row.value("rtol", 0.0));
+      ++checked;
+    }
   }
-  EXPECT_EQ(checked, 6);
+  EXPECT_EQ(checked, 30);
 }
 
 }  // namespace

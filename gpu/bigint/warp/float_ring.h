@@ -181,9 +181,10 @@ class FloatRing {
     return x;
   }
 
-  // x * factor, less enough times `filled` to leave under twice that. The top limbs tell how many.
+  // x * factor, less enough times `filled` to leave under twice that. The top limbs tell how many;
+  // adding 2 covers both the limbs below and a division that rounds up.
   WARPCALC_HD Value Scale(const Value& x, double factor, Value filled) const {
-    const auto estimate = static_cast<uint32_t>(x.at[L - 1] * factor / (filled.at[L - 1] + 1));
+    const auto estimate = static_cast<uint32_t>(x.at[L - 1] * factor / (filled.at[L - 1] + 2));
     const uint32_t times = lanes_.Read(estimate, lanes_.size - 1);
     uint64_t sums[L];
     WARPCALC_UNROLL

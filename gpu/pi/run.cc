@@ -1,0 +1,67 @@
+#include "gpu/pi/run.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <utility>
+
+#include "gpu/pi/kernels.h"
+
+namespace warpcalc::pi {
+
+const Kernel& KernelOf(Method method) { return method == Method::kSobol ? kSobol : kPlain; }
+
+// Plain sampling's constant is 1.96 times the deviation of a sample. Sobol's is measured.
+double SamplesFor(Method method, double error) {
+  return method == Method::kSobol ? std::pow(8.3 / error, 4.0 / 3) : std::pow(3.219 / error, 2);
+}
+
+Run::Run(Method method, const Samples& samples, std::optional<double> target_error)
+    : samples_(samples), target_error_(target_error) {
+  if (method == Method::kSobol) scrambles_ = std::make_unique<Scrambles>(ScramblesOf(samples.seed));
+}
+
+Jobs Run::NextPass(uint64_t until) {
+  if (passing_ > 0) TakeIn();
+  if (is_complete() || total_.samples >= until) return {};
+  const uint64_t first = samples_.first + total_.samples;
+  passing_ = std::min(samples_.last - first + 1,
+                      std::min(until, CheckAfter(total_.samples)) - total_.samples);
+  const Samples pass{samples_.seed, first, first + (passing_ - 1)};
+  if (scrambles_ != nullptr) return {&sobol_.emplace(*scrambles_, pass)};
+  return {&plain_.emplace(pass)};
+}
+
+std::span<const Tally> Run::replicates() const {
+  return std::span(replicates_).first(scrambles_ != nullptr ? kReplicates : 0);
+}
+
+Estimate Run::estimate() const {
+  return scrambles_ != nullptr ? EstimateFromReplicates(replicates_)
+                               : EstimateFromHits(total_.hits, total_.samples);
+}
+
+void Run::TakeIn() {
+  const uint64_t check = CheckAfter(total_.samples);
+  total_.samples += std::exchange(passing_, 0);
+  if (plain_) total_.hits += plain_->hits();
+  for (uint32_t i = 0; sobol_ && i < kReplicates; ++i) {
+    const Tally tally = sobol_->tally(i);
+    replicates_[i] = {replicates_[i].hits + tally.hits, replicates_[i].samples + tally.samples};
+    total_.hits += tally.hits;
+  }
+  reached_target_ = target_error_ && (total_.samples == check || is_complete()) &&
+                    estimate().half_width() <= *target_error_;
+}
+
+// From 4,096 on: each power of two for Sobol, whose points are best spread there, and four counts
+// to each doubling for plain sampling.
+uint64_t Run::CheckAfter(uint64_t samples) const {
+  constexpr uint64_t kFirst = 4096;
+  if (!target_error_) return kTooLarge;
+  if (samples < kFirst) return kFirst;
+  const uint64_t step = std::bit_floor(samples) / (scrambles_ != nullptr ? 1 : 4);
+  return AddSizes(samples / step * step, step);
+}
+
+}  // namespace warpcalc::pi

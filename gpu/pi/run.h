@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "gpu/pi/job.h"
+#include "gpu/pi/sobol_job.h"
+
+namespace warpcalc::pi {
+
+enum class Method : uint8_t { kPlain, kSobol };
+
+const Kernel& KernelOf(Method method);
+
+// About how many samples give a 95% half-width of `error`.
+double SamplesFor(Method method, double error);
+
+// Counts a range of samples, a pass at a time. With a target it stops at the first of some fixed
+// counts at which the half-width has reached it, so where the passes are cut changes nothing.
+class Run {
+ public:
+  Run(Method method, const Samples& samples, std::optional<double> target_error);
+
+  // Takes in the last pass, and returns the next, if the run is neither complete nor `until`
+  // samples long.
+  Jobs NextPass(uint64_t until = kTooLarge);
+
+  // These cover the passes taken in, of which there must be one.
+  const Tally& total() const { return total_; }
+  std::span<const Tally> replicates() const;  // none for kPlain
+  Estimate estimate() const;
+  bool reached_target() const { return reached_target_; }
+  bool is_complete() const {
+    return reached_target_ || total_.samples == samples_.last - samples_.first + 1;
+  }
+
+ private:
+  void TakeIn();
+  uint64_t CheckAfter(uint64_t samples) const;
+
+  Samples samples_;  // fewer than 2^64
+  std::optional<double> target_error_;
+  std::unique_ptr<Scrambles> scrambles_;  // for kSobol
+  std::optional<HitCount> plain_;
+  std::optional<SobolCount> sobol_;
+  uint64_t passing_ = 0;  // samples in the pass that is out
+  Tally total_;
+  std::array<Tally, kReplicates> replicates_{};
+  bool reached_target_ = false;
+};
+
+}  // namespace warpcalc::pi

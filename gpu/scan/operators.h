@@ -1,0 +1,173 @@
+// The scan operators. Each has
+//   Value, Item, Total    a user's number, what a place in the input holds, and what accumulates
+//   kNeutral, kEmpty      the value that changes nothing, and the result for no items
+//   Identity()            the total of no items
+//   Take(total, item)     the total through one more
+//   Combine(a, b)         the total of two stretches in turn
+//   Result(total)         as an Item
+//   Overflows(before, item, after)   exact as long as `before` has not overflowed
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+#include "gpu/scan/scaled.h"
+
+namespace warpcalc::scan {
+
+template <class T>
+inline constexpr T kNan = std::numeric_limits<T>::quiet_NaN();
+template <class T>
+inline constexpr T kHighest =
+    std::numeric_limits<T>::has_infinity ? std::numeric_limits<T>::infinity()
+                                         : std::numeric_limits<T>::max();
+template <class T>
+inline constexpr T kLowest =
+    std::numeric_limits<T>::has_infinity ? -std::numeric_limits<T>::infinity()
+                                         : std::numeric_limits<T>::lowest();
+
+// Processors disagree about which NaN an operation gives, so results have only one.
+template <class T, class Total>
+WARPCALC_HD T Rounded(Total total) {
+  const auto value = static_cast<T>(total);
+  if constexpr (std::is_floating_point_v<T>) {
+    if (std::isnan(value)) return kNan<T>;
+  }
+  return value;
+}
+
+// What operators share unless they say otherwise.
+template <class Op, class T, class TotalType>
+struct Defaults {
+  using Value = T;
+  using Item = T;
+  using Total = TotalType;
+
+  WARPCALC_HD static Total Lift(T value) { return static_cast<Total>(value); }
+  WARPCALC_HD static Total Identity() { return Op::Lift(Op::kNeutral); }
+  WARPCALC_HD static Total Take(Total total, T item) { return Op::Combine(total, Op::Lift(item)); }
+  WARPCALC_HD static T Result(Total total) { return Rounded<T>(total); }
+  template <class AnyItem>
+  WARPCALC_HD static bool Overflows(Total /*before*/, AnyItem /*item*/, Total /*after*/) {
+    return false;
+  }
+};
+
+template <class T>
+struct FloatSum : Defaults<FloatSum<T>, T, double> {
+  static constexpr T kNeutral = -0.0;
+  static constexpr T kEmpty = 0;
+  WARPCALC_HD static double Combine(double a, double b) { return a + b; }
+};
+
+// Integers wrap, so totals are exact modulo 2^n in any order.
+template <class T, class U = std::make_unsigned_t<T>>
+struct IntegerSum : Defaults<IntegerSum<T>, T, U> {
+  static constexpr T kNeutral = 0;
+  static constexpr T kEmpty = kNeutral;
+  WARPCALC_HD static U Combine(U a, U b) { return a + b; }
+  WARPCALC_HD static bool Overflows(U before, T item, U after) {
+    if constexpr (std::is_signed_v<T>)
+      return static_cast<T>((before ^ after) & (item ^ after)) < 0;
+    else
+      return after < before;
+  }
+};
+
+template <class T, class U = std::make_unsigned_t<T>>
+struct IntegerProduct : Defaults<IntegerProduct<T>, T, U> {
+  static constexpr T kNeutral = 1;
+  static constexpr T kEmpty = kNeutral;
+  WARPCALC_HD static U Combine(U a, U b) { return a * b; }
+  WARPCALC_HD static bool Overflows(U before, T item, U after) {
+    using SignedWide = std::conditional_t<sizeof(T) == 4, int64_t, __int128_t>;
+    using UnsignedWide = std::conditional_t<sizeof(T) == 4, uint64_t, __uint128_t>;
+    using Wide = std::conditional_t<std::is_signed_v<T>, SignedWide, UnsignedWide>;
+    return Wide{static_cast<T>(before)} * item != static_cast<T>(after);
+  }
+};
+
+// A stretch's product may overflow a double though no result does, so it has an exponent of its
+// own.
+template <class T>
+struct FloatProduct : Defaults<FloatProduct<T>, T, Scaled> {
+  static constexpr T kNeutral = 1;
+  static constexpr T kEmpty = kNeutral;
+  WARPCALC_HD static Scaled Lift(T value) { return Scaled::Of(value); }
+  WARPCALC_HD static Scaled Combine(Scaled a, Scaled b) { return a * b; }
+  WARPCALC_HD static T Result(Scaled total) { return Rounded<T>(total.value()); }
+};
+
+// As in IEEE 754, NaN propagates and -0 is below +0.
+template <class T, bool kIsMax>
+struct Extreme : Defaults<Extreme<T, kIsMax>, T, T> {
+  static constexpr T kNeutral = kIsMax ? kLowest<T> : kHighest<T>;
+  static constexpr T kEmpty = kNeutral;
+  WARPCALC_HD static T Combine(T a, T b) {
+    bool keep = kIsMax ? a >= b : a <= b;
+    if constexpr (std::is_floating_point_v<T>)
+      keep = a == b ? std::signbit(a) != kIsMax : keep || std::isnan(a);
+    return keep ? a : b;
+  }
+};
+
+template <class T, char kSign>
+struct Bitwise : Defaults<Bitwise<T, kSign>, T, T> {
+  static constexpr T kNeutral = kSign == '&' ? ~T{0} : 0;
+  static constexpr T kEmpty = kNeutral;
+  WARPCALC_HD static T Combine(T a, T b) {
+    return kSign == '&' ? a & b : kSign == '|' ? a | b : a ^ b;
+  }
+};
+
+// The sum of exponentials is exp(largest) * (1 + rest).
+struct Exponentials {
+  double largest;
+  double rest;
+};
+
+template <class T>
+struct LogSumExp : Defaults<LogSumExp<T>, T, Exponentials> {
+  static constexpr T kNeutral = kLowest<T>;
+  static constexpr T kEmpty = kNeutral;
+  WARPCALC_HD static Exponentials Lift(T value) { return {value, 0}; }
+  WARPCALC_HD static Exponentials Combine(Exponentials a, Exponentials b) {
+    const bool keep = a.largest >= b.largest || std::isnan(a.largest);
+    const Exponentials high = keep ? a : b;
+    const Exponentials low = keep ? b : a;
+    if (!std::isfinite(high.largest)) return high;
+    return {high.largest, high.rest + (1 + low.rest) * std::exp(low.largest - high.largest)};
+  }
+  WARPCALC_HD static T Result(Exponentials total) {
+    return Rounded<T>(total.largest + std::log1p(total.rest));
+  }
+};
+
+// The map from x to slope * x + offset.
+struct Affine {
+  Scaled slope;
+  double offset;
+};
+
+// x[i] = a[i] * x[i-1] + b[i]. A result stands in the place of b.
+template <class T>
+struct Linear : Defaults<Linear<T>, T, Affine> {
+  struct Item {
+    T b;
+    T a = 1;
+  };
+  static constexpr T kNeutral = -0.0;
+  static constexpr T kEmpty = 0;
+  WARPCALC_HD static Affine Lift(T value) { return {Scaled::Of(1), value}; }
+  WARPCALC_HD static Affine Take(Affine total, Item item) {
+    return {total.slope * Scaled::Of(item.a), Unfused(item.a, total.offset) + item.b};
+  }
+  WARPCALC_HD static Affine Combine(Affine a, Affine b) {
+    return {a.slope * b.slope, (b.slope * Scaled::Of(a.offset)).value() + b.offset};
+  }
+  WARPCALC_HD static Item Result(Affine total) { return {Rounded<T>(total.offset), 1}; }
+};
+
+}  // namespace warpcalc::scan
