@@ -10,6 +10,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <type_traits>
 
@@ -100,16 +101,36 @@ struct FloatProduct : Defaults<FloatProduct<T>, T, Scaled> {
   WARPCALC_HD static T Result(Scaled total) { return Rounded<T>(total.value()); }
 };
 
-// As in IEEE 754, NaN propagates and -0 is below +0.
+// Floats are compared as integers of the same order, in which NaN wins and -0 is below +0.
+template <class T>
+using Rank = std::conditional_t<std::is_integral_v<T>, T,
+                                std::conditional_t<sizeof(T) == 4, int32_t, int64_t>>;
+
 template <class T, bool kIsMax>
-struct Extreme : Defaults<Extreme<T, kIsMax>, T, T> {
+struct Extreme : Defaults<Extreme<T, kIsMax>, T, Rank<T>> {
+  using R = Rank<T>;
   static constexpr T kNeutral = kIsMax ? kLowest<T> : kHighest<T>;
   static constexpr T kEmpty = kNeutral;
-  WARPCALC_HD static T Combine(T a, T b) {
-    bool keep = kIsMax ? a >= b : a <= b;
-    if constexpr (std::is_floating_point_v<T>)
-      keep = a == b ? std::signbit(a) != kIsMax : keep || std::isnan(a);
-    return keep ? a : b;
+
+  WARPCALC_HD static R Lift(T value) {
+    if constexpr (std::is_floating_point_v<T>) {
+      if (std::isnan(value)) return kIsMax ? kHighest<R> : kLowest<R>;
+    }
+    R bits;
+    memcpy(&bits, &value, sizeof bits);
+    return Mirrored(bits);
+  }
+  WARPCALC_HD static R Combine(R a, R b) { return (kIsMax ? a > b : a < b) ? a : b; }
+  WARPCALC_HD static T Result(R total) {
+    total = Mirrored(total);
+    T value;
+    memcpy(&value, &total, sizeof value);
+    return Rounded<T>(value);
+  }
+
+  WARPCALC_HD static R Mirrored(R bits) {
+    return std::is_floating_point_v<T> ? bits ^ (bits >> (8 * sizeof bits - 1) & kHighest<R>)
+                                       : bits;
   }
 };
 
