@@ -60,8 +60,8 @@ absl::StatusOr<size_t> FindColumn(const LineReader& lines, const Record& header,
   return std::ranges::find_if(header, matches) - header.begin();
 }
 
-absl::StatusOr<bool> ReadRow(LineReader& lines, size_t width, Record& record) {
-  absl::StatusOr<bool> more = ReadRecord(lines, record);
+absl::StatusOr<bool> ReadRow(LineReader& lines, size_t width, Record& record, Skip skip) {
+  absl::StatusOr<bool> more = ReadRecord(lines, record, skip);
   if (!more.value_or(false)) return more;
   // Editors drop trailing empty cells. An extra cell is more likely a stray comma in a number.
   if (record.size() > width) {
@@ -72,7 +72,7 @@ absl::StatusOr<bool> ReadRow(LineReader& lines, size_t width, Record& record) {
   return true;
 }
 
-absl::StatusOr<bool> ReadRecord(LineReader& lines, Record& record) {
+absl::StatusOr<bool> ReadRecord(LineReader& lines, Record& record, Skip skip) {
   std::string line;
   bool quoted = false;
   do {
@@ -87,7 +87,8 @@ absl::StatusOr<bool> ReadRecord(LineReader& lines, Record& record) {
     const std::optional<bool> open = SplitLine(line, quoted, record);
     if (!open) return lines.Error("a cell goes on after its closing quote");
     quoted = *open;
-  } while (quoted || std::ranges::all_of(record, IsBlank));
+  } while (quoted ||
+           (skip == Skip::kEmptyLines ? IsBlank(line) : std::ranges::all_of(record, IsBlank)));
   return true;
 }
 

@@ -11,11 +11,15 @@ namespace warpcalc::cli {
 
 using Record = std::vector<std::string>;
 
-// Reads the next record that has a non-blank cell, or returns false after the last.
-absl::StatusOr<bool> ReadRecord(LineReader& lines, Record& record);
+// A row of blank cells is a missing value where rows depend on each other.
+enum class Skip : uint8_t { kBlankRows, kEmptyLines };
+
+// Reads the next record, or returns false after the last.
+absl::StatusOr<bool> ReadRecord(LineReader& lines, Record& record, Skip skip = Skip::kBlankRows);
 
 // The same, for a record under a header of `width` cells.
-absl::StatusOr<bool> ReadRow(LineReader& lines, size_t width, Record& record);
+absl::StatusOr<bool> ReadRow(LineReader& lines, size_t width, Record& record,
+                             Skip skip = Skip::kBlankRows);
 
 // Where a column is, whatever its letter case and spacing; the header's size if it is missing.
 absl::StatusOr<size_t> FindColumn(const LineReader& lines, const Record& header,

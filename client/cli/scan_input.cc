@@ -41,8 +41,8 @@ class NpyInput final : public ScanInput {
     if (flags.dtype.value_or(type->dtype) != type->dtype)
       return error("it holds " + std::string(type->name) + ", not the --dtype given");
     if (flags.column) return error("--column is for CSV");
-    if (row_length > 0 && array->items % row_length != 0)
-      return error("--row-length must divide its items");
+    if (row_length > 0 && (shape->empty() || shape->back() % row_length != 0))
+      return error("--row-length must divide its last axis");
     return absl::OkStatus();
   }
 
@@ -122,7 +122,8 @@ class TextInput final : public ScanInput {
     std::string& raw = *stretch.request.mutable_items()->mutable_raw();
     Record cells(1);
     for (size_t row_bytes = 0; raw.size() + row_bytes < kBytesPerMessage;) {
-      absl::StatusOr<bool> more = items_ ? ReadRow(lines_, width_, cells) : lines_.Read(cells[0]);
+      absl::StatusOr<bool> more =
+          items_ ? ReadRow(lines_, width_, cells, Skip::kEmptyLines) : lines_.Read(cells[0]);
       if (!more.ok()) return more;
       if (!*more) break;
       if (!items_ && Trim(cells[0]).empty()) continue;

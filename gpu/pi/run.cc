@@ -16,8 +16,17 @@ double SamplesFor(Method method, double error) {
   return method == Method::kSobol ? std::pow(8.3 / error, 4.0 / 3) : std::pow(3.219 / error, 2);
 }
 
+// From 4,096 on: each power of two for Sobol, whose points are best spread there, and four counts
+// to each doubling for plain sampling.
+uint64_t NextTest(Method method, uint64_t samples) {
+  constexpr uint64_t kFirst = 4096;
+  if (samples < kFirst) return kFirst;
+  const uint64_t step = std::bit_floor(samples) / (method == Method::kSobol ? 1 : 4);
+  return AddSizes(samples / step * step, step);
+}
+
 Run::Run(Method method, const Samples& samples, std::optional<double> target_error)
-    : samples_(samples), target_error_(target_error) {
+    : method_(method), samples_(samples), target_error_(target_error) {
   if (method == Method::kSobol) scrambles_ = std::make_unique<Scrambles>(ScramblesOf(samples.seed));
 }
 
@@ -50,18 +59,12 @@ void Run::TakeIn() {
     replicates_[i] = {replicates_[i].hits + tally.hits, replicates_[i].samples + tally.samples};
     total_.hits += tally.hits;
   }
-  reached_target_ = target_error_ && (total_.samples == check || is_complete()) &&
-                    estimate().half_width() <= *target_error_;
+  reached_target_ =
+      target_error_ && total_.samples == check && estimate().half_width() <= *target_error_;
 }
 
-// From 4,096 on: each power of two for Sobol, whose points are best spread there, and four counts
-// to each doubling for plain sampling.
 uint64_t Run::CheckAfter(uint64_t samples) const {
-  constexpr uint64_t kFirst = 4096;
-  if (!target_error_) return kTooLarge;
-  if (samples < kFirst) return kFirst;
-  const uint64_t step = std::bit_floor(samples) / (scrambles_ != nullptr ? 1 : 4);
-  return AddSizes(samples / step * step, step);
+  return target_error_ ? NextTest(method_, samples) : kTooLarge;
 }
 
 }  // namespace warpcalc::pi

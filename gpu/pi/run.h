@@ -15,6 +15,9 @@ const Kernel& KernelOf(Method method);
 // About how many samples give a 95% half-width of `error`.
 double SamplesFor(Method method, double error);
 
+// The next count after `samples` at which a target is tested.
+uint64_t NextTest(Method method, uint64_t samples);
+
 // Counts a range of samples, a pass at a time. With a target it stops at the first of some fixed
 // counts at which the half-width has reached it, so where the passes are cut changes nothing.
 class Run {
@@ -38,6 +41,7 @@ class Run {
   void TakeIn();
   uint64_t CheckAfter(uint64_t samples) const;
 
+  Method method_;
   Samples samples_;  // fewer than 2^64
   std::optional<double> target_error_;
   std::unique_ptr<Scrambles> scrambles_;  // for kSobol

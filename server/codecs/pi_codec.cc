@@ -88,7 +88,9 @@ absl::Status PiCodec::Take(std::shared_ptr<const Request> request) {
     const double target = plan.target_error.emplace(request->target_error());
     if (!(target > 0) || !std::isfinite(target))
       return InvalidField("target_error", absl::StrFormat("%g", target), "a number above 0");
-    const auto limit = static_cast<uint64_t>(rate * kMaxWorkSeconds);
+    uint64_t limit = 0;  // the last count within it at which the target is tested
+    while (static_cast<double>(pi::NextTest(plan.method, limit)) <= rate * kMaxWorkSeconds)
+      limit = pi::NextTest(plan.method, limit);
     if (samples == 0 || samples > limit) {
       if (const double needed = pi::SamplesFor(plan.method, target);
           needed > static_cast<double>(limit)) {
@@ -101,7 +103,8 @@ absl::Status PiCodec::Take(std::shared_ptr<const Request> request) {
                 plan.method == pi::Method::kPlain ? " or use the sobol method" : "")),
             {.field = "work_seconds",
              .limit = kMaxWorkSeconds,
-             .needed = static_cast<uint64_t>(std::min(std::ceil(needed / rate), 1e18))});
+             .needed = static_cast<uint64_t>(std::min(
+                 std::ceil(needed / static_cast<double>(limit) * kMaxWorkSeconds), 1e18))});
       }
       samples = std::min(limit - 1, UINT64_MAX - first) + 1;
       if (samples == limit) plan.at_the_end = v1::PI_STOP_WORK_LIMIT;

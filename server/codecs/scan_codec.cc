@@ -96,8 +96,9 @@ class ScanCodec::StretchPart final : public TypedPart<v1::ScanStreamResponse> {
   absl::Status Overflowed(uint64_t passed) const {
     const bool is_whole = !codec_.options().streaming && request_->resume_token().empty();
     const std::string place = !settings_.reverse ? absl::StrCat(passed)
-                              : is_whole         ? absl::StrCat(items_.count - 1 - passed)
-                                                 : absl::StrCat(passed, " from the end");
+                              : is_whole
+                                  ? absl::StrCat(items_.count - 1 - passed)
+                                  : absl::StrCat(passed, ", counting back from 0 at the end,");
     return WithDetail(absl::OutOfRangeError("items: the result at index " + place +
                                             " does not fit the dtype; widen it, or let it wrap"),
                       {.field = "items"});
@@ -157,6 +158,9 @@ absl::Status ScanCodec::CheckBeside(const Request& request, uint64_t items) cons
   }
   if (settings_.row_length > 0 && !request.boundaries().empty())
     return InvalidField("boundaries", "some", "none beside settings.row_length");
+  if (static_cast<uint64_t>(request.boundaries_size()) > items + 1)
+    return InvalidField("boundaries", absl::StrCat(request.boundaries_size(), " values"),
+                        absl::StrCat("at most ", items + 1));
   for (int i = 0; i < request.boundaries_size(); ++i) {
     const uint64_t least = i == 0 ? 0 : request.boundaries(i - 1);
     if (const uint64_t place = request.boundaries(i); place < least || place > items) {

@@ -58,6 +58,7 @@ TEST_P(ScanService, NamesWhatIsMalformed) {
   ExpectInvalid(Scan("settings {op: 1 dtype: 1} items {ints: [1, 2]} boundaries: 3"),
                 "boundaries[0]");
   ExpectInvalid(Scan("settings {op: 1 dtype: 1 row_length: 2} boundaries: 0"), "boundaries");
+  ExpectInvalid(Scan("settings {op: 1 dtype: 1} boundaries: [0, 0]"), "boundaries");
   ExpectInvalid(Scan("settings {op: 1 dtype: 1} resume_token: 'x'"), "resume_token");
 }
 
@@ -127,6 +128,7 @@ TEST_P(ScanService, TheCommandLineScansAColumnByGroups) {
             "3\n7\n");
   EXPECT_EQ(Print({"-", "--dtype", "u32", "--widen"}, "4294967295\n1\n"),
             "4294967295\n4294967296\n");
+  EXPECT_THAT(Warpcalc({"scan", "-", "--column", "v"}, "v\n1\n\"\"\n3\n").err, HasSubstr("line 3"));
   EXPECT_EQ(Warpcalc({"scan", "-", "--column", "loss"}, table).status, 2);
 }
 

@@ -150,6 +150,7 @@ TEST_P(PiTest, StopsAtTheSameFixedCountHoweverItIsCut) {
       EXPECT_EQ(result.total.hits, Estimate(method, 9, 0, count).total.hits);
     }
     EXPECT_FALSE(Estimate(method, 9, 0, 5000, target).reached_target);
+    EXPECT_FALSE(Estimate(method, 9, 0, 600, 1.0).reached_target);
   }
 }
 
