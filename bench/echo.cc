@@ -1,5 +1,4 @@
-// warpcalc-echo: what gRPC alone costs. It sends each scan's items straight back, and prints its
-// port.
+// warpcalc-echo: what gRPC alone costs. It sends items and spots straight back.
 #include <grpcpp/grpcpp.h>
 
 #include <iostream>
@@ -29,6 +28,15 @@ class EchoReactor final : public ScanReactor {
 };
 
 class Echo final : public v1::WarpcalcService::CallbackService {
+  grpc::ServerUnaryReactor* Price(grpc::CallbackServerContext* context,
+                                  const v1::PriceRequest* request,
+                                  v1::PriceResponse* response) override {
+    *response->mutable_price() = request->spot();
+    grpc::ServerUnaryReactor* const reactor = context->DefaultReactor();
+    reactor->Finish(grpc::Status::OK);
+    return reactor;
+  }
+
   ScanReactor* ScanStream(grpc::CallbackServerContext* /*context*/) override {
     return new EchoReactor;
   }
@@ -45,6 +53,7 @@ int main() {
       .RegisterService(&echo);
   const std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
   if (server == nullptr) return 1;
-  std::cout << port << '\n' << std::flush;
+  std::cerr << "ready: grpc=127.0.0.1:" + std::to_string(port) +
+                   " workers=0\n";  // as warpcalcd does
   server->Wait();
 }

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include <numbers>
-#include <thread>
 
 #include "absl/strings/str_format.h"
 #include "bench/harness.h"
@@ -95,12 +94,9 @@ double StreamRate(const std::string& address, bool sums) {
 
 Result StreamAgainstEcho(Harness& harness) {
   const testing::RunningServer server({"--device", harness.on_gpu() ? "cuda" : "cpu"});
-  testing::Process echo({"warpcalc-echo"});
-  while (!echo.out().ends_with('\n') && !echo.HasExited())
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  Require(server.started() && !echo.HasExited(), "the servers' start");
-  const double theirs =
-      StreamRate("127.0.0.1:" + std::to_string(std::stoi(echo.out())), /*sums=*/false);
+  const testing::RunningServer echo({}, "warpcalc-echo");
+  Require(server.started() && echo.started(), "the servers' start");
+  const double theirs = StreamRate(echo.address(), /*sums=*/false);
   const double ours = StreamRate(server.address(), /*sums=*/true);
   return {ours / theirs, "ratio",
           absl::StrFormat("%.2f GB/s each way; echo %.2f", ours / 1e9, theirs / 1e9)};

@@ -33,7 +33,7 @@ void Require(bool right, const std::string& what) {
 Harness::Harness(Device& device)
     : device_(device),
       pool_(Unwrap(DevicePool::Create(device, kPoolBytes))),
-      stream_(Unwrap(device.NewStream())) {}
+      stream_(Unwrap(device.NewStream(Priority::kNormal))) {}
 
 double Harness::Measure(const Jobs& jobs, const std::function<void()>& check) {
   return MeasurePasses([left = jobs]() mutable { return std::exchange(left, {}); }, check);

@@ -57,6 +57,7 @@ std::vector<Benchmark> EndToEndBenchmarks();
 std::vector<Benchmark> PiBenchmarks();
 std::vector<Benchmark> ScanBenchmarks();
 std::vector<Benchmark> BigintBenchmarks();
+std::vector<Benchmark> SharingBenchmarks();
 
 // Prints CSV: each pricing method's error and speed on the ordinary book.
 void PrintPricingErrors(Harness& harness);

@@ -13,8 +13,8 @@ namespace {
 
 std::vector<Benchmark> AllBenchmarks() {
   std::vector<Benchmark> all;
-  for (const auto group :
-       {PricingBenchmarks, EndToEndBenchmarks, PiBenchmarks, ScanBenchmarks, BigintBenchmarks}) {
+  for (const auto group : {PricingBenchmarks, EndToEndBenchmarks, PiBenchmarks, ScanBenchmarks,
+                           BigintBenchmarks, SharingBenchmarks}) {
     std::ranges::move(group(), std::back_inserter(all));
   }
   return all;

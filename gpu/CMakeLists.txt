@@ -1,7 +1,8 @@
 add_library(warpcalc_gpu STATIC
   core/error.cc
   device/cpu_device.cc device/device_pool.cc device/pinned_pool.cc
-  engine/admission.cc engine/busy_time.cc engine/cost_model.cc engine/engine.cc engine/layout.cc
+  engine/admission.cc engine/busy_time.cc engine/cost_model.cc engine/engine.cc engine/fair_share.cc
+  engine/layout.cc
   engine/scheduler.cc engine/slice.cc engine/worker.cc
   bigint/calculator.cc bigint/class_job.cc bigint/cpu.cc bigint/fold.cc bigint/huge/plan.cc
   bigint/row_class.cc bigint/text.cc

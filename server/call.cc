@@ -19,11 +19,19 @@ constexpr double kTurnSeconds = 5e-3;
 }  // namespace
 
 Call::Call(const Backend& backend, std::unique_ptr<Codec> codec, Transport& transport,
-           double deadline)
-    : backend_(backend), codec_(std::move(codec)), transport_(transport), deadline_(deadline) {}
+           ClientId client, double deadline)
+    : backend_(backend),
+      codec_(std::move(codec)),
+      transport_(transport),
+      client_(client),
+      deadline_(deadline) {}
 
 void Call::Start() {
   Post([] {});
+}
+
+void Call::Refuse(const absl::Status& status) {
+  Post([this, status] { StopInput(status); });
 }
 
 void Call::OnRead(bool got_message) {
@@ -126,7 +134,7 @@ bool Call::Admit() {
   if (next_ == nullptr || waiting_for_room_ || stages_.size() >= kMostStages) return false;
   if (codec_->is_ordered() && !stages_.empty() && !stages_.back().encoded) return false;
 
-  absl::StatusOr<Admission::Ticket> ticket = backend_.admission.Admit(next_->host_bytes());
+  absl::StatusOr<Admission::Ticket> ticket = backend_.admission.Admit(client_, next_->host_bytes());
   if (!ticket.ok()) {
     WaitOrStop(ticket.status());
     return true;
@@ -159,9 +167,12 @@ void Call::Launch(size_t index, absl::StatusOr<Jobs> jobs) {
     });
   };
   const absl::StatusOr<TaskId> task =
-      jobs.ok()
-          ? backend_.engine.Submit({.jobs = *std::move(jobs), .deadline = deadline_, .done = done})
-          : jobs.status();
+      jobs.ok() ? backend_.engine.Submit({.jobs = *std::move(jobs),
+                                          .deadline = deadline_,
+                                          .client = client_,
+                                          .follows_on = std::exchange(launched_, true),
+                                          .done = done})
+                : jobs.status();
   if (task.ok()) {
     stage.task = *task;
   } else {

@@ -43,9 +43,12 @@ struct Backend {
 class Call : public std::enable_shared_from_this<Call> {
  public:
   // The transport must live until its Finish has been called.
-  Call(const Backend& backend, std::unique_ptr<Codec> codec, Transport& transport, double deadline);
+  Call(const Backend& backend, std::unique_ptr<Codec> codec, Transport& transport, ClientId client,
+       double deadline);
 
   void Start();
+  // In place of Start.
+  void Refuse(const absl::Status& status);
   void OnRead(bool got_message);
   void OnWritten(bool sent);
   void OnCancelled();
@@ -93,6 +96,7 @@ class Call : public std::enable_shared_from_this<Call> {
   Backend backend_;
   std::unique_ptr<Codec> codec_;
   Transport& transport_;
+  ClientId client_;
   double deadline_;
 
   std::mutex mutex_;  // guards events_ and draining_
@@ -106,6 +110,7 @@ class Call : public std::enable_shared_from_this<Call> {
   bool waiting_for_room_ = false;
   std::deque<Stage> stages_;  // admitted and not yet sent, oldest first
   size_t wanted_ = 0;         // how many of them, from the front, will be answered
+  bool launched_ = false;     // the engine has taken a task
   bool writing_ = false;
   bool heavy_ = false;  // too much work for a borrowed thread
   absl::Status status_;

@@ -1,8 +1,12 @@
 #include "server/config.h"
 
+#include <arpa/inet.h>
+
 #include <CLI/CLI.hpp>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_replace.h"
 #include "gpu/core/sizes.h"
 
 namespace warpcalc::server {
@@ -54,7 +58,75 @@ void ParseDevice(const std::string& text, Config& config) {
   }
 }
 
+// An unset shell variable must not turn a safeguard off.
+void AddFile(CLI::App& app, const std::string& flag, std::string& path, const std::string& help) {
+  const auto take = [flag, &path](const std::string& text) {
+    if (text.empty()) throw CLI::ValidationError(flag, "got nothing, expected a file");
+    path = text;
+  };
+  app.add_option_function<std::string>(flag, take, help)->type_name("FILE");
+}
+
+void AddSeconds(CLI::App& app, const std::string& flag, double& seconds, int least,
+                const std::string& help) {
+  const auto take = [flag, &seconds, least](const std::string& text) {
+    if (!absl::SimpleAtod(text, &seconds) || !(seconds >= least && seconds <= 86400))
+      throw CLI::ValidationError(
+          flag, "got " + text + ", expected " + std::to_string(least) + " to 86400");
+  };
+  app.add_option_function<std::string>(flag, take, help)
+      ->type_name("S")
+      ->default_str(std::to_string(static_cast<int>(seconds)));
+}
+
+void AddOperatingFlags(CLI::App& app, Config& config) {
+  AddFile(app, "--tls-cert", config.tls_cert, "The server's certificate chain, in PEM");
+  AddFile(app, "--tls-key", config.tls_key, "Its private key");
+  AddFile(app, "--tls-client-ca", config.tls_client_ca,
+          "Require client certificates from these authorities");
+  AddFile(app, "--token-file", config.token_file,
+          "Require bearer tokens: a name and a token on each line");
+  app.add_flag("--insecure", config.insecure,
+               "Allow listening beyond loopback without TLS and authentication");
+  AddSeconds(app, "--drain-seconds", config.drain_seconds, 0,
+             "How long open calls get after SIGTERM");
+  AddSeconds(app, "--watchdog-seconds", config.watchdog_seconds, 1,
+             "Exit if one step of work takes this long");
+  app.add_option_function<std::string>(
+         "--log-format",
+         [&](const std::string& name) {
+           config.log_format = name == "json" ? LogFormat::kJson : LogFormat::kText;
+         },
+         "How to write the log")
+      ->check(CLI::IsMember({"text", "json"}))
+      ->default_str("text");
+  app.footer("Each flag also has a variable, such as WARPCALC_HOST_MEMORY. The flag overrides it.");
+}
+
+// CLI11's own reading of variables passes over a bad value in silence.
+void ReadVariables(CLI::App& app) {
+  for (CLI::Option* option : app.get_options()) {
+    if (option->count() > 0 || option == app.get_help_ptr() || option == app.get_version_ptr())
+      continue;
+    const std::string name = "WARPCALC_" + absl::AsciiStrToUpper(absl::StrReplaceAll(
+                                               option->get_lnames().at(0), {{"-", "_"}}));
+    const char* const value = std::getenv(name.c_str());
+    if (value == nullptr) continue;
+    try {
+      option->add_result(value)->run_callback();
+    } catch (const CLI::ParseError& error) {
+      throw CLI::ValidationError(name, error.what());
+    }
+  }
+}
+
 }  // namespace
+
+bool Address::IsLoopback() const {
+  in_addr address{};
+  if (inet_pton(AF_INET, host.c_str(), &address) == 1) return ntohl(address.s_addr) >> 24 == 127;
+  return host == "localhost" || host == "[::1]";
+}
 
 std::variant<Config, int> ParseCommandLine(int argc, const char* const* argv) {
   Config config;
@@ -72,14 +144,17 @@ std::variant<Config, int> ParseCommandLine(int argc, const char* const* argv) {
   AddSize(app, "--device-memory", config.device_memory, 1,
           "The device memory pool, such as 64MiB (default: half of what is free, at most 8GiB)");
   AddSize(app, "--host-memory", config.host_memory, 64,
-          "Host memory for staging and requests (default: half of the machine's, at most 4GiB)");
+          "Host memory for staging and requests (default: half of the machine's or the "
+          "container's, at most 4GiB)");
   app.add_option_function<uint32_t>(
          "--workers", [&](uint32_t count) { config.workers = count; },
          "Streams that run at once (default: 4 on a GPU, one for each core on the CPU)")
       ->check(CLI::Range(1U, kMostWorkers))
       ->type_name("N");
+  AddOperatingFlags(app, config);
   try {
     app.parse(argc, argv);
+    ReadVariables(app);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kBadUsage;
   }

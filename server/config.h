@@ -5,6 +5,8 @@
 #include <string>
 #include <variant>
 
+#include "server/log.h"
+
 namespace warpcalc::server {
 
 struct Address {
@@ -12,9 +14,7 @@ struct Address {
   int port = 0;      // 0 takes any free port
 
   std::string ToString() const { return host + ":" + std::to_string(port); }
-  bool IsLoopback() const {
-    return host.starts_with("127.") || host == "localhost" || host == "[::1]";
-  }
+  bool IsLoopback() const;
 };
 
 enum class DeviceChoice : uint8_t { kAuto, kCpu, kCuda };
@@ -28,9 +28,19 @@ struct Config {
   std::optional<uint64_t> device_memory;
   std::optional<uint64_t> host_memory;
   std::optional<uint32_t> workers;
+  // Paths; empty where there is none.
+  std::string tls_cert;
+  std::string tls_key;
+  std::string tls_client_ca;
+  std::string token_file;
+  bool insecure = false;
+  double drain_seconds = 5;
+  double watchdog_seconds = 30;
+  LogFormat log_format = LogFormat::kText;
 };
 
-// The configuration, or the exit status if help, the version or an error has been printed.
+// A flag that is left out is read from its variable, as WARPCALC_HOST_MEMORY for --host-memory.
+// Returns the configuration, or the exit status if help, the version or an error has been printed.
 std::variant<Config, int> ParseCommandLine(int argc, const char* const* argv);
 
 }  // namespace warpcalc::server

@@ -41,9 +41,10 @@ class Service final : public ServiceBase {
 
   grpc::ServerUnaryReactor* GetInfo(Context* context, const v1::GetInfoRequest* /*request*/,
                                     v1::GetInfoResponse* response) override {
-    *response = info_;
+    const absl::Status status = environment_.gate.Enter(*context).status();
+    if (status.ok()) *response = info_;
     grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
-    reactor->Finish(grpc::Status::OK);
+    reactor->Finish(ToGrpc(status, *context));
     return reactor;
   }
 
@@ -103,16 +104,27 @@ class Service final : public ServiceBase {
   v1::GetInfoResponse info_;
 };
 
+std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const Access::Tls& tls) {
+  if (tls.certificate.empty()) return grpc::InsecureServerCredentials();
+  grpc::SslServerCredentialsOptions options(
+      tls.client_ca.empty() ? GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE
+                            : GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
+  options.pem_root_certs = tls.client_ca;
+  options.pem_key_cert_pairs.push_back({tls.key, tls.certificate});
+  return grpc::SslServerCredentials(options);
+}
+
 class RunningServer final : public GrpcServer {
  public:
-  RunningServer(const CallEnvironment& environment, const v1::GetInfoResponse& info)
-      : service_(environment, info) {}
+  RunningServer(const Access& access, const Backend& backend, Metrics& metrics,
+                const DeviceInfo& device, const v1::GetInfoResponse& info)
+      : gate_(access), service_({backend, gate_, metrics, device}, info) {}
 
-  bool Listen(const std::string& address) {
+  bool Listen(const std::string& address, const Access::Tls& tls) {
     grpc::EnableDefaultHealthCheckService(true);
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     grpc::ServerBuilder builder;
-    builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &port_);
+    builder.AddListeningPort(address, CredentialsOf(tls), &port_);
     // By default a second server would share the port, and half of the calls, with the first.
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
     builder.SetMaxReceiveMessageSize(static_cast<int>(kMaxMessageBytes));
@@ -134,6 +146,7 @@ class RunningServer final : public GrpcServer {
   }
 
  private:
+  Gate gate_;
   Service service_;
   int port_ = 0;
   std::unique_ptr<grpc::Server> server_;
@@ -141,14 +154,16 @@ class RunningServer final : public GrpcServer {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const std::string& address,
-                                                              const Backend& backend,
-                                                              Metrics& metrics,
-                                                              const DeviceInfo& device,
-                                                              const v1::GetInfoResponse& info) {
-  auto server = std::make_unique<RunningServer>(CallEnvironment{backend, metrics, device}, info);
-  if (!server->Listen(address)) {
-    return absl::UnavailableError("--listen: cannot listen on " + address + "; is the port taken?");
+absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(
+    const std::string& address, const Access& access, const Backend& backend, Metrics& metrics,
+    const DeviceInfo& device, const v1::GetInfoResponse& info) {
+  auto server = std::make_unique<RunningServer>(access, backend, metrics, device, info);
+  if (!server->Listen(address, access.tls())) {
+    return absl::UnavailableError(
+        "--listen: cannot listen on " + address + "; is the port taken?" +
+        (access.tls().key.empty()
+             ? ""
+             : " Are --tls-cert, --tls-key and --tls-client-ca matching PEM files?"));
   }
   return server;
 }

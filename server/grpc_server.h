@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "server/access.h"
 #include "server/call.h"
 #include "server/metrics.h"
 #include "warpcalc/v1/info.pb.h"
@@ -13,6 +14,7 @@ namespace warpcalc::server {
 class GrpcServer {
  public:
   static absl::StatusOr<std::unique_ptr<GrpcServer>> Start(const std::string& address,
+                                                           const Access& access,
                                                            const Backend& backend, Metrics& metrics,
                                                            const DeviceInfo& device,
                                                            const v1::GetInfoResponse& info);

@@ -4,6 +4,7 @@
 #include "gpu/core/clock.h"
 #include "server/call.h"
 #include "server/codecs/typed_codec.h"
+#include "server/gate.h"
 #include "server/metrics.h"
 #include "server/wire.h"
 
@@ -11,6 +12,7 @@ namespace warpcalc::server {
 
 struct CallEnvironment {
   Backend backend;
+  Gate& gate;
   Metrics& metrics;
   const DeviceInfo& device;
 };
@@ -21,18 +23,23 @@ class ReactorTransport : public Reactor, public Transport {
  public:
   ReactorTransport(const CallEnvironment& environment, Workload workload,
                    grpc::CallbackServerContext& context, bool streaming)
-      : metrics_(environment.metrics), workload_(workload), context_(context), started_(Now()) {
+      : metrics_(environment.metrics),
+        workload_(workload),
+        context_(context),
+        started_(Now()),
+        pass_(environment.gate.Enter(context)) {
+    const ClientId client = pass_.ok() ? pass_->get_deleter().client : 0;
     auto codec = std::make_unique<CodecType>(
-        CodecOptions{streaming, &environment.device, &environment.backend.admission});
+        CodecOptions{streaming, &environment.device, &environment.backend.admission, client});
     codec_ = codec.get();
     // With no deadline gRPC gives the clock's last instant, which serves as well.
     const std::chrono::duration<double> left =
         context.deadline() - std::chrono::system_clock::now();
     deadline_ = started_ + left.count();
-    call_ = std::make_shared<Call>(environment.backend, std::move(codec), *this, deadline_);
+    call_ = std::make_shared<Call>(environment.backend, std::move(codec), *this, client, deadline_);
   }
 
-  void Start() { call_->Start(); }
+  void Start() { pass_.ok() ? call_->Start() : call_->Refuse(pass_.status()); }
 
  protected:
   // Copying a ByteBuffer copies only a reference.
@@ -80,6 +87,7 @@ class ReactorTransport : public Reactor, public Transport {
   Workload workload_;
   grpc::CallbackServerContext& context_;
   double started_;
+  absl::StatusOr<Admission::Ticket> pass_;
   double deadline_ = 0;
   bool has_read_ = false;
   CodecType* codec_ = nullptr;  // owned by call_

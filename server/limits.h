@@ -7,6 +7,8 @@ namespace warpcalc::server {
 
 inline constexpr uint64_t kMaxMessageBytes = 64 * kMiB;
 inline constexpr uint64_t kMaxQueuedRequests = 4096;
+inline constexpr uint64_t kMaxOpenCalls = 16384;
+inline constexpr uint64_t kMaxQueuedSeconds = 120;
 inline constexpr uint64_t kMaxWorkSeconds = 3600;
 // A stock gRPC client accepts 4 MiB; the rest is room for a reply's fixed fields.
 inline constexpr uint64_t kStreamReplyBytes = 4 * kMiB - 4 * kKiB;

@@ -1,12 +1,11 @@
 #include "server/resources.h"
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 
 #include "gpu/core/error.h"
 #include "gpu/device/cpu_device.h"
 #include "gpu/device/cuda_device.h"
+#include "server/container.h"
 #include "server/limits.h"
 
 namespace warpcalc::server {
@@ -28,7 +27,7 @@ absl::StatusOr<std::unique_ptr<Device>> OpenDevice(const Config& config) {
       return absl::Status(card.status().code(),
                           "no usable GPU: " + reason + " (--device cpu runs without one)");
     }
-    spdlog::warn("no GPU ({}): computing on the CPU", reason);
+    Log(LogLevel::kWarning, "no GPU, so computing on the CPU", {{"reason", reason}});
   }
   return std::make_unique<CpuDevice>();
 }
@@ -36,8 +35,8 @@ absl::StatusOr<std::unique_ptr<Device>> OpenDevice(const Config& config) {
 absl::StatusOr<Budgets> PlanBudgets(const Config& config, const Device& device) {
   const bool is_cuda = device.info().kind == DeviceKind::kCuda;
   const DeviceMemory memory = device.memory();
-  const uint64_t host =
-      config.host_memory.value_or(std::min(CpuDevice().memory().total / 2, 4 * kGiB));
+  const uint64_t host = config.host_memory.value_or(
+      std::min({CpuDevice().memory().total / 2, ContainerMemoryLimit() / 2, 4 * kGiB}));
   const uint64_t pool =
       config.device_memory.value_or(is_cuda ? std::min(memory.free / 2, 8 * kGiB) : host / 4);
   if (pool > memory.total) {
@@ -50,7 +49,8 @@ absl::StatusOr<Budgets> PlanBudgets(const Config& config, const Device& device) 
   return Budgets{.engine = {.workers = workers,
                             .device_bytes = pool,
                             .staging_bytes = staging,
-                            .max_task_seconds = kMaxWorkSeconds},
+                            .max_task_seconds = kMaxWorkSeconds,
+                            .max_queued_seconds = kMaxQueuedSeconds},
                  .host_bytes = host,
                  .request_bytes = host - staging * workers};
 }

@@ -148,6 +148,18 @@ void AddFlags(CLI::App& app, BigintFlags& flags) {
 
 void AddFlags(CLI::App& app, InfoFlags& flags) { app.add_flag("--json", flags.json, "Print JSON"); }
 
+void AddAccessFlags(CLI::App& app, client::Options& options) {
+  app.add_flag("--tls", options.tls, "Use TLS, with the system's authorities");
+  app.add_option("--tls-ca", options.tls_ca, "Use TLS, with these authorities")->type_name("FILE");
+  app.add_option("--tls-cert", options.tls_cert, "A certificate for mutual TLS")->type_name("FILE");
+  app.add_option("--tls-key", options.tls_key, "Its private key")->type_name("FILE");
+  AddText(app, "--token-file", "FILE", "A file with a bearer token",
+          [&options](const std::string& path) {
+            if (!(std::ifstream(path) >> options.token))
+              throw CLI::ValidationError("--token-file", "cannot read " + path);
+          });
+}
+
 using Command =
     std::function<Outcome(const client::Client&, const std::string& output_path, std::ostream&)>;
 
@@ -187,6 +199,7 @@ int Main(int argc, char** argv) {
   app.add_option("--server", options.address, "The server's address")
       ->type_name("HOST:PORT")
       ->capture_default_str();
+  AddAccessFlags(app, options);
   app.add_option("-o,--output", output_path, "Write the results to a file")->type_name("FILE");
   app.require_subcommand(1)->fallthrough();
   AddCommand<PriceFlags>(app, "price", "Price a CSV file of options", command);

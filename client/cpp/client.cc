@@ -3,6 +3,8 @@
 #include <grpcpp/grpcpp.h>
 
 #include <chrono>
+#include <fstream>
+#include <sstream>
 #include <thread>
 
 #include "absl/strings/cord.h"
@@ -30,21 +32,46 @@ absl::Status ReadAll(Reader& reader, grpc::ClientContext& context, StreamRespons
   return absl::OkStatus();
 }
 
+absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> CredentialsOf(const Options& options) {
+  if (!std::ranges::all_of(options.token, [](char c) { return c > ' ' && c <= '~'; }))
+    return absl::InvalidArgumentError("a token is one word of printable ASCII");
+  bool tls = options.tls;
+  grpc::SslCredentialsOptions pem;
+  for (const auto& [path, text] : {std::pair(options.tls_ca, &pem.pem_root_certs),
+                                   {options.tls_cert, &pem.pem_cert_chain},
+                                   {options.tls_key, &pem.pem_private_key}}) {
+    if (path.empty()) continue;
+    std::ostringstream content;
+    if (!(content << std::ifstream(path).rdbuf()))
+      return absl::InvalidArgumentError("cannot read " + path);
+    *text = std::move(content).str();
+    tls = true;
+  }
+  if (options.tls_cert.empty() != options.tls_key.empty())
+    return absl::InvalidArgumentError("a client's certificate and its key go together");
+  return tls ? grpc::SslCredentials(pem) : grpc::InsecureChannelCredentials();
+}
+
 }  // namespace
 
 class Client::Connection {
  public:
   explicit Connection(const Options& options) : options_(options) {
+    const auto credentials = CredentialsOf(options);
+    unfit_ = credentials.status();
+    if (!unfit_.ok()) return;
     grpc::ChannelArguments arguments;
-    arguments.SetMaxReceiveMessageSize(-1);  // the server bounds its replies
+    arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);  // each client has its own connection
+    arguments.SetMaxReceiveMessageSize(-1);                   // the server bounds its replies
     stub_ = v1::WarpcalcService::NewStub(
-        grpc::CreateCustomChannel(options.address, grpc::InsecureChannelCredentials(), arguments));
+        grpc::CreateCustomChannel(options.address, *credentials, arguments));
   }
 
   template <class Request, class Response>
   absl::StatusOr<Response> Unary(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
                                                               Response*),
                                  const Request& request) const {
+    if (!unfit_.ok()) return unfit_;
     Response response;
     const grpc::Status status = ((*stub_).*method)(NewContext().get(), request, &response);
     if (!status.ok()) return FromGrpc(status);
@@ -55,6 +82,7 @@ class Client::Connection {
   absl::Status TwoWay(
       std::unique_ptr<grpc::ClientReaderWriter<In, Out>> (Stub::*method)(grpc::ClientContext*),
       const Source<Request>& source, const Sink<Response>& sink) const {
+    if (!unfit_.ok()) return unfit_;
     const auto context = NewContext();
     const auto stream = ((*stub_).*method)(context.get());
     absl::Status source_status;
@@ -79,6 +107,7 @@ class Client::Connection {
   }
 
   absl::Status PiStream(const v1::PiRequest& request, const Sink<v1::PiResponse>& sink) const {
+    if (!unfit_.ok()) return unfit_;
     v1::PiStreamRequest message;
     *message.mutable_run() = request;
     const auto context = NewContext();
@@ -93,6 +122,7 @@ class Client::Connection {
  private:
   std::unique_ptr<grpc::ClientContext> NewContext() const {
     auto context = std::make_unique<grpc::ClientContext>();
+    if (!options_.token.empty()) context->AddMetadata("authorization", "Bearer " + options_.token);
     if (options_.timeout_seconds) {
       context->set_deadline(std::chrono::system_clock::now() +
                             std::chrono::duration_cast<std::chrono::microseconds>(
@@ -108,13 +138,14 @@ class Client::Connection {
       result.SetPayload(kDetailType, absl::Cord(trailer.details(0).value()));
     } else if (absl::IsUnavailable(result)) {
       return absl::UnavailableError("cannot reach " + options_.address +
-                                    "; is warpcalcd running there? (" + status.error_message() +
-                                    ")");
+                                    "; is warpcalcd running there, with the same use of TLS? (" +
+                                    status.error_message() + ")");
     }
     return result;
   }
 
   Options options_;
+  absl::Status unfit_;  // why the options cannot be used
   std::unique_ptr<Stub> stub_;
 };
 

@@ -105,6 +105,7 @@ JobShape ShapeOfClass(uint32_t variant, uint32_t rounds, DeviceKind device) {
                  .output = {0, format.output() * kWordBytes}};
   if (device == DeviceKind::kCpu) {
     shape.unit_cost *= rounds;  // GMP cannot pause
+    shape.unbounded = true;
     return shape;
   }
   shape.rounds = rounds;

@@ -53,6 +53,12 @@ absl::Status NeverFits(std::string_view limit_name, uint64_t needed, uint64_t li
       {.field = std::string(limit_name), .limit = limit, .needed = needed});
 }
 
+absl::Status AtLimit(const std::string& limit_name, uint64_t limit, uint64_t retry_delay_ms) {
+  return WithDetail(
+      Busy(limit_name + ": the server is at its limit of " + std::to_string(limit), retry_delay_ms),
+      {.field = limit_name, .limit = limit, .retry_delay_ms = retry_delay_ms});
+}
+
 absl::Status Busy(std::string_view reason, uint64_t retry_delay_ms) {
   return WithDetail(
       absl::UnavailableError(absl::StrFormat("%s; retry in %d ms", reason, retry_delay_ms)),

@@ -35,5 +35,7 @@ absl::Status NeverFits(std::string_view limit_name, uint64_t needed, uint64_t li
 
 // UNAVAILABLE: the same request may succeed later.
 absl::Status Busy(std::string_view reason, uint64_t retry_delay_ms);
+// The same, because others have reached this limit.
+absl::Status AtLimit(const std::string& limit_name, uint64_t limit, uint64_t retry_delay_ms);
 
 }  // namespace warpcalc

@@ -68,7 +68,7 @@ DeviceMemory CpuDevice::memory() const {
           .total = uint64_t{host.totalram} * host.mem_unit};
 }
 
-absl::StatusOr<std::unique_ptr<Stream>> CpuDevice::NewStream() {
+absl::StatusOr<std::unique_ptr<Stream>> CpuDevice::NewStream(Priority /*priority*/) {
   return std::make_unique<CpuStream>();
 }
 

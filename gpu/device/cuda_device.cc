@@ -44,7 +44,9 @@ class CudaDevice final : public Device {
 
   DeviceMemory memory() const override { return ReadMemory().value_or(DeviceMemory{}); }
 
-  absl::StatusOr<std::unique_ptr<Stream>> NewStream() override { return NewCudaStream(ordinal_); }
+  absl::StatusOr<std::unique_ptr<Stream>> NewStream(Priority priority) override {
+    return NewCudaStream(ordinal_, priority);
+  }
 
   absl::Status CreatePool(uint64_t bytes) override {
     cudaMemPoolProps properties{};

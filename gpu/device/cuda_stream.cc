@@ -23,10 +23,11 @@ class CudaStream final : public Stream {
     if (stream_ != nullptr) WARPCALC_CUDA_STATUS(cudaStreamDestroy(stream_)).IgnoreError();
   }
 
-  absl::Status Open() {
+  absl::Status Open(Priority priority) {
     WARPCALC_RETURN_IF_ERROR(WARPCALC_CUDA_STATUS(cudaSetDevice(ordinal_)));
-    WARPCALC_RETURN_IF_ERROR(
-        WARPCALC_CUDA_STATUS(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking)));
+    const bool urgent = priority == Priority::kUrgent;
+    WARPCALC_RETURN_IF_ERROR(WARPCALC_CUDA_STATUS(
+        cudaStreamCreateWithPriority(&stream_, cudaStreamNonBlocking, urgent ? -1 : 0)));
     for (int mark = 0; mark < kMarkCount; ++mark) {
       // The worker sleeps on the last event, where by default it would spin.
       const unsigned flags = mark == kDownloaded ? cudaEventBlockingSync : cudaEventDefault;
@@ -104,9 +105,9 @@ class CudaStream final : public Stream {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Stream>> NewCudaStream(int ordinal) {
+absl::StatusOr<std::unique_ptr<Stream>> NewCudaStream(int ordinal, Priority priority) {
   auto stream = std::make_unique<CudaStream>(ordinal);
-  WARPCALC_RETURN_IF_ERROR(stream->Open());
+  WARPCALC_RETURN_IF_ERROR(stream->Open(priority));
   return stream;
 }
 

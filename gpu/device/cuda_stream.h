@@ -7,6 +7,6 @@
 namespace warpcalc {
 
 // A non-blocking CUDA stream on card `ordinal`, timed and awaited through events.
-absl::StatusOr<std::unique_ptr<Stream>> NewCudaStream(int ordinal);
+absl::StatusOr<std::unique_ptr<Stream>> NewCudaStream(int ordinal, Priority priority);
 
 }  // namespace warpcalc

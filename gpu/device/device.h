@@ -37,6 +37,9 @@ class Stream {
   virtual absl::StatusOr<Timeline> Wait() = 0;
 };
 
+// Blocks of an urgent stream's kernels start first. Nothing that has started is interrupted.
+enum class Priority : uint8_t { kNormal, kUrgent };
+
 struct DeviceInfo {
   DeviceKind kind = DeviceKind::kCpu;
   std::string id;           // "cpu" or "cuda:0"
@@ -58,7 +61,7 @@ class Device {
 
   virtual const DeviceInfo& info() const = 0;
   virtual DeviceMemory memory() const = 0;
-  virtual absl::StatusOr<std::unique_ptr<Stream>> NewStream() = 0;
+  virtual absl::StatusOr<std::unique_ptr<Stream>> NewStream(Priority priority) = 0;
 
   // Called once, before the first Allocate, with the most that will be allocated at a time.
   virtual absl::Status CreatePool(uint64_t bytes) = 0;

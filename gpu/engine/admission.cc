@@ -1,6 +1,5 @@
 #include "gpu/engine/admission.h"
 
-#include "absl/strings/str_format.h"
 #include "gpu/core/error.h"
 
 namespace warpcalc {
@@ -9,45 +8,51 @@ namespace {
 // Dozens of slices: long enough for the queue to have moved.
 constexpr uint64_t kRetryDelayMs = 100;
 
+bool HasRoom(uint64_t more, uint64_t own, uint64_t total, uint64_t limit) {
+  const bool holds_little = own + more <= limit / 32;
+  return more == 0 || total + more <= (holds_little ? limit : limit - limit / 8);
+}
+
 }  // namespace
 
-absl::StatusOr<Admission::Ticket> Admission::Admit(uint64_t bytes) {
+absl::StatusOr<Admission::Ticket> Admission::Admit(ClientId client, uint64_t bytes) {
   WARPCALC_RETURN_IF_ERROR(CheckFits(bytes));
-  const std::scoped_lock lock(mutex_);
-  if (requests_ >= max_requests_) {
-    return Busy(absl::StrFormat("the queue is full (%d requests)", max_requests_), kRetryDelayMs);
-  }
-  WARPCALC_RETURN_IF_ERROR(TakeBytes(bytes));
-  ++requests_;
-  return Ticket(this, {bytes});
+  WARPCALC_RETURN_IF_ERROR(Take(client, {1, bytes}));
+  return Ticket(this, {client, bytes});
 }
 
 absl::Status Admission::Extend(Ticket& ticket, uint64_t bytes) {
-  uint64_t& held = ticket.get_deleter().bytes;
-  WARPCALC_RETURN_IF_ERROR(CheckFits(held + bytes));
-  const std::scoped_lock lock(mutex_);
-  WARPCALC_RETURN_IF_ERROR(TakeBytes(bytes));
-  held += bytes;
+  Release& held = ticket.get_deleter();
+  WARPCALC_RETURN_IF_ERROR(CheckFits(AddSizes(held.bytes, bytes)));
+  WARPCALC_RETURN_IF_ERROR(Take(held.client, {0, bytes}));
+  held.bytes += bytes;
   return absl::OkStatus();
 }
 
 absl::Status Admission::CheckFits(uint64_t bytes) const {
-  if (bytes <= max_bytes_) return absl::OkStatus();
-  return NeverFits("host_memory", bytes, max_bytes_, "bytes",
+  if (bytes <= max_bytes()) return absl::OkStatus();
+  return NeverFits("host_memory", bytes, max_bytes(), "bytes",
                    "send smaller messages or raise --host-memory");
 }
 
-absl::Status Admission::TakeBytes(uint64_t bytes) {
-  if (bytes > max_bytes_ - bytes_)
-    return Busy(absl::StrFormat("the queue is full (%d bytes)", max_bytes_), kRetryDelayMs);
-  bytes_ += bytes;
+absl::Status Admission::Take(ClientId client, const Amount& amount) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = held_.find(client);
+  const Amount own = found == held_.end() ? Amount{} : found->second;
+  if (!HasRoom(amount.places, own.places, total_.places, limit_.places))
+    return AtLimit(name_, limit_.places, kRetryDelayMs);
+  if (!HasRoom(amount.bytes, own.bytes, total_.bytes, limit_.bytes))
+    return AtLimit("host_memory", limit_.bytes, kRetryDelayMs);
+  held_[client] = {own.places + amount.places, own.bytes + amount.bytes};
+  total_ = {total_.places + amount.places, total_.bytes + amount.bytes};
   return absl::OkStatus();
 }
 
 void Admission::Release::operator()(Admission* admission) const {
   const std::scoped_lock lock(admission->mutex_);
-  --admission->requests_;
-  admission->bytes_ -= bytes;
+  for (Amount* amount : {&admission->total_, &admission->held_.at(client)})
+    *amount = {amount->places - 1, amount->bytes - bytes};
+  if (admission->held_.at(client).places == 0) admission->held_.erase(client);
 }
 
 }  // namespace warpcalc

@@ -1,45 +1,56 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <mutex>
+#include <string>
 
 #include "absl/status/statusor.h"
+#include "gpu/engine/task.h"
 
 namespace warpcalc {
 
-// Bounds the queue: how many requests the server holds, and the host memory they take from
-// decoding until their reply has been sent. Thread-safe.
+// Bounds what the server holds for its clients: places, and the host memory that they take. The
+// last eighth of each is kept for clients that hold little, so heavy ones cannot shut them out.
+// Thread-safe.
 class Admission {
  public:
   struct Release {
+    ClientId client = 0;
     uint64_t bytes = 0;
     void operator()(Admission* admission) const;
   };
   // Holds one place and its bytes until destroyed, which must be before the Admission is.
   using Ticket = std::unique_ptr<Admission, Release>;
 
-  Admission(uint64_t max_requests, uint64_t max_bytes)
-      : max_requests_(max_requests), max_bytes_(max_bytes) {}
+  // `name` is that of the limit on places.
+  Admission(std::string name, uint64_t max_places, uint64_t max_bytes)
+      : name_(std::move(name)), limit_{max_places, max_bytes} {}
 
   // UNAVAILABLE with a retry delay when full; RESOURCE_EXHAUSTED when `bytes` can never fit.
-  absl::StatusOr<Ticket> Admit(uint64_t bytes);
-
+  absl::StatusOr<Ticket> Admit(ClientId client, uint64_t bytes);
   // The same, for more bytes on the same place.
   absl::Status Extend(Ticket& ticket, uint64_t bytes);
   absl::Status CheckFits(uint64_t bytes) const;
 
-  uint64_t max_bytes() const { return max_bytes_; }
+  // For one client.
+  uint64_t max_bytes() const { return limit_.bytes - limit_.bytes / 8; }
 
  private:
-  absl::Status TakeBytes(uint64_t bytes);  // with the mutex held
+  struct Amount {
+    uint64_t places = 0;
+    uint64_t bytes = 0;
+  };
 
-  const uint64_t max_requests_;
-  const uint64_t max_bytes_;
+  absl::Status Take(ClientId client, const Amount& amount);
+
+  const std::string name_;
+  const Amount limit_;
 
   std::mutex mutex_;  // guards the members below
-  uint64_t requests_ = 0;
-  uint64_t bytes_ = 0;
+  Amount total_;
+  std::map<ClientId, Amount> held_;
 };
 
 }  // namespace warpcalc

@@ -37,10 +37,12 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Start(Device& device,
   std::unique_ptr<Engine> engine(new Engine(device.info(), options, observer,
                                             *std::move(device_pool), *std::move(pinned_pool)));
   for (uint32_t i = 0; i < options.workers; ++i) {
-    absl::StatusOr<std::unique_ptr<Stream>> stream = device.NewStream();
-    if (!stream.ok()) return stream.status();
-    engine->workers_.emplace_back(
-        [self = engine.get(), own = *std::move(stream)] { self->Work(*own); });
+    absl::StatusOr<std::unique_ptr<Stream>> normal = device.NewStream(Priority::kNormal);
+    if (!normal.ok()) return normal.status();
+    absl::StatusOr<std::unique_ptr<Stream>> urgent = device.NewStream(Priority::kUrgent);
+    if (!urgent.ok()) return urgent.status();
+    engine->workers_.emplace_back([self = engine.get(), first = *std::move(normal),
+                                   second = *std::move(urgent)] { self->Work(*first, *second); });
   }
   return engine;
 }
@@ -85,14 +87,14 @@ EngineStats Engine::stats() const {
           .queued_seconds = scheduler_.QueuedSeconds()};
 }
 
-void Engine::Work(Stream& stream) {
+void Engine::Work(Stream& normal, Stream& urgent) {
   std::unique_lock lock(mutex_);
   while (closed_.ok()) {
     Slice* slice = scheduler_.Next(Now());
     if (slice != nullptr) {
       // Each worker that finds a step wakes the next, until one finds nothing.
       if (scheduler_.HasWaitingWork()) work_available_.notify_one();
-      Step(*slice, stream, lock);
+      Step(*slice, slice->brief ? urgent : normal, lock);
     } else if (scheduler_.has_ended()) {
       UnlockAndDeliver(lock);
       lock.lock();
@@ -103,6 +105,7 @@ void Engine::Work(Stream& stream) {
 }
 
 void Engine::Step(Slice& slice, Stream& stream, std::unique_lock<std::mutex>& lock) {
+  running_[&slice] = 0;
   UnlockAndDeliver(lock);
   const absl::StatusOr<Timeline> outcome = RunStep(slice, stream, *device_pool_, *pinned_pool_);
   StepReport report{.kernel = &slice.kernel(),
@@ -114,22 +117,42 @@ void Engine::Step(Slice& slice, Stream& stream, std::unique_lock<std::mutex>& lo
   if (slice.is_last_step()) slice.memory.reset();  // here, to keep the driver call out of the lock
 
   lock.lock();
+  if (IsDeviceLost(outcome.status()) && closed_.ok()) {
+    LoseDevice(outcome.status(), lock);
+    lock.lock();
+  }
+  running_.erase(&slice);
   report.busy_seconds =
       scheduler_.Complete(slice, outcome.ok() ? outcome : ForCallers(outcome.status()));
-  const bool just_lost = IsDeviceLost(outcome.status()) && closed_.ok();
-  if (just_lost) {
-    closed_ = ForCallers(outcome.status());
-    scheduler_.StopAll(closed_);
-    work_available_.notify_all();
-  }
   std::vector<Scheduler::Ended> ended = scheduler_.TakeEnded();
   lock.unlock();
 
   // The observer goes first, so that a caller who has a reply finds it in the metrics.
   if (outcome.ok()) observer_.OnStep(report);
-  if (just_lost) observer_.OnDeviceLost(outcome.status(), *report.kernel);
+
   Deliver(std::move(ended));
   lock.lock();
+}
+
+void Engine::PollForStall(int most_polls) {
+  std::unique_lock lock(mutex_);
+  for (auto& [slice, polls] : running_) {
+    if (!slice->members.front().shape.unbounded && ++polls > most_polls && closed_.ok())
+      return LoseDevice(DeviceLost("a worker has stalled"), lock);
+  }
+}
+
+void Engine::LoseDevice(const absl::Status& cause, std::unique_lock<std::mutex>& lock) {
+  std::vector<const Kernel*> in_flight;
+  in_flight.reserve(running_.size());
+  for (const auto& [slice, polls] : running_) in_flight.push_back(&slice->kernel());
+  closed_ = ForCallers(cause);
+  scheduler_.StopAll(closed_);
+  work_available_.notify_all();
+  std::vector<Scheduler::Ended> ended = scheduler_.TakeEnded();
+  lock.unlock();
+  observer_.OnDeviceLost(cause, in_flight);
+  Deliver(std::move(ended));
 }
 
 void Engine::UnlockAndDeliver(std::unique_lock<std::mutex>& lock) {

@@ -19,7 +19,7 @@ struct EngineStats {
   double queued_seconds = 0;
 };
 
-// Runs tasks on a device: a thread and a stream for each worker, around the scheduler and the two
+// Runs tasks on a device: a thread and streams for each worker, around the scheduler and the two
 // pools. Thread-safe. The device and the observer must outlive it.
 class Engine {
  public:
@@ -36,13 +36,19 @@ class Engine {
   // Ends the task with CANCELLED after its running steps, unless it has ended already.
   void Cancel(TaskId id);
 
+  // Gives the device up for lost if one step has been running at more than `most_polls` of these
+  // calls in a row.
+  void PollForStall(int most_polls);
+
   EngineStats stats() const;
 
  private:
   Engine(const DeviceInfo& device, const SchedulerOptions& options, Observer& observer,
          std::unique_ptr<DevicePool> device_pool, std::unique_ptr<PinnedPool> pinned_pool);
 
-  void Work(Stream& stream);
+  void Work(Stream& normal, Stream& urgent);
+  // Ends every task, releases the lock and tells the observer.
+  void LoseDevice(const absl::Status& cause, std::unique_lock<std::mutex>& lock);
   void Step(Slice& slice, Stream& stream, std::unique_lock<std::mutex>& lock);
   // Releases the lock and calls `done` for the tasks that have ended.
   void UnlockAndDeliver(std::unique_lock<std::mutex>& lock);
@@ -51,10 +57,11 @@ class Engine {
   const std::unique_ptr<DevicePool> device_pool_;
   const std::unique_ptr<PinnedPool> pinned_pool_;
 
-  mutable std::mutex mutex_;  // guards scheduler_ and closed_
+  mutable std::mutex mutex_;  // guards scheduler_, running_ and closed_
   std::condition_variable work_available_;
   Scheduler scheduler_;
-  absl::Status closed_;  // why tasks are refused, once they are
+  std::map<const Slice*, int> running_;  // with the polls that have seen its step
+  absl::Status closed_;                  // why tasks are refused, once they are
 
   std::vector<std::jthread> workers_;  // last, so that they are joined first
 };

@@ -43,6 +43,8 @@ struct JobShape {
   bool ordered = false;
   // A unit too large for the staging memory may be copied in parts, with other work in between.
   bool divisible = false;
+  // A step takes as long as it takes, so the watchdog leaves it alone.
+  bool unbounded = false;
 
   Extent input;
   Extent output;

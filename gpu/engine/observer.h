@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "gpu/device/device.h"
@@ -24,7 +25,8 @@ class Observer {
 
   virtual void OnStep(const StepReport& /*report*/) {}
   // Called once. The engine has stopped every task and refuses new ones.
-  virtual void OnDeviceLost(const absl::Status& /*cause*/, const Kernel& /*kernel*/) {}
+  virtual void OnDeviceLost(const absl::Status& /*cause*/,
+                            const std::vector<const Kernel*>& /*in_flight*/) {}
 };
 
 }  // namespace warpcalc

@@ -13,8 +13,13 @@ constexpr uint64_t kTransferBytesPerSlice = 4 * kMiB;
 // Keeps every grid inside CUDA's 32-bit block count.
 constexpr double kMostUnitsPerSlice = 1 << 24;
 
-// How far ahead of the others a task may get by having had to wait.
+// How far ahead of the others a client or a task may get by having had to wait.
 constexpr double kMostCreditInSlices = 4;
+
+// A task of up to this many slices gets in whatever its client has queued.
+constexpr double kBriefSlices = 25;
+// The rest is for the network and for errors in the estimates.
+constexpr double kShareOfDeadline = 0.7;
 
 bool ShareKernel(const JobShape& a, const JobShape& b) {
   return a.kernel == b.kernel && a.variant == b.variant && a.is_resident() == b.is_resident();
@@ -23,7 +28,10 @@ bool ShareKernel(const JobShape& a, const JobShape& b) {
 }  // namespace
 
 Scheduler::Scheduler(const DeviceInfo& device, const SchedulerOptions& options)
-    : kind_(device.kind), options_(options), costs_(device) {}
+    : kind_(device.kind),
+      options_(options),
+      costs_(device),
+      clients_(kMostCreditInSlices * options.slice_seconds) {}
 
 absl::StatusOr<TaskId> Scheduler::Submit(Task task, double now) {
   std::vector<QueuedJob> jobs;
@@ -33,13 +41,17 @@ absl::StatusOr<TaskId> Scheduler::Submit(Task task, double now) {
   }
   WARPCALC_RETURN_IF_ERROR(CheckFits(jobs));
 
+  const double seconds = Seconds(jobs);
+  WARPCALC_RETURN_IF_ERROR(CheckQueue(task, seconds, now));
+
   const TaskId id = ++last_id_;
-  order_.emplace(service_floor_, id);
+  const auto [own, is_new] =
+      tasks_of_.try_emplace(task.client, kMostCreditInSlices * options_.slice_seconds);
+  if (is_new) clients_.Add(task.client);
+  own->second.Add(id);
   deadlines_.emplace(task.deadline, id);
-  tasks_[id] = {.task = std::move(task),
-                .jobs = std::move(jobs),
-                .submitted = now,
-                .service = service_floor_};
+  tasks_[id] = {
+      .task = std::move(task), .jobs = std::move(jobs), .submitted = now, .seconds = seconds};
   EndIfIdle(id);
   return id;
 }
@@ -136,6 +148,52 @@ absl::Status Scheduler::CheckFits(const std::vector<QueuedJob>& jobs) const {
   return absl::OkStatus();
 }
 
+// Work shares the device and does not wait its turn, so a task that cannot meet its deadline would
+// take time from all the others and then be thrown away.
+absl::Status Scheduler::CheckQueue(const Task& task, double seconds, double now) const {
+  constexpr double kMostRetrySeconds = 5;
+  if (task.follows_on || task.deadline <= now || seconds < options_.slice_seconds / 4)
+    return absl::OkStatus();
+  struct Queued {
+    double left = 0;
+    double beside = 0;  // what would run while this task did, were the client alone
+  };
+  std::map<ClientId, Queued> by_client;
+  double total = 0;
+  for (const auto& [id, other] : tasks_) {
+    const double left = Seconds(other.jobs);
+    Queued& queued = by_client[other.task.client];
+    queued.left += left;
+    queued.beside +=
+        other.task.client == task.client ? std::min(other.seconds, seconds) : other.seconds;
+    total += left;
+  }
+  const Queued own = by_client[task.client];
+  const auto delay_ms = static_cast<uint64_t>(1e3 * std::clamp(seconds, 0.05, kMostRetrySeconds));
+  const double share = options_.max_queued_seconds / static_cast<double>(by_client.size());
+  if (total > options_.max_queued_seconds && own.left > share &&
+      seconds > kBriefSlices * options_.slice_seconds)
+    return AtLimit("queued_seconds", static_cast<uint64_t>(options_.max_queued_seconds), delay_ms);
+
+  double finish = seconds;
+  for (const auto& [client, queued] : by_client)
+    finish += std::min(queued.beside, seconds + own.beside);
+  // With little else queued it may try whatever its deadline, since the estimate can be wrong.
+  if (const double room = kShareOfDeadline * (task.deadline - now);
+      finish > room && finish > 1.5 * seconds)
+    return Busy("the work already queued would take this call past its deadline", delay_ms);
+  return absl::OkStatus();
+}
+
+template <class Visitor>
+void Scheduler::VisitInOrder(Visitor visit) {
+  for (const ClientId client : clients_.order()) {
+    for (const TaskId id : tasks_of_.at(client).order()) {
+      if (visit(id)) return;
+    }
+  }
+}
+
 double Scheduler::Seconds(const std::vector<QueuedJob>& jobs) const {
   double seconds = 0;
   for (const QueuedJob& job : jobs) {
@@ -175,10 +233,10 @@ bool Scheduler::IsWaitingForCarry(const QueuedTask& task, const QueuedJob& job) 
 Slice* Scheduler::FindWork(double now) {
   // Once a job has to wait for resident memory, later ones may not take it first.
   bool resident_memory_wanted = false;
-  for (const auto& [service, id] : order_) {
+  Slice* found = nullptr;
+  VisitInOrder([&](TaskId id) {
     QueuedTask& task = tasks_.at(id);
-    if (!task.status.ok()) continue;
-    Slice* found = nullptr;
+    if (!task.status.ok()) return false;
     if (const auto paused = std::ranges::find(task.slices, false, &Slice::running);
         paused != task.slices.end()) {
       found = *paused;
@@ -194,12 +252,12 @@ Slice* Scheduler::FindWork(double now) {
       found = &Open(id, *job, units, now);
       break;  // Open has changed task.jobs
     }
-    if (found != nullptr) {
-      service_floor_ = std::max(service_floor_, service);
-      return found;
-    }
-  }
-  return nullptr;
+    if (found == nullptr) return false;
+    clients_.Choose(task.task.client);
+    tasks_of_.at(task.task.client).Choose(id);
+    return true;
+  });
+  return found;
 }
 
 Slice& Scheduler::Open(TaskId id, QueuedJob& lead, uint64_t units, double now) {
@@ -218,8 +276,9 @@ Slice& Scheduler::Open(TaskId id, QueuedJob& lead, uint64_t units, double now) {
     slice.part_bytes = TransferLimit(shape);
     room = 0;
   }
-  for (auto next = order_.begin(); next != order_.end() && room > 0; ++next) {
-    QueuedTask& task = tasks_.at(next->second);
+  VisitInOrder([&](TaskId rider) {
+    if (room <= 0) return true;
+    QueuedTask& task = tasks_.at(rider);
     for (QueuedJob& job : task.jobs) {
       const uint64_t rest = job.remaining();
       if (rest == 0 || !ShareKernel(shape, job.shape) || IsWaitingForCarry(task, job)) continue;
@@ -228,10 +287,11 @@ Slice& Scheduler::Open(TaskId id, QueuedJob& lead, uint64_t units, double now) {
           slice.layout.UnitsThatFit(job.shape, device_limit, TransferLimit(shape)) < rest) {
         continue;
       }
-      Take(slice, next->second, job, rest, now);
+      Take(slice, rider, job, rest, now);
       room -= wanted;
     }
-  }
+    return false;
+  });
 
   for (const Slice::Member& member : slice.members) {
     std::erase_if(tasks_.at(member.task).jobs,
@@ -270,16 +330,12 @@ void Scheduler::BeginStep(Slice& slice) {
 
   for (const Slice::Member& member : slice.members) {
     if (member.job == nullptr) continue;
-    QueuedTask& task = tasks_.at(member.task);
-    order_.erase({task.service, member.task});
-    task.service =
-        std::max(task.service, service_floor_ - kMostCreditInSlices * options_.slice_seconds) +
-        round_seconds(member) * rounds + copying;
-    order_.emplace(task.service, member.task);
+    const ClientId client = tasks_.at(member.task).task.client;
+    const double charge = round_seconds(member) * rounds + copying;
+    clients_.Charge(client, charge);
+    tasks_of_.at(client).Charge(member.task, charge);
   }
-  // Otherwise a supply of short tasks, each starting at the floor, would shut out a long one.
-  // Counting one task more keeps the floor just behind, so that a newcomer still goes first.
-  service_floor_ += (seconds * rounds + copying) / static_cast<double>(tasks_.size() + 1);
+  slice.brief = seconds * rounds / emptiness < options_.slice_seconds / 20;
 }
 
 double Scheduler::Fill(const Slice& slice) const {
@@ -318,7 +374,12 @@ void Scheduler::EndIfIdle(TaskId id) {
   }
   if (!task.jobs.empty() || !task.slices.empty()) return;
 
-  order_.erase({task.service, id});
+  FairShare& own = tasks_of_.at(task.task.client);
+  own.Remove(id);
+  if (own.empty()) {
+    clients_.Remove(task.task.client);
+    tasks_of_.erase(task.task.client);
+  }
   deadlines_.erase({task.task.deadline, id});
   task.usage.kernel_seconds = task.kernel_time.total();
   ended_.push_back({std::move(task.task), task.status, task.usage});

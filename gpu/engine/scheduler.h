@@ -9,6 +9,7 @@
 
 #include "gpu/engine/busy_time.h"
 #include "gpu/engine/cost_model.h"
+#include "gpu/engine/fair_share.h"
 #include "gpu/engine/slice.h"
 #include "gpu/engine/task.h"
 
@@ -20,10 +21,12 @@ struct SchedulerOptions {
   uint64_t staging_bytes = 0;  // for each worker
   double slice_seconds = 2e-3;
   double max_task_seconds = 3600;
+  double max_queued_seconds = std::numeric_limits<double>::infinity();
 };
 
-// The task that has had the least device time goes first. Its next job is cut to about one slice
-// of time, and whatever room is left goes to other jobs that share the kernel and fit whole.
+// The client that has had the least device time goes first, with its task that has had the least.
+// Its next job is cut to about one slice of time, and whatever room is left goes to other jobs that
+// share the kernel and fit whole.
 //
 // Half of the device memory is divided among the workers, so a one-round slice never waits for
 // memory. The other half is for slices that keep their memory between steps.
@@ -37,7 +40,8 @@ class Scheduler {
 
   Scheduler(const DeviceInfo& device, const SchedulerOptions& options);
 
-  // RESOURCE_EXHAUSTED if the task can never run; it is then dropped without ending.
+  // RESOURCE_EXHAUSTED if the task can never run, and UNAVAILABLE if too much is queued for it; it
+  // is then dropped without ending.
   absl::StatusOr<TaskId> Submit(Task task, double now);
 
   // A step for a free worker, or null. At most `workers` may be out at a time.
@@ -74,13 +78,17 @@ class Scheduler {
     absl::Status status;
     double submitted = 0;
     bool started = false;
-    double service = 0;  // its place in order_
+    double seconds = 0;  // its work, as estimated when it came
     uint64_t device_bytes = 0;
     BusyTime kernel_time;
     Usage usage;
   };
 
   absl::Status CheckFits(const std::vector<QueuedJob>& jobs) const;
+  absl::Status CheckQueue(const Task& task, double seconds, double now) const;
+  // Calls `visit(id)` for tasks in their turn, until it returns true.
+  template <class Visitor>
+  void VisitInOrder(Visitor visit);
   double Seconds(const std::vector<QueuedJob>& jobs) const;
   uint64_t DeviceLimit(const JobShape& shape) const;
   uint64_t TransferLimit(const JobShape& shape) const;
@@ -103,9 +111,9 @@ class Scheduler {
 
   TaskId last_id_ = 0;
   std::map<TaskId, QueuedTask> tasks_;
-  std::set<std::pair<double, TaskId>> order_;      // by service, then by age
+  FairShare clients_;
+  std::map<ClientId, FairShare> tasks_of_;
   std::set<std::pair<double, TaskId>> deadlines_;  // of tasks that have not been stopped
-  double service_floor_ = 0;  // what an equal share would have come to; new tasks start here
   std::list<Slice> slices_;
   uint64_t resident_bytes_ = 0;  // in slices of several steps
   std::vector<Ended> ended_;

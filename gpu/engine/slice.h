@@ -46,6 +46,7 @@ struct Slice {
   uint32_t first_round = 0;
   uint32_t end_round = 0;
   Range download;
+  bool brief = false;        // its step is worth putting ahead of those that are on the device
   bool running = false;      // a worker has it, and nobody else may change it
   Lease<DevicePool> memory;  // taken by the worker of the first step
 };

@@ -12,6 +12,7 @@
 namespace warpcalc {
 
 using TaskId = uint64_t;
+using ClientId = uint64_t;
 
 struct Usage {
   double queue_seconds = 0;   // from submission to the first slice
@@ -29,6 +30,9 @@ struct Usage {
 struct Task {
   Jobs jobs;
   double deadline = std::numeric_limits<double>::infinity();  // on the scale of Now()
+  ClientId client = 0;
+  bool follows_on =
+      false;  // earlier work of its call was admitted, so a full queue does not refuse it
   // Called once, after the engine's last use of the jobs, on any thread and with no lock held.
   std::function<void(const absl::Status&, const Usage&)> done;
 };

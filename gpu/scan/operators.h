@@ -41,7 +41,7 @@ WARPCALC_HD T Rounded(Total total) {
 
 // What operators share unless they say otherwise.
 template <class Op, class T, class TotalType>
-struct Defaults {
+struct Defaults {  // NOLINT(bugprone-crtp-constructor-accessibility): it has no state
   using Value = T;
   using Item = T;
   using Total = TotalType;

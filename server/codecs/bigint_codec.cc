@@ -52,7 +52,7 @@ absl::Status BigintCodec::Join() {
   const uint64_t bytes = kBytesPerJoinedByte * piece.SpaceUsedLong();
   if (joined_ == nullptr) {
     WARPCALC_RETURN_IF_ERROR(CheckAnnounced(piece));
-    absl::StatusOr<Admission::Ticket> ticket = options().admission->Admit(bytes);
+    absl::StatusOr<Admission::Ticket> ticket = options().admission->Admit(options().client, bytes);
     if (!ticket.ok()) return ticket.status();
     joined_ = std::make_shared<Joined>(Joined{*std::move(ticket), std::move(piece)});
   } else {

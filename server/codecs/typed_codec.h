@@ -22,6 +22,7 @@ struct CodecOptions {
   bool streaming = false;
   const DeviceInfo* device = nullptr;
   Admission* admission = nullptr;
+  ClientId client = 0;
 
   uint64_t reply_bytes() const { return streaming ? kStreamReplyBytes : kMaxMessageBytes; }
   // A stream also ends a part before it nears the limits on memory and work.

@@ -67,7 +67,7 @@ class Client final : public server::Transport {
       : messages_(std::move(messages)), reads_replies_(reads_replies) {
     auto codec = std::make_unique<ScriptedCodec>();
     codec_ = codec.get();
-    call_ = std::make_shared<server::Call>(backend, std::move(codec), *this, deadline);
+    call_ = std::make_shared<server::Call>(backend, std::move(codec), *this, 0, deadline);
     call_->Start();
   }
 
@@ -107,13 +107,13 @@ class Client final : public server::Transport {
 
 class CallTest : public ::testing::Test {
  protected:
-  static constexpr uint64_t kBytes = 10 * kMiB;
+  static constexpr uint64_t kBytes = 7 * kMiB;
   static constexpr CountingJob::Options kEndless{
       .units = 1000, .unit_seconds = 1e-3, .rounds = 10'000};
 
-  void TearDown() override { ASSERT_OK(admission_.Admit(kBytes).status()); }
+  void TearDown() override { ASSERT_OK(admission_.Admit(0, kBytes).status()); }
 
-  Admission admission_{100, kBytes};
+  Admission admission_{"places", 100, kBytes / 7 * 8};
   server::HostPool pool_{2};
   Rig rig_{std::make_unique<FakeDevice>()};
   server::Backend backend_{rig_.engine(), admission_, pool_};
@@ -154,8 +154,8 @@ TEST_F(CallTest, AStreamWaitsForItsOwnRoomButNotForOthers) {
   ASSERT_OK(patient.Wait());
   EXPECT_EQ(patient.replies().size(), 5U);
 
-  const auto taken = admission_.Admit(kBytes);
-  EXPECT_TRUE(absl::IsUnavailable(Client(backend_, {{}}).Wait()));
+  const auto taken = admission_.Admit(0, kBytes);
+  EXPECT_TRUE(absl::IsUnavailable(Client(backend_, {{.bytes = kMiB}}).Wait()));
   EXPECT_TRUE(absl::IsResourceExhausted(Client(backend_, {{.bytes = kBytes + 1}}).Wait()));
 }
 

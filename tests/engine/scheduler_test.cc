@@ -102,6 +102,69 @@ TEST_F(SchedulerTest, ASupplyOfShortTasksDoesNotShutOutALongOne) {
   EXPECT_GE(bulk_slices, 25);
 }
 
+TEST_F(SchedulerTest, SharesTimeBetweenClientsHoweverManyTasksEachHas) {
+  for (const uint64_t units : {uint64_t{1}, uint64_t{10'000}}) {
+    const auto submit = [&](ClientId client, uint64_t count) {
+      CountingJob& job =
+          jobs_.emplace_back(CountingJob::Options{.units = count, .unit_seconds = 2e-3});
+      return scheduler_.Submit({.jobs = {&job}, .client = client}, now_).value();
+    };
+    for (int i = 0; i < 50; ++i) submit(1, units);
+    const TaskId modest = submit(2, 10'000);
+    int turns = 0;
+    for (int i = 0; i < 200; ++i) {
+      Slice& slice = *scheduler_.Next(now_);
+      turns += slice.members[0].task == modest ? 1 : 0;
+      Complete(slice);
+      if (!scheduler_.TakeEnded().empty()) submit(1, units);
+    }
+    EXPECT_NEAR(turns, 100, 2);
+    const TaskId newcomer = submit(3, 1);
+    Slice& first = *scheduler_.Next(now_);
+    EXPECT_EQ(first.members[0].task, newcomer);
+    Complete(first);
+    scheduler_.StopAll(absl::CancelledError());
+    scheduler_.TakeEnded();
+  }
+}
+
+TEST(Scheduler, AFullQueueRefusesOnlyLongWorkOfClientsOverTheirShare) {
+  Scheduler scheduler({}, {.device_bytes = kMiB, .staging_bytes = kKiB, .max_queued_seconds = 10});
+  std::deque<CountingJob> jobs;
+  const auto submit = [&](ClientId client, double seconds, bool follows_on = false) {
+    CountingJob& job = jobs.emplace_back(CountingJob::Options{.unit_seconds = seconds});
+    return scheduler.Submit({.jobs = {&job}, .client = client, .follows_on = follows_on}, 0)
+        .status();
+  };
+  EXPECT_TRUE(submit(1, 60).ok());
+  EXPECT_EQ(DetailOf(submit(1, 1)).field, "queued_seconds");
+  EXPECT_TRUE(submit(1, 0.01).ok());
+  EXPECT_TRUE(submit(1, 1, /*follows_on=*/true).ok());
+  EXPECT_TRUE(submit(2, 6).ok());
+  EXPECT_TRUE(absl::IsUnavailable(submit(2, 1)));
+}
+
+// Calls of 50 ms with a second to spare, from three clients, arrive at twice the rate that they
+// end.
+TEST_F(SchedulerTest, OverloadLeavesGoodputNearItsPeak) {
+  Scheduler scheduler({}, {.device_bytes = kMiB, .staging_bytes = kKiB});
+  int answered = 0;
+  for (int arrived = 0; now_ < 20;) {
+    for (; arrived * 0.025 <= now_; ++arrived) {
+      CountingJob& job =
+          jobs_.emplace_back(CountingJob::Options{.units = 25, .unit_seconds = 2e-3});
+      scheduler.Submit({.jobs = {&job}, .deadline = now_ + 1, .client = arrived % 3U}, now_)
+          .IgnoreError();
+    }
+    Slice* const slice = scheduler.Next(now_);
+    const double start = std::exchange(now_, now_ + 2e-3);
+    if (slice != nullptr) scheduler.Complete(*slice, Timeline{start, start, now_, now_});
+    for (const Scheduler::Ended& ended : scheduler.TakeEnded())
+      answered += ended.status.ok() ? 1 : 0;
+  }
+  EXPECT_GT(answered, 0.95 * 20 / 0.05);
+}
+
 TEST_F(SchedulerTest, TheOverheadOfTinySlicesIsNotLearnedAsARate) {
   for (int i = 0; i < 200; ++i) {
     Submit({.unit_seconds = 1e-9});
@@ -209,6 +272,7 @@ class RandomSchedule {
                                .variant = static_cast<uint32_t>(Below(2)),
                                .scratch_bytes = 8 + Below(30'000)}));
     }
+    task.client = Below(3);
     ASSERT_TRUE(scheduler_.Submit(std::move(task), 0).ok());
   }
 

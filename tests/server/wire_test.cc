@@ -47,7 +47,9 @@ class Wire : public ServerTest {
 };
 INSTANTIATE_ON_DEVICES(Wire, "cpu", "cuda");
 
-TEST_P(Wire, HealthSaysServing) {
+TEST_P(Wire, HealthSaysServingWithoutAToken) {
+  const TemporaryFolder folder;
+  Restart({"--token-file", folder.Write("tokens", "desk 0123456789abcdef\n")});
   std::string reply;
   EXPECT_TRUE(Call("/grpc.health.v1.Health/Check", "", &reply).ok());
   EXPECT_EQ(reply, "\x08\x01");

@@ -64,7 +64,7 @@ class FakeStream final : public Stream {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Stream>> FakeDevice::NewStream() {
+absl::StatusOr<std::unique_ptr<Stream>> FakeDevice::NewStream(Priority /*priority*/) {
   return std::make_unique<FakeStream>(*this);
 }
 

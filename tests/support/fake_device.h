@@ -12,7 +12,7 @@ namespace warpcalc::testing {
 // made to fail.
 class FakeDevice final : public CpuDevice {
  public:
-  absl::StatusOr<std::unique_ptr<Stream>> NewStream() override;
+  absl::StatusOr<std::unique_ptr<Stream>> NewStream(Priority priority) override;
   absl::StatusOr<std::byte*> Allocate(uint64_t bytes) override;
   void Free(std::byte* memory, uint64_t bytes) override;
 

@@ -66,7 +66,8 @@ void Rig::OnStep(const StepReport& report) {
   --held_;
 }
 
-void Rig::OnDeviceLost(const absl::Status& /*cause*/, const Kernel& /*kernel*/) {
+void Rig::OnDeviceLost(const absl::Status& /*cause*/,
+                       const std::vector<const Kernel*>& /*in_flight*/) {
   const std::scoped_lock lock(mutex_);
   ++devices_lost_;
 }

@@ -39,7 +39,8 @@ class Rig final : private Observer {
 
  private:
   void OnStep(const StepReport& report) override;
-  void OnDeviceLost(const absl::Status& cause, const Kernel& kernel) override;
+  void OnDeviceLost(const absl::Status& cause,
+                    const std::vector<const Kernel*>& in_flight) override;
 
   std::mutex mutex_;  // guards the five members below
   std::condition_variable changed_;

@@ -11,8 +11,9 @@
 namespace warpcalc::testing {
 namespace {
 
-std::vector<std::string> Command(const std::vector<std::string>& flags) {
-  std::vector<std::string> command = {"warpcalcd", "--listen", "127.0.0.1:0", "--http-listen",
+std::vector<std::string> Command(const std::string& program,
+                                 const std::vector<std::string>& flags) {
+  std::vector<std::string> command = {program, "--listen", "127.0.0.1:0", "--http-listen",
                                       "127.0.0.1:0"};
   command.insert(command.end(), flags.begin(), flags.end());
   return command;
@@ -31,15 +32,21 @@ std::string After(const std::string& text, const std::string& key) {
   const size_t at = text.find(key);
   if (at == std::string::npos) return "";
   const size_t start = at + key.size();
-  return text.substr(start, text.find_first_of(" \n", start) - start);
+  return text.substr(start, text.find_first_of(" \n\"", start) - start);
+}
+
+// In a log of either format.
+std::string Field(const std::string& log, const std::string& key) {
+  return After(log, " " + key + "=") + After(log, '"' + key + "\":\"");
 }
 
 }  // namespace
 
-RunningServer::RunningServer(const std::vector<std::string>& flags) : process_(Command(flags)) {
-  Eventually([&] { return process_.HasExited() || !After(process_.err(), "workers=").empty(); });
-  address_ = After(process_.err(), "grpc=");
-  if (started()) http_port_ = std::stoi(After(process_.err(), "http=127.0.0.1:"));
+RunningServer::RunningServer(const std::vector<std::string>& flags, const std::string& program)
+    : process_(Command(program, flags)) {
+  Eventually([&] { return process_.HasExited() || !Field(process_.err(), "workers").empty(); });
+  address_ = Field(process_.err(), "grpc");
+  if (started()) http_port_ = std::atoi(After(Field(process_.err(), "http"), ":").c_str());
 }
 
 std::string RunningServer::Get(const std::string& path) const {
@@ -63,6 +70,14 @@ std::string RunningServer::Get(const std::string& path) const {
 double RunningServer::Metric(const std::string& series) const {
   const std::string value = After(Get("/metrics"), "\n" + series + " ");
   return value.empty() ? NAN : std::stod(value);
+}
+
+double RunningServer::MetricSum(const std::string& name) const {
+  const std::string text = Get("/metrics");
+  double sum = 0;
+  for (size_t at = 0; (at = text.find("\n" + name + "{", at + 1)) != std::string::npos;)
+    sum += std::stod(text.substr(text.find("} ", at) + 2, 32));
+  return sum;
 }
 
 bool RunningServer::MetricBecomes(const std::string& series, double value) const {

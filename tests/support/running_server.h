@@ -7,7 +7,8 @@ namespace warpcalc::testing {
 
 class RunningServer {
  public:
-  explicit RunningServer(const std::vector<std::string>& flags);
+  explicit RunningServer(const std::vector<std::string>& flags,
+                         const std::string& program = "warpcalcd");
 
   bool started() const { return !address_.empty(); }
   Process& process() { return process_; }
@@ -18,6 +19,8 @@ class RunningServer {
   std::string Get(const std::string& path) const;
   // The value of one series, written as /metrics has it; NaN if there is none.
   double Metric(const std::string& series) const;
+  // Over all of a metric's labels.
+  double MetricSum(const std::string& name) const;
   // Whether the series reaches the value before a generous time limit.
   bool MetricBecomes(const std::string& series, double value) const;
 

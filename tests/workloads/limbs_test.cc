@@ -140,7 +140,7 @@ TEST(SimulatedCard, FieldsHoldTheLargestProduct) {
     for (int i = 1; i < bigint::kMostOrder; ++i) root = field.modulus.Multiply(root, root);
     EXPECT_EQ(field.modulus.Multiply(1, root), field.modulus.prime - 1);
   }
-  EXPECT_TRUE(mpz_class(words) << 64 < range);
+  EXPECT_TRUE((mpz_class(words) << 64) < range);
 }
 
 }  // namespace

@@ -214,7 +214,7 @@ TEST_P(ScanTest, SinglePrecisionSumsRoundOnlyOnce) {
 
 TEST_P(ScanTest, NanAndInfinityFillTheirOwnSegmentAndNoOther) {
   for (const Settings& settings : EveryOperatorAndType()) {
-    for (const long double poison : {kInfinity, -kInfinity, kInfinity - kInfinity}) {
+    for (const long double poison : {kInfinity, -kInfinity, std::nanl("")}) {
       if (!IsFloat(settings.type)) continue;
       ScanCase test{settings, Numbers(40'000, 1), {}, {70, 71, 8192, 30'000}};
       if (settings.op == Operator::kLinear) test.coefficients = {0.5};

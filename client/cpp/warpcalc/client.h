@@ -19,6 +19,12 @@ namespace warpcalc::client {
 struct Options {
   std::string address = "127.0.0.1:50051";
   std::optional<double> timeout_seconds;  // for each call
+  // TLS is on if any of these is set. The files are in PEM.
+  bool tls = false;
+  std::string tls_ca;    // in place of the system's authorities
+  std::string tls_cert;  // the client's own, for mutual TLS
+  std::string tls_key;
+  std::string token;  // a bearer token
 };
 
 // Fills in a stream's next request, or returns false at the end. Runs on a thread of its own. After

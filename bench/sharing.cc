@@ -1,0 +1,173 @@
+// Small calls and cancellations on a real server, alone and behind other work.
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <random>
+#include <thread>
+
+#include "absl/strings/str_format.h"
+#include "bench/harness.h"
+#include "gpu/core/clock.h"
+#include "tests/reference/pricing.h"
+#include "tests/support/requests.h"
+#include "tests/support/running_server.h"
+
+namespace warpcalc::bench {
+namespace {
+
+constexpr pricing::Option kOption{false, true, 100, 95, 0.05, 0.01, 0.2, 1};
+
+// The sorted seconds of each call that `callers` make for a while, over at most eight connections.
+std::vector<double> SmallCalls(const std::string& address, int callers, double seconds,
+                               bool prices) {
+  const v1::PriceRequest request = testing::PriceRequestOf({&kOption, 1});
+  const double expected = prices ? reference::BlackScholes(kOption) : kOption.spot;
+  std::vector<client::Client> connections;
+  connections.reserve(8);
+  while (std::ssize(connections) < std::min(callers, 8))
+    connections.emplace_back(client::Options{address});
+  std::vector<std::vector<double>> times(callers);
+  std::atomic<bool> right = true;
+  std::vector<std::jthread> threads(callers);
+  const double from = Now() + 0.2;  // once warm
+  for (int i = 0; i < callers; ++i) {
+    threads[i] = std::jthread([&, i] {
+      for (double start = 0; (start = Now()) < from + seconds;) {
+        const absl::StatusOr<v1::PriceResponse> reply = connections[i % 8].Price(request);
+        if (start > from) times[i].push_back(Now() - start);
+        if (!reply.ok() || std::fabs(reply->price(0) - expected) > 1e-10) right = false;
+      }
+    });
+  }
+  threads.clear();
+  std::vector<double> all;
+  for (const std::vector<double>& each : times) all.insert(all.end(), each.begin(), each.end());
+  Require(right && !all.empty(), "a small call");
+  std::ranges::sort(all);
+  return all;
+}
+
+Result AgainstEcho(int callers) {
+  const testing::RunningServer server({"--device", "cuda"});
+  const testing::RunningServer echo({}, "warpcalc-echo");
+  Require(server.started() && echo.started(), "the servers' start");
+  const std::vector<double> theirs = SmallCalls(echo.address(), callers, 2, /*prices=*/false);
+  const std::vector<double> ours = SmallCalls(server.address(), callers, 2, /*prices=*/true);
+  if (callers > 1) {
+    return {static_cast<double>(ours.size()) / static_cast<double>(theirs.size()), "ratio",
+            absl::StrFormat("%d calls/s; echo %d", ours.size() / 2, theirs.size() / 2)};
+  }
+  const double own = ours[ours.size() / 2];
+  const double bare = theirs[theirs.size() / 2];
+  return {own / bare, "ratio", absl::StrFormat("%.0f us; echo %.0f us", 1e6 * own, 1e6 * bare)};
+}
+
+// Work that goes on until its client's deadline.
+using Bulk = std::function<absl::Status(const client::Client&)>;
+
+template <class Request, class Response>
+Bulk Endless(absl::Status (client::Client::*stream)(const client::Source<Request>&,
+                                                    const client::Sink<Response>&) const,
+             const Request& request) {
+  return [=](const client::Client& client) {
+    return (client.*stream)(
+        [&](Request& next) {
+          next = request;
+          return true;
+        },
+        [](const Response&) { return absl::OkStatus(); });
+  };
+}
+
+v1::BigintRequest BigintRows(v1::BigintOp op, int rows, int bytes) {
+  std::minstd_rand random(1);
+  v1::BigintRequest request;
+  request.add_op(op);
+  for (v1::Integers* column : {request.mutable_a(), request.mutable_b(), request.mutable_m()}) {
+    for (int row = 0; row < (column == &request.a() ? rows : 1); ++row) {
+      column->add_sizes(bytes);
+      for (int i = 0; i < bytes; ++i)
+        *column->mutable_magnitudes() += static_cast<char>(random() | 0x81);
+    }
+  }
+  if (op == v1::BIGINT_OP_MUL) request.clear_m();
+  return request;
+}
+
+std::vector<std::pair<std::string, Bulk>> BulkWork() {
+  v1::PriceRequest trees = testing::PriceRequestOf(reference::OrdinaryBook(50'000, true, 1));
+  trees.set_method(v1::PRICING_METHOD_CRR);
+  trees.set_steps(8192);
+  v1::ScanRequest scan;
+  scan.mutable_settings()->set_op(v1::SCAN_OP_XOR);
+  scan.mutable_settings()->set_dtype(v1::DATA_TYPE_U64);
+  scan.mutable_items()->mutable_raw()->assign(2 * kMiB, 'x');
+  v1::PiRequest pi;
+  pi.set_samples(42'000'000'000'000);
+  return {
+      {"price", Endless(&client::Client::PriceStream, trees)},
+      {"pi", [pi](const client::Client& client) { return client.Pi(pi).status(); }},
+      {"scan", Endless(&client::Client::ScanStream, scan)},
+      {"modexp",
+       Endless(&client::Client::BigintStream, BigintRows(v1::BIGINT_OP_MODEXP, 20'000, 512))},
+      {"mul", Endless(&client::Client::BigintStream, BigintRows(v1::BIGINT_OP_MUL, 1, 32 << 20))}};
+}
+
+// Runs each kind of work for two seconds while `measure` runs, and gives the worst figure.
+Result WorstUnder(
+    int callers,
+    const std::function<double(const testing::RunningServer&, double deadline)>& measure) {
+  constexpr double kSeconds = 2;
+  const testing::RunningServer server({"--device", "cuda"});
+  Require(server.started(), "the server's start");
+  Result worst{0, "s", "ms:"};
+  for (const auto& [name, bulk] : BulkWork()) {
+    const double deadline = Now() + kSeconds;
+    std::vector<absl::Status> statuses(name == "pi" ? 1 : callers);
+    std::vector<std::jthread> threads;
+    threads.reserve(statuses.size());
+    for (absl::Status& status : statuses)
+      threads.emplace_back(
+          [&] { status = bulk(client::Client({server.address(), deadline - Now()})); });
+    const double seconds = measure(server, deadline);
+    threads.clear();
+    for (const absl::Status& status : statuses)
+      Require(absl::IsDeadlineExceeded(status), name + ": " + status.ToString());
+    worst.value = std::max(worst.value, seconds);
+    absl::StrAppendFormat(&worst.note, " %s %.1f", name, 1e3 * seconds);
+  }
+  return worst;
+}
+
+Result UnderLoad(Harness& /*harness*/) {
+  return WorstUnder(3, [](const testing::RunningServer& server, double deadline) {
+    const std::vector<double> times =
+        SmallCalls(server.address(), 1, deadline - Now() - 0.3, /*prices=*/true);
+    return times[times.size() * 99 / 100];
+  });
+}
+
+// From the deadline until the call has ended on the server and its memory is back.
+Result CancelToIdle(Harness& /*harness*/) {
+  double calls = 0;
+  return WorstUnder(1, [&](const testing::RunningServer& server, double deadline) {
+    std::this_thread::sleep_for(std::chrono::duration<double>(deadline - Now()));
+    for (++calls; server.MetricSum("warpcalc_request_duration_seconds_count") < calls ||
+                  server.Metric(R"(warpcalc_device_memory_bytes{state="in_use"})") > 0;) {
+      Require(Now() < deadline + 10, "the work goes on");
+    }
+    return Now() - deadline;
+  });
+}
+
+}  // namespace
+
+std::vector<Benchmark> SharingBenchmarks() {
+  return {
+      {"small_call_latency_vs_echo", [](Harness&) { return AgainstEcho(1); }, /*needs_gpu=*/true},
+      {"small_call_rate_vs_echo", [](Harness&) { return AgainstEcho(64); }, /*needs_gpu=*/true},
+      {"small_call_p99_under_load", UnderLoad, /*needs_gpu=*/true},
+      {"cancel_to_idle", CancelToIdle, /*needs_gpu=*/true}};
+}
+
+}  // namespace warpcalc::bench

@@ -1,0 +1,188 @@
+// Puts the server together, and takes it down on a signal or a fault.
+#include "server/serve.h"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <cmath>
+#include <csignal>
+
+#include "gpu/bigint/operation.h"
+#include "gpu/bigint/text.h"
+#include "gpu/core/error.h"
+#include "gpu/pricing/option.h"
+#include "server/grpc_server.h"
+#include "server/http_server.h"
+#include "server/limits.h"
+#include "server/log.h"
+#include "server/resources.h"
+#include "server/self_test.h"
+
+namespace warpcalc::server {
+namespace {
+
+constexpr double kDrainSecondsAfterFault = 0.2;
+constexpr double kExitSecondsAfterFault = 0.5;
+// Leaves time for a call to GMP to end.
+constexpr double kExitSecondsAfterDrain = 15;
+constexpr double kWatchdogPollSeconds = 0.5;
+
+// A stalled worker would hold up the orderly way out for ever.
+void ExitAfter(double seconds, int status) {
+  std::thread([=] {
+    std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
+    _exit(status);
+  }).detach();
+}
+
+class EngineWatcher final : public Observer {
+ public:
+  explicit EngineWatcher(Metrics& metrics) : metrics_(metrics) {}
+
+  void OnStep(const StepReport& report) override {
+    if (ready) metrics_.CountStep(report);
+  }
+
+  void OnDeviceLost(const absl::Status& cause,
+                    const std::vector<const Kernel*>& in_flight) override {
+    ready = false;
+    device_lost = true;
+    std::string names;
+    for (const Kernel* kernel : in_flight)
+      names += (names.empty() ? "" : ",") + std::string(kernel->name);
+    Log(LogLevel::kError, "the device was lost",
+        {{"error", std::string(cause.message())}, {"kernels", names}});
+    ExitAfter(kExitSecondsAfterFault, 1);
+    kill(getpid(), SIGTERM);
+  }
+
+  std::atomic<bool> ready = false;
+  std::atomic<bool> device_lost = false;
+
+ private:
+  Metrics& metrics_;
+};
+
+// Looks for a stalled worker until it is destroyed. It counts its own polls, so a process that was
+// suspended does not seem to have stalled.
+std::jthread StartWatchdog(Engine& engine, double seconds) {
+  return std::jthread([&engine, seconds](const std::stop_token& stop) {
+    std::mutex mutex;
+    std::condition_variable_any never;
+    std::unique_lock lock(mutex);
+    const auto stopped = [&] { return stop.stop_requested(); };
+    while (
+        !never.wait_for(lock, stop, std::chrono::duration<double>(kWatchdogPollSeconds), stopped))
+      engine.PollForStall(static_cast<int>(std::ceil(seconds / kWatchdogPollSeconds)));
+  });
+}
+
+v1::GetInfoResponse Describe(const DeviceInfo& device, const Budgets& budgets) {
+  v1::GetInfoResponse info;
+  info.set_version(WARPCALC_VERSION);
+  info.set_device(device.id);
+  info.set_device_name(device.name);
+  info.set_workers(budgets.engine.workers);
+  v1::Limits& limits = *info.mutable_limits();
+  limits.set_device_memory(budgets.engine.device_bytes);
+  limits.set_host_memory(budgets.host_bytes);
+  limits.set_message_bytes(kMaxMessageBytes);
+  limits.set_queued_requests(kMaxQueuedRequests);
+  limits.set_work_seconds(kMaxWorkSeconds);
+  limits.set_tree_steps(pricing::kMaxSteps);
+  limits.set_dividends(pricing::kMaxDividends);
+  limits.set_operand_bits(bigint::MaxOperandBits(device.kind));
+  limits.set_modular_bits(bigint::kMaxModularBits);
+  limits.set_decimal_digits(bigint::kMaxDecimalDigits);
+  limits.set_queued_seconds(kMaxQueuedSeconds);
+  limits.set_open_calls(kMaxOpenCalls);
+  return info;
+}
+
+// Threads inherit the mask, so this comes before any is started.
+sigset_t BlockStopSignals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  return signals;
+}
+
+void LogReady(const Config& config, const GrpcServer& grpc, const HttpServer& http,
+              const v1::GetInfoResponse& info) {
+  if (!config.listen.IsLoopback() && config.insecure)
+    Log(LogLevel::kWarning, "listening beyond loopback with --insecure");
+  if (!config.listen.IsLoopback() && IsGrpcOutdated())
+    Log(LogLevel::kWarning,
+        "this build's gRPC is old and lacks security fixes; build with conda-forge's");
+  Log(LogLevel::kInfo, "ready",
+      {{"grpc", Address{config.listen.host, grpc.port()}.ToString()},
+       {"http", Address{config.http_listen.host, http.port()}.ToString()},
+       {"device", info.device()},
+       {"device_name", info.device_name()},
+       {"workers", std::to_string(info.workers())}});
+}
+
+absl::Status Serve(const Config& config, const DeviceOpener& open_device) {
+  const sigset_t stop_signals = BlockStopSignals();
+  const absl::StatusOr<Access> access = Access::Load(config);
+  if (!access.ok()) return access.status();
+  const absl::StatusOr<std::unique_ptr<Device>> opened = open_device(config);
+  if (!opened.ok()) return opened.status();
+  Device& device = **opened;
+  const absl::StatusOr<Budgets> budgets = PlanBudgets(config, device);
+  if (!budgets.ok()) return budgets.status();
+
+  Metrics metrics(device.info());
+  EngineWatcher watcher(metrics);
+  Admission admission("queued_requests", kMaxQueuedRequests, budgets->request_bytes);
+  HostPool host_pool(std::clamp(std::thread::hardware_concurrency(), 2U, 16U));
+  const auto engine = Engine::Start(device, budgets->engine, watcher);
+  if (!engine.ok()) return engine.status();
+  const std::jthread watchdog = StartWatchdog(**engine, config.watchdog_seconds);
+  const auto http = HttpServer::Start(
+      config.http_listen,
+      {.metrics = [&] { return metrics.Scrape((*engine)->stats(), device.memory()); },
+       .ready = [&] { return watcher.ready.load(); }});
+  if (!http.ok()) return http.status();
+
+  WARPCALC_RETURN_IF_ERROR(RunSelfTest(**engine, device.info()));
+  const v1::GetInfoResponse info = Describe(device.info(), *budgets);
+  const auto grpc =
+      GrpcServer::Start(config.listen.ToString(), *access, {**engine, admission, host_pool},
+                        metrics, device.info(), info);
+  if (!grpc.ok()) return grpc.status();
+  watcher.ready = true;
+  LogReady(config, **grpc, **http, info);
+
+  int signal = 0;
+  sigwait(&stop_signals, &signal);
+  watcher.ready = false;
+  Log(LogLevel::kInfo, "shutting down");
+  ExitAfter(config.drain_seconds + kExitSecondsAfterDrain, 0);
+  (*grpc)->Shutdown(watcher.device_lost ? kDrainSecondsAfterFault : config.drain_seconds);
+  Log(LogLevel::kInfo, "all calls have ended");
+  return watcher.device_lost ? absl::InternalError("only a new process can use the device again")
+                             : absl::OkStatus();
+}
+
+}  // namespace
+
+int Main(int argc, const char* const* argv, const DeviceOpener& open_device) {
+  const auto parsed = ParseCommandLine(argc, argv);
+  if (const int* exit_status = std::get_if<int>(&parsed)) return *exit_status;
+  const auto& config = std::get<Config>(parsed);
+  SetLogFormat(config.log_format);
+  absl::Status status;
+  try {
+    status = Serve(config, open_device);
+  } catch (const std::exception& error) {
+    status = absl::InternalError(error.what());
+  }
+  if (status.ok()) return 0;
+  Log(LogLevel::kError, "stopped", {{"error", std::string(status.message())}});
+  return absl::IsInvalidArgument(status) ? 2 : 1;
+}
+
+}  // namespace warpcalc::server

@@ -1,0 +1,180 @@
+// TLS, tokens, settings from the environment, and the log.
+#include "server/access.h"
+
+#include <nlohmann/json.hpp>
+
+#include "absl/strings/str_split.h"
+#include "server/container.h"
+#include "tests/server/server_test.h"
+
+namespace warpcalc::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+constexpr const char* kToken = "0123456789abcdef-desk";
+
+class AccessTest : public ::testing::Test {
+ protected:
+  // Self-signed, so each is its own authority.
+  bool MakeCertificate(const std::string& name) {
+    return Process({"openssl",
+                    "req",
+                    "-x509",
+                    "-newkey",
+                    "ec",
+                    "-pkeyopt",
+                    "ec_paramgen_curve:P-256",
+                    "-nodes",
+                    "-days",
+                    "2",
+                    "-subj",
+                    "/CN=" + name,
+                    "-addext",
+                    "subjectAltName=IP:127.0.0.1",
+                    "-config",
+                    "/dev/null",
+                    "-keyout",
+                    Path(name + ".key"),
+                    "-out",
+                    Path(name)})
+               .Wait() == 0;
+  }
+
+  std::string Path(const std::string& name) const { return folder_.Path(name); }
+  std::string Tokens() {
+    return folder_.Write("tokens",
+                         std::string("# clients\ndesk ") + kToken + "\nlab fedcba9876543210\n");
+  }
+
+  static absl::Status Call(const client::Options& options) {
+    return client::Client(options).Pi(Parse<v1::PiRequest>("samples: 1")).status();
+  }
+
+  static void ExpectNoStart(const std::vector<std::string>& flags, const std::string& message) {
+    RunningServer server(flags);
+    EXPECT_NE(server.process().Wait(), 0);
+    EXPECT_THAT(server.process().err(), HasSubstr(message));
+    EXPECT_THAT(server.process().err(), Not(HasSubstr("secret")));
+  }
+
+  TemporaryFolder folder_;
+};
+
+TEST_F(AccessTest, ATokenIsNeededAndIsNeverLogged) {
+  RunningServer server({"--device", "cpu", "--token-file", Tokens(), "--log-format", "json"});
+  const std::string token = kToken;
+  ASSERT_OK(Call({.address = server.address(), .token = token}));
+  for (const std::string& wrong :
+       {std::string(), token + "x", token.substr(1), token + token, std::string("desk")}) {
+    const client::Options options{.address = server.address(), .token = wrong};
+    EXPECT_TRUE(absl::IsUnauthenticated(Call(options)));
+    EXPECT_TRUE(absl::IsUnauthenticated(client::Client(options).GetInfo().status()));
+    EXPECT_TRUE(absl::IsUnauthenticated(client::Client(options).ScanStream(
+        [](v1::ScanRequest&) { return true; },
+        [](const v1::ScanResponse&) { return absl::OkStatus(); })));
+  }
+  EXPECT_EQ(Process({"warpcalc", "--server", server.address(), "--token-file",
+                     folder_.Write("mine", token + "\n"), "info"})
+                .Wait(),
+            0);
+
+  EXPECT_EQ(server.process().Terminate(), 0);
+  EXPECT_THAT(server.process().err(), Not(HasSubstr("123456789abcdef")));
+  EXPECT_THAT(server.process().err(), HasSubstr("refused a call"));
+  for (const auto line : absl::StrSplit(server.process().err(), '\n', absl::SkipEmpty()))
+    EXPECT_TRUE(nlohmann::json::parse(std::string(line)).contains("event"));
+}
+
+TEST_F(AccessTest, TlsChecksTheServerAndMutualTlsTheClient) {
+  if (!MakeCertificate("server") || !MakeCertificate("desk") || !MakeCertificate("stranger"))
+    GTEST_SKIP() << "openssl is not installed";
+  std::vector<std::string> flags = {"--device",     "cpu",       "--tls-cert",
+                                    Path("server"), "--tls-key", Path("server.key")};
+  const RunningServer server(flags);
+  ASSERT_OK(Call({.address = server.address(), .tls_ca = Path("server")}));
+  EXPECT_FALSE(Call({server.address()}).ok());
+  EXPECT_FALSE(Call({.address = server.address(), .tls_ca = Path("stranger")}).ok());
+  EXPECT_TRUE(
+      absl::IsInvalidArgument(Call({.address = server.address(), .tls_ca = Path("missing")})));
+
+  flags.insert(flags.end(), {"--tls-client-ca", Path("desk")});
+  const RunningServer mutual(flags);
+  const auto call_as = [&](const std::string& name) {
+    return Call({.address = mutual.address(),
+                 .tls_ca = Path("server"),
+                 .tls_cert = Path(name),
+                 .tls_key = Path(name + ".key")});
+  };
+  ASSERT_OK(call_as("desk"));
+  EXPECT_FALSE(call_as("stranger").ok());
+  EXPECT_FALSE(Call({.address = mutual.address(), .tls_ca = Path("server")}).ok());
+  ExpectNoStart({"--device", "cpu", "--tls-cert", Path("server"), "--tls-key", Path("desk.key")},
+                "--tls-key");
+}
+
+TEST_F(AccessTest, UnfitSettingsStopTheStart) {
+  ExpectNoStart({"--tls-cert", Tokens()}, "--tls-key");
+  ExpectNoStart({"--token-file", Path("missing")}, "--token-file");
+  ExpectNoStart({"--token-file", ""}, "--token-file");
+  ExpectNoStart({"--token-file", folder_.Write("empty", "")}, "--token-file");
+  ExpectNoStart({"--token-file", folder_.Write("short", "desk secret\n")}, "line 1");
+  ExpectNoStart({"--token-file", Path("a\nb\x1b")}, R"(a\nb\u001b)");
+}
+
+TEST_F(AccessTest, BeyondLoopbackTakesTlsAndAuthenticationOrInsecure) {
+  const auto loads = [](const server::Config& config) { return server::Access::Load(config).ok(); };
+  const std::string file = Tokens();
+  for (const char* host : {"127.0.0.1", "127.8.8.8", "localhost", "[::1]"})
+    EXPECT_TRUE(loads({.listen = {host}}));
+  for (const char* host : {"0.0.0.0", "[::]", "127.example"}) {
+    EXPECT_FALSE(loads({.listen = {host}}));
+    EXPECT_FALSE(loads({.listen = {host}, .token_file = file}));
+    EXPECT_FALSE(loads({.listen = {host}, .tls_cert = file, .tls_key = file}));
+    EXPECT_TRUE(loads({.listen = {host}, .tls_cert = file, .tls_key = file, .token_file = file}));
+    EXPECT_TRUE(loads({.listen = {host}, .insecure = true}));
+  }
+}
+
+TEST_F(AccessTest, ATokenOrCertificateNamesTheClientAndOtherwiseItsAddress) {
+  const server::Access open = server::Access::Load({}).value();
+  EXPECT_EQ(open.NameOf({.peer = "ipv4:10.0.0.1:5000"}).value(), "ipv4:10.0.0.1");
+  EXPECT_EQ(open.NameOf({.certificate = "lab", .peer = "ipv4:10.0.0.1:5000"}).value(),
+            "certificate:lab");
+  EXPECT_EQ(server::Access::Load({.token_file = Tokens()})
+                .value()
+                .NameOf({"Bearer fedcba9876543210"})
+                .value(),
+            "token:lab");
+}
+
+TEST_F(AccessTest, EveryFlagHasAVariableThatItOverrides) {
+  setenv("WARPCALC_WORKERS", "3", /*replace=*/1);
+  const auto workers = [](const std::vector<std::string>& flags) {
+    const RunningServer server(flags);
+    return client::Client({server.address()}).GetInfo().value().workers();
+  };
+  EXPECT_EQ(workers({"--device", "cpu"}), 3U);
+  EXPECT_EQ(workers({"--device", "cpu", "--workers", "5"}), 5U);
+  setenv("WARPCALC_WORKERS", "0", /*replace=*/1);
+  ExpectNoStart({}, "WARPCALC_WORKERS");
+  unsetenv("WARPCALC_WORKERS");
+}
+
+TEST(Container, HasTheLeastLimitOfItsGroups) {
+  const TemporaryFolder root;
+  for (const char* folder : {"proc/self", "sys/fs/cgroup/pod/app", "sys/fs/cgroup/memory"})
+    std::filesystem::create_directories(root.Path(folder));
+  EXPECT_EQ(server::ContainerMemoryLimit(root.Path("")), UINT64_MAX);
+  root.Write("proc/self/cgroup", "0::/pod/app\n");
+  root.Write("sys/fs/cgroup/pod/app/memory.max", "max\n");
+  root.Write("sys/fs/cgroup/pod/memory.max", "5000\n");
+  EXPECT_EQ(server::ContainerMemoryLimit(root.Path("")), 5000U);
+  root.Write("proc/self/cgroup", "3:cpu:/x\n4:memory:/docker/abc\n");
+  root.Write("sys/fs/cgroup/memory/memory.limit_in_bytes", "7000\n");
+  EXPECT_EQ(server::ContainerMemoryLimit(root.Path("")), 7000U);
+}
+
+}  // namespace
+}  // namespace warpcalc::testing
