@@ -160,7 +160,8 @@ void Call::Launch(size_t index, absl::StatusOr<Jobs> jobs) {
   Stage& stage = stages_[index];
   const auto done = [self = shared_from_this(), &stage](const absl::Status& status,
                                                         const Usage& usage) {
-    self->Post([&stage, status, usage] {
+    self->Post([call = self.get(), &stage, status, usage] {
+      call->heavy_ |= usage.shared_a_launch;  // or one worker would send every reply of the launch
       stage.task.reset();
       stage.status = status;
       stage.usage.Append(usage);
@@ -171,6 +172,7 @@ void Call::Launch(size_t index, absl::StatusOr<Jobs> jobs) {
                                           .deadline = deadline_,
                                           .client = client_,
                                           .follows_on = std::exchange(launched_, true),
+                                          .may_run_at_once = !heavy_,
                                           .done = done})
                 : jobs.status();
   if (task.ok()) {

@@ -29,8 +29,10 @@ class CudaStream final : public Stream {
     WARPCALC_RETURN_IF_ERROR(WARPCALC_CUDA_STATUS(
         cudaStreamCreateWithPriority(&stream_, cudaStreamNonBlocking, urgent ? -1 : 0)));
     for (int mark = 0; mark < kMarkCount; ++mark) {
-      // The worker sleeps on the last event, where by default it would spin.
-      const unsigned flags = mark == kDownloaded ? cudaEventBlockingSync : cudaEventDefault;
+      // The worker sleeps on the last event. Urgent work takes less time than waking would, so
+      // there it spins.
+      const unsigned flags =
+          mark == kDownloaded && !urgent ? cudaEventBlockingSync : cudaEventDefault;
       WARPCALC_RETURN_IF_ERROR(
           WARPCALC_CUDA_STATUS(cudaEventCreateWithFlags(&events_[mark], flags)));
     }

@@ -8,6 +8,8 @@ namespace warpcalc {
 namespace {
 
 constexpr uint64_t kRetryDelayMs = 1000;
+// Of the whole device: a few ordinary options. Waking a worker would take longer than they do.
+constexpr double kTinySeconds = 1e-7;
 
 // A step's failure as its callers should hear it. The scheduler keeps within the pools' budgets,
 // so memory runs out only when something else has taken the device's.
@@ -36,6 +38,9 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Start(Device& device,
 
   std::unique_ptr<Engine> engine(new Engine(device.info(), options, observer,
                                             *std::move(device_pool), *std::move(pinned_pool)));
+  absl::StatusOr<std::unique_ptr<Stream>> spare = device.NewStream(Priority::kUrgent);
+  if (!spare.ok()) return spare.status();
+  engine->spare_stream_ = *std::move(spare);
   for (uint32_t i = 0; i < options.workers; ++i) {
     absl::StatusOr<std::unique_ptr<Stream>> normal = device.NewStream(Priority::kNormal);
     if (!normal.ok()) return normal.status();
@@ -50,6 +55,7 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Start(Device& device,
 Engine::Engine(const DeviceInfo& device, const SchedulerOptions& options, Observer& observer,
                std::unique_ptr<DevicePool> device_pool, std::unique_ptr<PinnedPool> pinned_pool)
     : observer_(observer),
+      most_running_(options.workers),
       device_pool_(std::move(device_pool)),
       pinned_pool_(std::move(pinned_pool)),
       scheduler_(device, options) {}
@@ -65,9 +71,14 @@ Engine::~Engine() {
 absl::StatusOr<TaskId> Engine::Submit(Task task) {
   std::unique_lock lock(mutex_);
   if (!closed_.ok()) return closed_;
+  const bool at_once = task.may_run_at_once && scheduler_.task_count() == 0 && running_.empty();
   absl::StatusOr<TaskId> id = scheduler_.Submit(std::move(task), Now());
+  if (at_once && scheduler_.QueuedSeconds() < kTinySeconds) {
+    if (Slice* slice = scheduler_.Next(Now()); slice != nullptr) Step(*slice, *spare_stream_, lock);
+  }
+  const bool has_work = scheduler_.HasWaitingWork();
   UnlockAndDeliver(lock);
-  work_available_.notify_one();
+  if (has_work) work_available_.notify_one();
   return id;
 }
 
@@ -90,7 +101,7 @@ EngineStats Engine::stats() const {
 void Engine::Work(Stream& normal, Stream& urgent) {
   std::unique_lock lock(mutex_);
   while (closed_.ok()) {
-    Slice* slice = scheduler_.Next(Now());
+    Slice* slice = running_.size() < most_running_ ? scheduler_.Next(Now()) : nullptr;
     if (slice != nullptr) {
       // Each worker that finds a step wakes the next, until one finds nothing.
       if (scheduler_.HasWaitingWork()) work_available_.notify_one();

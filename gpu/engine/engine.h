@@ -54,6 +54,8 @@ class Engine {
   void UnlockAndDeliver(std::unique_lock<std::mutex>& lock);
 
   Observer& observer_;
+  const uint32_t most_running_;
+  std::unique_ptr<Stream> spare_stream_;  // for a step on a submitting thread
   const std::unique_ptr<DevicePool> device_pool_;
   const std::unique_ptr<PinnedPool> pinned_pool_;
 

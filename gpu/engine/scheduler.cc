@@ -83,7 +83,10 @@ double Scheduler::Complete(Slice& slice, const absl::StatusOr<Timeline>& outcome
     const double start = (*outcome)[kUploaded];
     const double end = (*outcome)[kComputed];
     share = busy_.Add(start, end);
-    for (const TaskId id : owners) tasks_.at(id).kernel_time.Add(start, end);
+    for (const TaskId id : owners) {
+      tasks_.at(id).kernel_time.Add(start, end);
+      tasks_.at(id).usage.shared_a_launch |= owners.front() != owners.back();
+    }
     // A slice that is brief, or leaves the card half empty, shows its latency, not its rate. Cores
     // do not wait for each other as a card's streams do, so on the CPU a slice's whole duration is
     // its own.

@@ -55,6 +55,7 @@ class Scheduler {
 
   // Tasks that have ended since the last call.
   std::vector<Ended> TakeEnded() { return std::exchange(ended_, {}); }
+  size_t task_count() const { return tasks_.size(); }
   bool has_ended() const { return !ended_.empty(); }
 
   // The device time that the work not yet handed out should take.

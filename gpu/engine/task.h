@@ -18,6 +18,7 @@ struct Usage {
   double queue_seconds = 0;   // from submission to the first slice
   double kernel_seconds = 0;  // while at least one of the task's kernels ran
   uint64_t peak_device_bytes = 0;
+  bool shared_a_launch = false;  // with another task
 
   // Takes in a task that ran after those so far.
   void Append(const Usage& later) {
@@ -33,6 +34,7 @@ struct Task {
   ClientId client = 0;
   bool follows_on =
       false;  // earlier work of its call was admitted, so a full queue does not refuse it
+  bool may_run_at_once = false;  // on the submitting thread, if it is tiny and the engine idle
   // Called once, after the engine's last use of the jobs, on any thread and with no lock held.
   std::function<void(const absl::Status&, const Usage&)> done;
 };

@@ -66,7 +66,7 @@ TEST_P(Fault, EndsEveryCallAndThenTheProcess) {
   EXPECT_EQ(server.process().Wait(), 1);
   EXPECT_TRUE(absl::IsUnavailable(idle.End()));
   EXPECT_THAT(server.process().err(), HasSubstr("kernels=pi_plain"));
-  EXPECT_THAT(server.process().err(), HasSubstr(real                   ? "cudaErrorAssert"
+  EXPECT_THAT(server.process().err(), HasSubstr(real                   ? "CUDA error 710"
                                                 : GetParam() == "lost" ? "a staged fault"
                                                                        : "stalled"));
 }
