@@ -20,7 +20,7 @@ class Gate {
 
   // A place among the open calls, which also says whose call it is.
   absl::StatusOr<Admission::Ticket> Enter(const grpc::CallbackServerContext& context) {
-    const auto view = [](grpc::string_ref text) {
+    const auto view = [](const grpc::string_ref& text) {
       return std::string_view(text.data(), text.size());
     };
     const std::string peer = context.peer();
@@ -28,8 +28,9 @@ class Gate {
     const auto& headers = context.client_metadata();
     if (const auto header = headers.find("authorization"); header != headers.end())
       caller.authorization = view(header->second);
-    std::shared_ptr<const grpc::AuthContext> tls;
-    if (!access_.tls().client_ca.empty() && (tls = context.auth_context()) != nullptr) {
+    const std::shared_ptr<const grpc::AuthContext> tls =
+        access_.tls().client_ca.empty() ? nullptr : context.auth_context();
+    if (tls != nullptr) {
       const std::vector<grpc::string_ref> names = tls->GetPeerIdentity();
       if (!names.empty()) caller.certificate = view(names[0]);
     }
