@@ -160,7 +160,7 @@ absl::StatusOr<uint64_t> FoldFile(const client::Client& client, const std::strin
         request = empty;
         for (int i = 0; i < kRowsPerMessage && request.a().text().size() < kBytesPerMessage;
              ++i, ++rows) {
-          const absl::StatusOr<bool> more = (*table)->ReadRow();
+          const absl::StatusOr<bool> more = (*table)->ReadRow(Skip::kEmptyLines);
           if (!more.ok()) return more;
           if (!*more) break;
           if (!IsInteger((*table)->cell(0)))

@@ -37,7 +37,9 @@ absl::Status Table::ReadHeader(const std::vector<Column>& columns, const Record&
   return absl::OkStatus();
 }
 
-absl::StatusOr<bool> Table::ReadRow() { return cli::ReadRow(lines_, width_, record_); }
+absl::StatusOr<bool> Table::ReadRow(Skip skip) {
+  return cli::ReadRow(lines_, width_, record_, skip);
+}
 
 std::string_view Table::cell(size_t index) const {
   return places_[index] < width_ ? Trim(record_[places_[index]]) : std::string_view();

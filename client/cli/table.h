@@ -24,7 +24,7 @@ class Table {
                                                      const Record& result_names, std::ostream& out);
 
   // The sending thread. Reads a row, or returns false after the last.
-  absl::StatusOr<bool> ReadRow();
+  absl::StatusOr<bool> ReadRow(Skip skip = Skip::kBlankRows);
   // The row's cell in the index-th of Open's columns, trimmed; empty if the file lacks the column.
   std::string_view cell(size_t index) const;
   absl::Status Error(std::string_view message) const { return lines_.Error(message); }

@@ -62,7 +62,9 @@ class Client::Connection {
     if (!unfit_.ok()) return;
     grpc::ChannelArguments arguments;
     arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);  // each client has its own connection
-    arguments.SetMaxReceiveMessageSize(-1);                   // the server bounds its replies
+    // gRPC's hidden retries have no limit, and can spin on a connection that a server is closing.
+    arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+    arguments.SetMaxReceiveMessageSize(-1);  // the server bounds its replies
     stub_ = v1::WarpcalcService::NewStub(
         grpc::CreateCustomChannel(options.address, *credentials, arguments));
   }

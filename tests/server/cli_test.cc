@@ -170,6 +170,7 @@ TEST_P(Cli, BigintHasEveryOperation) {
   EXPECT_EQ(Warpcalc({"bigint", "product", "--file", "-", "--modulus", "100003"}, column).out,
             "50001\n");
   ExpectBadInput({"bigint", "sum", "--file", "-"}, "a\n1\n1.5\n", "line 3");
+  ExpectBadInput({"bigint", "product", "--file", "-"}, "a\n2\n\"\"\n", "line 3");
   ExpectBadInput({"bigint", "add", "@-", "1"}, "1\n2\n", "one number");
   ExpectBadInput({"bigint", "product", "2", "--modulus", ""}, "", "m[0]");
   ExpectBadInput({"bigint", "sum", "[1,2]"}, "", "not an integer");
