@@ -1,6 +1,7 @@
 // warpcalc: reads the command line, runs one command, and turns its outcome into an exit status.
 #include <CLI/CLI.hpp>
 #include <iostream>
+#include <span>
 
 #include "client/cli/commands.h"
 #include "client/cli/files.h"
