@@ -30,6 +30,23 @@ Run::Run(Method method, const Samples& samples, std::optional<double> target_err
   if (method == Method::kSobol) scrambles_ = std::make_unique<Scrambles>(ScramblesOf(samples.seed));
 }
 
+bool Run::Resume(const Tally& counted, std::span<const uint64_t> replicate_hits) {
+  if (counted.samples == 0) return counted.hits == 0;
+  if (counted.samples - 1 > samples_.last - samples_.first || counted.hits > counted.samples ||
+      replicate_hits.size() != replicates().size())
+    return false;
+  const uint64_t last = samples_.first + (counted.samples - 1);
+  uint64_t hits = 0;
+  for (uint32_t i = 0; i < replicate_hits.size(); ++i) {
+    replicates_[i] = {replicate_hits[i], PointAfter(last, i) - PointFrom(samples_.first, i)};
+    if (replicates_[i].hits > replicates_[i].samples) return false;
+    hits += replicate_hits[i];
+  }
+  total_ = counted;
+  TestTarget();
+  return method_ == Method::kPlain || hits == counted.hits;
+}
+
 Jobs Run::NextPass(uint64_t until) {
   if (passing_ > 0) TakeIn();
   if (is_complete() || total_.samples >= until) return {};
@@ -37,21 +54,20 @@ Jobs Run::NextPass(uint64_t until) {
   passing_ = std::min(samples_.last - first + 1,
                       std::min(until, CheckAfter(total_.samples)) - total_.samples);
   const Samples pass{samples_.seed, first, first + (passing_ - 1)};
-  if (scrambles_ != nullptr) return {&sobol_.emplace(*scrambles_, pass)};
+  if (method_ == Method::kSobol) return {&sobol_.emplace(*scrambles_, pass)};
   return {&plain_.emplace(pass)};
 }
 
 std::span<const Tally> Run::replicates() const {
-  return std::span(replicates_).first(scrambles_ != nullptr ? kReplicates : 0);
+  return std::span(replicates_).first(method_ == Method::kSobol ? kReplicates : 0);
 }
 
 Estimate Run::estimate() const {
-  return scrambles_ != nullptr ? EstimateFromReplicates(replicates_)
+  return method_ == Method::kSobol ? EstimateFromReplicates(replicates_)
                                : EstimateFromHits(total_.hits, total_.samples);
 }
 
 void Run::TakeIn() {
-  const uint64_t check = CheckAfter(total_.samples);
   total_.samples += std::exchange(passing_, 0);
   if (plain_) total_.hits += plain_->hits();
   for (uint32_t i = 0; sobol_ && i < kReplicates; ++i) {
@@ -59,8 +75,12 @@ void Run::TakeIn() {
     replicates_[i] = {replicates_[i].hits + tally.hits, replicates_[i].samples + tally.samples};
     total_.hits += tally.hits;
   }
-  reached_target_ =
-      target_error_ && total_.samples == check && estimate().half_width() <= *target_error_;
+  TestTarget();
+}
+
+void Run::TestTarget() {
+  reached_target_ = target_error_ && total_.samples == CheckAfter(total_.samples - 1) &&
+                    estimate().half_width() <= *target_error_;
 }
 
 uint64_t Run::CheckAfter(uint64_t samples) const {

@@ -24,6 +24,10 @@ class Run {
  public:
   Run(Method method, const Samples& samples, std::optional<double> target_error);
 
+  // Before the first pass: takes the range's first samples as counted, with the hits of each
+  // replicate for kSobol. Returns false if no run could have given these counts.
+  bool Resume(const Tally& counted, std::span<const uint64_t> replicate_hits);
+
   // Takes in the last pass, and returns the next, if the run is neither complete nor `until`
   // samples long.
   Jobs NextPass(uint64_t until = kTooLarge);
@@ -39,6 +43,7 @@ class Run {
 
  private:
   void TakeIn();
+  void TestTarget();
   uint64_t CheckAfter(uint64_t samples) const;
 
   Method method_;

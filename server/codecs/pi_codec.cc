@@ -28,41 +28,46 @@ class RunPart final : public TypedPart<v1::PiStreamResponse> {
     uint64_t samples_per_reply;
   };
 
-  RunPart(const Plan& plan, const DeviceInfo& device) : plan_(plan), device_(device) {}
+  RunPart(const Plan& plan, const DeviceInfo& device) : plan_(plan), device_(device), run_(plan.method, plan.samples, plan.target_error) {}
 
   uint64_t host_bytes() const override { return sizeof *this + sizeof(pi::Scrambles); }
 
-  absl::StatusOr<Jobs> Prepare() override {
-    run_ = std::make_unique<pi::Run>(plan_.method, plan_.samples, plan_.target_error);
-    return Continue();
+  absl::Status Resume(const v1::PiCounts& counted) {
+    replied_ = counted.samples();
+    if (run_.Resume({counted.hits(), counted.samples()}, SpanOf(counted.replicate_hits())))
+      return absl::OkStatus();
+    return InvalidField("counted", "counts that this run cannot have",
+                        "those of replies with the same method, for its first samples");
   }
 
-  Jobs Continue() override { return run_->NextPass(AddSizes(replied_, plan_.samples_per_reply)); }
+  absl::StatusOr<Jobs> Prepare() override { return Continue(); }
+
+  Jobs Continue() override { return run_.NextPass(AddSizes(replied_, plan_.samples_per_reply)); }
 
   absl::Status Encode(const Usage& usage) override {
-    replied_ = run_->total().samples;
-    const pi::Estimate estimate = run_->estimate();
+    replied_ = run_.total().samples;
+    const pi::Estimate estimate = run_.estimate();
     v1::PiResponse& run = *reply().mutable_run();
     run.Clear();
     run.set_estimate(estimate.value);
     run.set_low(estimate.low);
     run.set_high(estimate.high);
     run.set_samples(replied_);
-    run.set_hits(run_->total().hits);
+    run.set_hits(run_.total().hits);
     run.set_seed(plan_.samples.seed);
-    for (const pi::Tally& replicate : run_->replicates()) run.add_replicate_hits(replicate.hits);
-    if (run_->is_complete())
-      run.set_stop(run_->reached_target() ? v1::PI_STOP_TARGET_ERROR : plan_.at_the_end);
+    for (const pi::Tally& replicate : run_.replicates()) run.add_replicate_hits(replicate.hits);
+    if (run_.is_complete())
+      run.set_stop(run_.reached_target() ? v1::PI_STOP_TARGET_ERROR : plan_.at_the_end);
     EncodeUsage(usage, device_, *run.mutable_usage());
     return absl::OkStatus();
   }
 
-  bool has_more_replies() const override { return !run_->is_complete(); }
+  bool has_more_replies() const override { return !run_.is_complete(); }
 
  private:
   Plan plan_;
   const DeviceInfo& device_;
-  std::unique_ptr<pi::Run> run_;
+  pi::Run run_;
   uint64_t replied_ = 0;  // samples
 };
 
@@ -115,7 +120,11 @@ absl::Status PiCodec::Take(std::shared_ptr<const Request> request) {
                                ? RoundUp(static_cast<uint64_t>(rate * kSecondsBetweenReplies),
                                          pi::kReplicates * pi::kSobolChunkPoints)
                                : kTooLarge;
-  part_ = std::make_unique<RunPart>(plan, *options().device);
+  if (request->counted().samples() > 0 && !request->has_seed())
+    return InvalidField("seed", "nothing", "the seed of the samples in `counted`");
+  auto part = std::make_unique<RunPart>(plan, *options().device);
+  WARPCALC_RETURN_IF_ERROR(part->Resume(request->counted()));
+  part_ = std::move(part);
   return absl::OkStatus();
 }
 

@@ -179,6 +179,33 @@ TEST_P(Protocol, PiReturnsTheSeedItDrewAndStreamsItsProgress) {
   EXPECT_EQ(replies.back().hits(), client().Pi(request).value().hits());
 }
 
+TEST_P(Protocol, PiGoesOnFromCountsToTheSameResult) {
+  for (const std::string run : {"samples: 100001", "samples: 100001 method: 2",
+                                "target_error: 0.01", "target_error: 0.001 method: 2"}) {
+    auto request = Parse<v1::PiRequest>("seed: 5 first_sample: 77 " + run);
+    v1::PiResponse whole = *client().Pi(request);
+    whole.clear_usage();
+    for (const uint64_t cut : {uint64_t{1}, uint64_t{4096}, whole.samples() - 1, whole.samples()}) {
+      v1::PiRequest start = request;
+      start.clear_counted();
+      start.clear_target_error();
+      start.set_samples(cut);
+      const v1::PiResponse counts = *client().Pi(start);
+      request.mutable_counted()->set_samples(cut);
+      request.mutable_counted()->set_hits(counts.hits());
+      *request.mutable_counted()->mutable_replicate_hits() = counts.replicate_hits();
+      v1::PiResponse resumed = *client().Pi(request);
+      resumed.clear_usage();
+      EXPECT_EQ(resumed.SerializeAsString(), whole.SerializeAsString()) << run << " from " << cut;
+    }
+  }
+  for (const std::string counts :
+       {"counted {samples: 10 hits: 1}", "counted {samples: 5 hits: 6}", "counted {hits: 1}",
+        "method: 2 counted {samples: 5 hits: 1}", "counted {samples: 5 replicate_hits: 0}"})
+    ExpectInvalid(client().Pi(Parse<v1::PiRequest>("seed: 1 samples: 9 " + counts)), "counted");
+  ExpectInvalid(client().Pi(Parse<v1::PiRequest>("samples: 9 counted {samples: 1}")), "seed");
+}
+
 TEST_P(Protocol, AScanStreamCarriesOnUntilItOverflowsOrChangesSettings) {
   const auto run = [&](const std::string& last, std::vector<uint64_t>& results) {
     const std::vector requests = {
