@@ -6,10 +6,10 @@ target_link_libraries(warpcalc_reference PUBLIC warpcalc_gpu)
 
 add_library(warpcalc_server_driver STATIC
   ../tests/support/process.cc ../tests/support/requests.cc ../tests/support/running_server.cc)
-target_link_libraries(warpcalc_server_driver PUBLIC warpcalc_client)
+target_link_libraries(warpcalc_server_driver PUBLIC warpcalc_load)
 
 add_executable(warpcalc-bench bigint.cc end_to_end.cc harness.cc main.cc pi.cc pricing.cc scan.cc
-  sharing.cc)
+  overload.cc sharing.cc)
 target_link_libraries(warpcalc-bench PRIVATE
   warpcalc_reference warpcalc_server_driver CLI11::CLI11 nlohmann_json::nlohmann_json)
 add_executable(warpcalc-echo echo.cc)

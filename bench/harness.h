@@ -58,6 +58,7 @@ std::vector<Benchmark> PiBenchmarks();
 std::vector<Benchmark> ScanBenchmarks();
 std::vector<Benchmark> BigintBenchmarks();
 std::vector<Benchmark> SharingBenchmarks();
+std::vector<Benchmark> OverloadBenchmarks();
 
 // Prints CSV: each pricing method's error and speed on the ordinary book.
 void PrintPricingErrors(Harness& harness);

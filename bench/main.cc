@@ -14,7 +14,7 @@ namespace {
 std::vector<Benchmark> AllBenchmarks() {
   std::vector<Benchmark> all;
   for (const auto group : {PricingBenchmarks, EndToEndBenchmarks, PiBenchmarks, ScanBenchmarks,
-                           BigintBenchmarks, SharingBenchmarks}) {
+                           BigintBenchmarks, SharingBenchmarks, OverloadBenchmarks}) {
     std::ranges::move(group(), std::back_inserter(all));
   }
   return all;

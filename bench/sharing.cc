@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <random>
 #include <thread>
 
 #include "absl/strings/str_format.h"
@@ -79,21 +78,6 @@ Bulk Endless(absl::Status (client::Client::*stream)(const client::Source<Request
   };
 }
 
-v1::BigintRequest BigintRows(v1::BigintOp op, int rows, int bytes) {
-  std::minstd_rand random(1);
-  v1::BigintRequest request;
-  request.add_op(op);
-  for (v1::Integers* column : {request.mutable_a(), request.mutable_b(), request.mutable_m()}) {
-    for (int row = 0; row < (column == &request.a() ? rows : 1); ++row) {
-      column->add_sizes(bytes);
-      for (int i = 0; i < bytes; ++i)
-        *column->mutable_magnitudes() += static_cast<char>(random() | 0x81);
-    }
-  }
-  if (op == v1::BIGINT_OP_MUL) request.clear_m();
-  return request;
-}
-
 std::vector<std::pair<std::string, Bulk>> BulkWork() {
   v1::PriceRequest trees = testing::PriceRequestOf(reference::OrdinaryBook(50'000, true, 1));
   trees.set_method(v1::PRICING_METHOD_CRR);
@@ -104,13 +88,13 @@ std::vector<std::pair<std::string, Bulk>> BulkWork() {
   scan.mutable_items()->mutable_raw()->assign(2 * kMiB, 'x');
   v1::PiRequest pi;
   pi.set_samples(42'000'000'000'000);
-  return {
-      {"price", Endless(&client::Client::PriceStream, trees)},
-      {"pi", [pi](const client::Client& client) { return client.Pi(pi).status(); }},
-      {"scan", Endless(&client::Client::ScanStream, scan)},
-      {"modexp",
-       Endless(&client::Client::BigintStream, BigintRows(v1::BIGINT_OP_MODEXP, 20'000, 512))},
-      {"mul", Endless(&client::Client::BigintStream, BigintRows(v1::BIGINT_OP_MUL, 1, 32 << 20))}};
+  return {{"price", Endless(&client::Client::PriceStream, trees)},
+          {"pi", [pi](const client::Client& client) { return client.Pi(pi).status(); }},
+          {"scan", Endless(&client::Client::ScanStream, scan)},
+          {"modexp", Endless(&client::Client::BigintStream,
+                             testing::BigintRowsOf(v1::BIGINT_OP_MODEXP, 20'000, 512))},
+          {"mul", Endless(&client::Client::BigintStream,
+                          testing::BigintRowsOf(v1::BIGINT_OP_MUL, 1, 32 << 20))}};
 }
 
 // Runs each kind of work for two seconds while `measure` runs, and gives the worst figure.
@@ -127,8 +111,10 @@ Result WorstUnder(
     std::vector<std::jthread> threads;
     threads.reserve(statuses.size());
     for (absl::Status& status : statuses)
-      threads.emplace_back(
-          [&] { status = bulk(client::Client({server.address(), deadline - Now()})); });
+      threads.emplace_back([&] {
+        status = bulk(client::Client(
+            {.address = server.address(), .timeout_seconds = deadline - Now(), .connections = 1}));
+      });
     const double seconds = measure(server, deadline);
     threads.clear();
     for (const absl::Status& status : statuses)

@@ -1,4 +1,6 @@
-add_library(warpcalc_client STATIC cpp/client.cc cpp/long_messages.cc)
+add_library(warpcalc_client STATIC 
+  cpp/bigint_arrays.cc cpp/client.cc cpp/long_messages.cc cpp/operation.cc cpp/pi_stream.cc
+  cpp/price_arrays.cc cpp/scan_arrays.cc cpp/scan_stream.cc cpp/servers.cc)
 target_include_directories(warpcalc_client PUBLIC cpp)
 target_link_libraries(warpcalc_client
   PUBLIC warpcalc_messages absl::status absl::statusor PRIVATE warpcalc_stubs absl::cord)
@@ -9,4 +11,4 @@ add_executable(warpcalc
   cli/spool.cc cli/table.cc)
 target_link_libraries(warpcalc PRIVATE
   warpcalc_client absl::str_format absl::strings CLI11::CLI11 nlohmann_json::nlohmann_json)
-warpcalc_optimise_lightly(cpp/client.cc cli/info.cc cli/main.cc cli/pi.cc)
+warpcalc_optimise_lightly(cpp/servers.cc cli/info.cc cli/main.cc cli/pi.cc)

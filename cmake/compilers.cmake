@@ -19,6 +19,21 @@ if(WARPCALC_WERROR)
                       $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
 endif()
 
+if(WARPCALC_SANITIZE)
+  set(sanitizers -fsanitize=thread)
+  if(NOT WARPCALC_SANITIZE STREQUAL thread)
+    # The exceptions and NDEBUG_SANITIZER keep Abseil's headers in step with its prebuilt libraries.
+    set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all
+                   -fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
+    add_compile_definitions(NDEBUG_SANITIZER)
+  endif()
+  if(WARPCALC_SANITIZE STREQUAL fuzz)
+    add_compile_options(-fsanitize=fuzzer-no-link -fclang-abi-compat=17)  # names as g++ gives them
+  endif()
+  add_compile_options(${sanitizers} -O1 -g1)
+  add_link_options(${sanitizers})
+endif()
+
 set(WARPCALC_HAS_CUDA ${WARPCALC_CUDA})
 if(WARPCALC_CUDA STREQUAL AUTO)
   include(CheckLanguage)

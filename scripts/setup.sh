@@ -86,6 +86,18 @@ use_system() {
   cmake_options=()
 }
 
+# libFuzzer comes with clang, which then takes the headers and libraries of conda-forge's g++.
+use_clang() {
+  [[ $1 == conda ]] || die "fuzzing needs micromamba, mamba or conda"
+  local triple prefix=${PKG_CONFIG_PATH%/lib/pkgconfig}
+  triple=$(uname -m)-conda-linux-gnu
+  install_conda "$root/.deps/fuzz" clangxx=21 compiler-rt=21
+  cmake_options+=(
+    "-DCMAKE_CXX_COMPILER=$root/.deps/fuzz/bin/clang++"
+    "-DCMAKE_CXX_FLAGS=--no-default-config --target=$triple --gcc-toolchain=$prefix --sysroot=$prefix/$triple/sysroot"
+  )
+}
+
 install_linters() {
   local packages
   mapfile -t packages < <(packages_in "$root/scripts/linters.yml")
@@ -110,7 +122,12 @@ prepare() {
     cmake_options+=(-DWARPCALC_CUDA=ON)
   fi
   [[ -z ${CUDAARCHS:-} ]] || cmake_options+=("-DCMAKE_CUDA_ARCHITECTURES=$CUDAARCHS")
-  [[ $route == system ]] || cmake_options+=(-DWARPCALC_WERROR=ON)
+  if [[ -n ${sanitizer:-} ]]; then
+    cmake_options+=(-DWARPCALC_CUDA=OFF "-DWARPCALC_SANITIZE=$sanitizer")
+    [[ $sanitizer != fuzz ]] || use_clang "$route"
+  elif [[ $route == conda ]]; then
+    cmake_options+=(-DWARPCALC_WERROR=ON)
+  fi
 
   # CMake cannot change compilers in place, so other options mean a fresh start.
   if [[ ! -f $stamp || $(<"$stamp") != "${cmake_options[*]}" ]]; then
@@ -121,4 +138,11 @@ prepare() {
   fi
   say "Building"
   cmake --build "$build" --parallel "$(nproc)" --target "$@" >&2
+}
+
+# prepare_sanitized SANITIZER TARGET...: the same, in a folder of its own that build then names.
+prepare_sanitized() {
+  local sanitizer=$1
+  build+=-$sanitizer
+  prepare "${@:2}"
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gpu/core/clock.h"
+#include "gpu/core/error.h"
 
 namespace warpcalc::server {
 namespace {
@@ -15,6 +16,10 @@ constexpr uint64_t kLightPartBytes = 128 * kKiB;
 
 // After this long on a pool thread, a call lets the others that are waiting go first.
 constexpr double kTurnSeconds = 5e-3;
+
+constexpr double kSecondsToSendAfterShedding = 0.1;
+constexpr uint64_t kShedRetryDelayMs = 100;
+constexpr double kNever = std::numeric_limits<double>::infinity();
 
 }  // namespace
 
@@ -38,6 +43,7 @@ void Call::OnRead(bool got_message) {
   Post([this, got_message] {
     if (input_ == Input::kEnded) return;
     input_ = got_message ? Input::kArrived : Input::kEnded;
+    if (!got_message) receiving_since_ = kNever;
     heavy_ |= got_message && codec_->message_bytes() > kLightMessageBytes;
   });
 }
@@ -60,6 +66,20 @@ void Call::OnWritten(bool sent) {
 
 void Call::OnCancelled() {
   Post([this] { Abandon(0, absl::CancelledError("the call was cancelled")); });
+}
+
+void Call::Shed() {
+  Post([this] {
+    if (finished_ || receiving_since_ == kNever) return;
+    if (!shed_at_) shed_at_ = Now();
+    if (writing_ && Now() > *shed_at_ + kSecondsToSendAfterShedding) transport_.Abort();
+    Abandon(0, TooManyMessages());
+  });
+}
+
+absl::Status Call::TooManyMessages() {
+  return WithDetail(absl::UnavailableError("host_memory: too many messages are arriving"),
+                    {.field = "host_memory", .retry_delay_ms = kShedRetryDelayMs});
 }
 
 void Call::Post(std::function<void()> event) {
@@ -99,8 +119,8 @@ bool Call::ApplyEvents(bool or_leave) {
 }
 
 bool Call::Advance() {
-  return !finished_ &&
-         (Write() || Continue() || Encode() || Prepare() || Admit() || Decode() || FinishIfDone());
+  return !finished_ && (Write() || Continue() || Encode() || Prepare() || Admit() || Decode() ||
+                        Accept() || FinishIfDone());
 }
 
 bool Call::Write() {
@@ -134,12 +154,15 @@ bool Call::Admit() {
   if (next_ == nullptr || waiting_for_room_ || stages_.size() >= kMostStages) return false;
   if (codec_->is_ordered() && !stages_.empty() && !stages_.back().encoded) return false;
 
-  absl::StatusOr<Admission::Ticket> ticket = backend_.admission.Admit(client_, next_->host_bytes());
+  const absl::Status fits =
+      backend_.admission.CheckFits(AddSizes(message_->get_deleter().bytes, next_->host_bytes()));
+  absl::StatusOr<Admission::Ticket> ticket =
+      fits.ok() ? backend_.admission.Admit(client_, next_->host_bytes()) : fits;
   if (!ticket.ok()) {
     WaitOrStop(ticket.status());
     return true;
   }
-  stages_.push_back({.ticket = *std::move(ticket), .part = std::move(next_)});
+  stages_.push_back({.ticket = *std::move(ticket), .message = message_, .part = std::move(next_)});
   ++wanted_;
   return true;
 }
@@ -191,21 +214,33 @@ bool Call::Decode() {
     }
     next_ = *std::move(part);
     decoding_ = next_ != nullptr;
+    if (!decoding_) message_.reset();
     heavy_ |= decoding_ && next_->host_bytes() > kLightPartBytes;
-    return true;
-  }
-  if (input_ == Input::kArrived && !decoding_) {
-    input_ = Input::kIdle;
-    decoding_ = true;
-    if (const absl::Status status = codec_->Accept(); !status.ok()) StopInput(status);
     return true;
   }
   if (input_ == Input::kIdle) {
     input_ = Input::kReading;
+    receiving_since_ = Now();
     transport_.Read();
     return true;
   }
   return false;
+}
+
+bool Call::Accept() {
+  if (input_ != Input::kArrived || decoding_ || waiting_for_room_) return false;
+  absl::StatusOr<Admission::Ticket> ticket =
+      backend_.admission.Reserve(client_, codec_->MeasureMessage());
+  if (!ticket.ok()) {
+    WaitOrStop(ticket.status());
+    return true;
+  }
+  message_ = std::make_shared<Admission::Ticket>(*std::move(ticket));
+  receiving_since_ = kNever;
+  input_ = Input::kIdle;
+  decoding_ = true;
+  if (const absl::Status status = codec_->Accept(); !status.ok()) StopInput(status);
+  return true;
 }
 
 bool Call::FinishIfDone() {
@@ -215,8 +250,10 @@ bool Call::FinishIfDone() {
     return false;
   }
   stages_.clear();
+  message_.reset();
   status_.Update(codec_->CheckEnd());
   finished_ = true;
+  receiving_since_ = kNever;
   transport_.Finish(status_);
   return true;
 }

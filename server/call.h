@@ -1,11 +1,12 @@
 // The life of one RPC, unary or streaming, with no gRPC in it:
 //
-//   read -> accept -> for each part: admit -> submit -> encode -> write -> ... -> finish
+//   read -> reserve -> accept -> for each part: admit -> submit -> encode -> write -> ... -> finish
 //
 // Reading the next message, computing and writing the previous reply overlap. A client that stops
 // reading stops the writes, which stops the parts, which stops the reads.
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -29,6 +30,8 @@ class Transport {
   virtual void Read() = 0;
   // Sends the part's reply, then calls Call::OnWritten. The part lives until then.
   virtual void Write(Part& part) = 0;
+  // Makes the open read and write fail.
+  virtual void Abort() = 0;
   virtual void Finish(const absl::Status& status) = 0;
 };
 
@@ -47,15 +50,25 @@ class Call : public std::enable_shared_from_this<Call> {
        double deadline);
 
   void Start();
-  // In place of Start.
+  // In place of Start, or of OnRead.
   void Refuse(const absl::Status& status);
   void OnRead(bool got_message);
   void OnWritten(bool sent);
   void OnCancelled();
 
+  // For MemoryGuard, on any thread.
+  ClientId client() const { return client_; }
+  // Since when it has wanted a message that admission has not yet counted; infinity if it does not.
+  double receiving_since() const { return receiving_since_; }
+  // Ends it as busy. Called a while later, it also gives up on a reply that the client is not
+  // reading.
+  void Shed();
+  static absl::Status TooManyMessages();
+
  private:
   struct Stage {
     Admission::Ticket ticket;  // first, so that it is released after the memory it stands for
+    std::shared_ptr<Admission::Ticket> message;
     std::unique_ptr<Part> part;
     std::optional<TaskId> task;  // while the engine has it
     absl::Status status;
@@ -81,6 +94,7 @@ class Call : public std::enable_shared_from_this<Call> {
   bool Prepare();
   bool Admit();
   bool Decode();
+  bool Accept();
   bool FinishIfDone();
 
   // Hands the engine a pass of the stage's jobs.
@@ -98,6 +112,7 @@ class Call : public std::enable_shared_from_this<Call> {
   Transport& transport_;
   ClientId client_;
   double deadline_;
+  std::atomic<double> receiving_since_ = std::numeric_limits<double>::infinity();
 
   std::mutex mutex_;  // guards events_ and draining_
   std::vector<std::function<void()>> events_;
@@ -105,8 +120,9 @@ class Call : public std::enable_shared_from_this<Call> {
 
   // The rest belongs to the thread that is draining.
   Input input_ = Input::kIdle;
-  bool decoding_ = false;       // the accepted message may have more parts
-  std::unique_ptr<Part> next_;  // decoded and not yet admitted
+  std::shared_ptr<Admission::Ticket> message_;  // the accepted one's
+  bool decoding_ = false;                       // the accepted message may have more parts
+  std::unique_ptr<Part> next_;                  // decoded and not yet admitted
   bool waiting_for_room_ = false;
   std::deque<Stage> stages_;  // admitted and not yet sent, oldest first
   size_t wanted_ = 0;         // how many of them, from the front, will be answered
@@ -114,6 +130,7 @@ class Call : public std::enable_shared_from_this<Call> {
   bool writing_ = false;
   bool heavy_ = false;  // too much work for a borrowed thread
   absl::Status status_;
+  std::optional<double> shed_at_;
   bool finished_ = false;
 };
 

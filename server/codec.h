@@ -35,6 +35,8 @@ class Codec {
 
   // The size of the message that has just been read.
   virtual uint64_t message_bytes() const = 0;
+  // An upper bound on the host memory that it holds from Accept until its last part is gone.
+  virtual uint64_t MeasureMessage() = 0;
   // Checks that message and takes it, so that the next can be read.
   virtual absl::Status Accept() = 0;
   // The accepted message's next part, or null when it has no more. After UNAVAILABLE it may be

@@ -92,6 +92,8 @@ void AddOperatingFlags(CLI::App& app, Config& config) {
              "How long open calls get after SIGTERM");
   AddSeconds(app, "--watchdog-seconds", config.watchdog_seconds, 1,
              "Exit if one step of work takes this long");
+  AddSeconds(app, "--max-connection-seconds", config.max_connection_seconds, 0,
+             "Have clients connect afresh this often, so that they find new replicas; 0 for never");
   app.add_option_function<std::string>(
          "--log-format",
          [&](const std::string& name) {
@@ -144,7 +146,7 @@ std::variant<Config, int> ParseCommandLine(int argc, const char* const* argv) {
   AddSize(app, "--device-memory", config.device_memory, 1,
           "The device memory pool, such as 64MiB (default: half of what is free, at most 8GiB)");
   AddSize(app, "--host-memory", config.host_memory, 64,
-          "Host memory for staging and requests (default: half of the machine's or the "
+          "Host memory above that of an idle server (default: half of the machine's or the "
           "container's, at most 4GiB)");
   app.add_option_function<uint32_t>(
          "--workers", [&](uint32_t count) { config.workers = count; },

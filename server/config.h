@@ -36,6 +36,7 @@ struct Config {
   bool insecure = false;
   double drain_seconds = 5;
   double watchdog_seconds = 30;
+  double max_connection_seconds = 0;  // 0 for no limit
   LogFormat log_format = LogFormat::kText;
 };
 

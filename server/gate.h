@@ -8,7 +8,7 @@
 #include "gpu/core/clock.h"
 #include "gpu/engine/admission.h"
 #include "server/access.h"
-#include "server/limits.h"
+
 #include "server/log.h"
 
 namespace warpcalc::server {
@@ -16,7 +16,8 @@ namespace warpcalc::server {
 // Thread-safe. Outlives the calls.
 class Gate {
  public:
-  explicit Gate(const Access& access) : access_(access) {}
+  Gate(const Access& access, uint64_t most_calls)
+      : access_(access), open_calls_("open_calls", most_calls, 0) {}
 
   // A place among the open calls, which also says whose call it is.
   absl::StatusOr<Admission::Ticket> Enter(const grpc::CallbackServerContext& context) {
@@ -45,7 +46,7 @@ class Gate {
 
  private:
   const Access& access_;
-  Admission open_calls_{"open_calls", kMaxOpenCalls, 0};
+  Admission open_calls_;
   std::atomic<int64_t> last_logged_ = -1;
 };
 

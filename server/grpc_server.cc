@@ -2,6 +2,7 @@
 
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
+#include <grpcpp/resource_quota.h>
 
 #include "server/codecs/bigint_codec.h"
 #include "server/codecs/pi_codec.h"
@@ -13,11 +14,9 @@
 namespace warpcalc::server {
 namespace {
 
-using Context = grpc::CallbackServerContext;
-using Bytes = grpc::ByteBuffer;
 using Generated = v1::WarpcalcService;
 
-// The workloads' methods take bytes, which their codecs parse.
+// These go to the Router. The service stays registered, so reflection lists it.
 template <template <class> class Method, template <class> class... Rest>
 struct WithMethods {
   using Type = Method<typename WithMethods<Rest...>::Type>;
@@ -26,82 +25,67 @@ template <template <class> class Method>
 struct WithMethods<Method> {
   using Type = Method<Generated::Service>;
 };
-using ServiceBase = WithMethods<
-    Generated::WithCallbackMethod_GetInfo, Generated::WithRawCallbackMethod_Price,
-    Generated::WithRawCallbackMethod_PriceStream, Generated::WithRawCallbackMethod_ImpliedVol,
-    Generated::WithRawCallbackMethod_ImpliedVolStream, Generated::WithRawCallbackMethod_Pi,
-    Generated::WithRawCallbackMethod_PiStream, Generated::WithRawCallbackMethod_Scan,
-    Generated::WithRawCallbackMethod_ScanStream, Generated::WithRawCallbackMethod_Bigint,
-    Generated::WithRawCallbackMethod_BigintStream>::Type;
+using ServiceBase =
+    WithMethods<Generated::WithCallbackMethod_GetInfo, Generated::WithGenericMethod_Price,
+                Generated::WithGenericMethod_PriceStream, Generated::WithGenericMethod_ImpliedVol,
+                Generated::WithGenericMethod_ImpliedVolStream, Generated::WithGenericMethod_Pi,
+                Generated::WithGenericMethod_PiStream, Generated::WithGenericMethod_Scan,
+                Generated::WithGenericMethod_ScanStream, Generated::WithGenericMethod_Bigint,
+                Generated::WithGenericMethod_BigintStream>::Type;
 
-class Service final : public ServiceBase {
+class InfoService final : public ServiceBase {
  public:
-  Service(const CallEnvironment& environment, v1::GetInfoResponse info)
-      : environment_(environment), info_(std::move(info)) {}
+  InfoService(Gate& gate, v1::GetInfoResponse info) : gate_(gate), info_(std::move(info)) {}
 
-  grpc::ServerUnaryReactor* GetInfo(Context* context, const v1::GetInfoRequest* /*request*/,
+  grpc::ServerUnaryReactor* GetInfo(grpc::CallbackServerContext* context,
+                                    const v1::GetInfoRequest* /*request*/,
                                     v1::GetInfoResponse* response) override {
-    const absl::Status status = environment_.gate.Enter(*context).status();
+    const absl::Status status = gate_.Enter(*context).status();
     if (status.ok()) *response = info_;
     grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
     reactor->Finish(ToGrpc(status, *context));
     return reactor;
   }
 
-  grpc::ServerUnaryReactor* Price(Context* context, const Bytes* request,
-                                  Bytes* response) override {
-    return Begin<UnaryTransport<PriceCodec>>(Workload::kPrice, *context, *request, *response);
+ private:
+  Gate& gate_;
+  v1::GetInfoResponse info_;
+};
+
+// Gives each of the workloads' calls a transport with its codec.
+class Router final : public grpc::CallbackGenericService {
+ public:
+  explicit Router(const CallEnvironment& environment) : environment_(environment) {
+    Add<PriceCodec>("Price", Workload::kPrice, Messages::kManyEachWay);
+    Add<ImpliedVolCodec>("ImpliedVol", Workload::kImpliedVol, Messages::kManyEachWay);
+    Add<PiCodec>("Pi", Workload::kPi, Messages::kManyReplies);
+    Add<ScanCodec>("Scan", Workload::kScan, Messages::kManyEachWay);
+    Add<BigintCodec>("Bigint", Workload::kBigint, Messages::kManyEachWay);
   }
 
-  TwoWayReactor* PriceStream(Context* context) override {
-    return Begin<TwoWayTransport<PriceCodec>>(Workload::kPrice, *context);
-  }
-
-  grpc::ServerUnaryReactor* ImpliedVol(Context* context, const Bytes* request,
-                                       Bytes* response) override {
-    return Begin<UnaryTransport<ImpliedVolCodec>>(Workload::kImpliedVol, *context, *request,
-                                                  *response);
-  }
-
-  TwoWayReactor* ImpliedVolStream(Context* context) override {
-    return Begin<TwoWayTransport<ImpliedVolCodec>>(Workload::kImpliedVol, *context);
-  }
-
-  grpc::ServerUnaryReactor* Pi(Context* context, const Bytes* request, Bytes* response) override {
-    return Begin<UnaryTransport<PiCodec>>(Workload::kPi, *context, *request, *response);
-  }
-
-  ReplyStreamReactor* PiStream(Context* context, const Bytes* request) override {
-    return Begin<ReplyStreamTransport<PiCodec>>(Workload::kPi, *context, *request);
-  }
-
-  grpc::ServerUnaryReactor* Scan(Context* context, const Bytes* request, Bytes* response) override {
-    return Begin<UnaryTransport<ScanCodec>>(Workload::kScan, *context, *request, *response);
-  }
-
-  TwoWayReactor* ScanStream(Context* context) override {
-    return Begin<TwoWayTransport<ScanCodec>>(Workload::kScan, *context);
-  }
-
-  grpc::ServerUnaryReactor* Bigint(Context* context, const Bytes* request,
-                                   Bytes* response) override {
-    return Begin<UnaryTransport<BigintCodec>>(Workload::kBigint, *context, *request, *response);
-  }
-
-  TwoWayReactor* BigintStream(Context* context) override {
-    return Begin<TwoWayTransport<BigintCodec>>(Workload::kBigint, *context);
+  grpc::ServerGenericBidiReactor* CreateReactor(
+      grpc::GenericCallbackServerContext* context) override {
+    const auto route = routes_.find(context->method());
+    return route == routes_.end() ? CallbackGenericService::CreateReactor(context)
+                                  : route->second(*context);
   }
 
  private:
-  template <class TransportType, class... Arguments>
-  TransportType* Begin(Workload workload, Arguments&... arguments) {
-    auto* const transport = new TransportType(environment_, workload, arguments...);
-    transport->Start();
-    return transport;
+  template <class CodecType>
+  void Add(const std::string& method, Workload workload, Messages in_stream) {
+    const std::string path = "/" + std::string(Generated::service_full_name()) + "/" + method;
+    for (const auto& route :
+         {std::pair(path, Messages::kOneEachWay), std::pair(path + "Stream", in_stream)}) {
+      routes_[route.first] = [=, this, messages = route.second](auto& context) {
+        return new GrpcTransport<CodecType>(environment_, workload, messages, context);
+      };
+    }
   }
 
   CallEnvironment environment_;
-  v1::GetInfoResponse info_;
+  std::map<std::string,
+           std::function<grpc::ServerGenericBidiReactor*(grpc::CallbackServerContext&)>>
+      routes_;
 };
 
 std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const Access::Tls& tls) {
@@ -114,21 +98,48 @@ std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const Access::Tls& tls) {
   return grpc::SslServerCredentials(options);
 }
 
+void SetLimits(const GrpcServer::Listener& listener, const v1::Limits& limits,
+               grpc::ServerBuilder& builder) {
+  builder.SetMaxReceiveMessageSize(static_cast<int>(limits.message_bytes()));
+  // A last resort, since gRPC keeps to it by closing anyone's connections. It counts more than
+  // is resident, and MemoryGuard must act first.
+  builder.SetResourceQuota(grpc::ResourceQuota().Resize(4 * limits.host_memory()));
+  // gRPC would expand a message outside any budget.
+  for (const auto algorithm : {GRPC_COMPRESS_DEFLATE, GRPC_COMPRESS_GZIP})
+    builder.SetCompressionAlgorithmSupportStatus(algorithm, false);
+  const auto set = [&](const char* name, auto value) {
+    builder.AddChannelArgument(name, static_cast<int>(value));
+  };
+  set(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
+  set(GRPC_ARG_MAX_CONCURRENT_STREAMS, limits.calls_per_connection());
+  set("grpc.max_allowed_incoming_connections", limits.connections());  // unknown to an old gRPC
+  // Connections that say nothing, have no calls or whose other end is gone give up their places.
+  set(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 10'000);
+  set(GRPC_ARG_MAX_CONNECTION_IDLE_MS, 600'000);
+  set(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
+  set(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+  set(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5'000);
+  if (listener.max_connection_seconds > 0)
+    set(GRPC_ARG_MAX_CONNECTION_AGE_MS, 1e3 * listener.max_connection_seconds);
+}
+
 class RunningServer final : public GrpcServer {
  public:
-  RunningServer(const Access& access, const Backend& backend, Metrics& metrics,
+  RunningServer(const Access& access, const Backend& backend, MemoryGuard& guard, Metrics& metrics,
                 const DeviceInfo& device, const v1::GetInfoResponse& info)
-      : gate_(access), service_({backend, gate_, metrics, device}, info) {}
+      : gate_(access, info.limits().open_calls()),
+        service_(gate_, info),
+        router_({backend, gate_, guard, metrics, device, info.limits().message_bytes()}) {}
 
-  bool Listen(const std::string& address, const Access::Tls& tls) {
+  bool Listen(const Listener& listener, const v1::Limits& limits, const Access::Tls& tls) {
     grpc::EnableDefaultHealthCheckService(true);
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     grpc::ServerBuilder builder;
-    builder.AddListeningPort(address, CredentialsOf(tls), &port_);
+    builder.AddListeningPort(listener.address, CredentialsOf(tls), &port_);
     // By default a second server would share the port, and half of the calls, with the first.
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-    builder.SetMaxReceiveMessageSize(static_cast<int>(kMaxMessageBytes));
-    builder.RegisterService(&service_);
+    SetLimits(listener, limits, builder);
+    builder.RegisterService(&service_).RegisterCallbackGenericService(&router_);
     server_ = builder.BuildAndStart();
     if (server_ == nullptr) return false;
     server_->GetHealthCheckService()->SetServingStatus(v1::WarpcalcService::service_full_name(),
@@ -147,7 +158,8 @@ class RunningServer final : public GrpcServer {
 
  private:
   Gate gate_;
-  Service service_;
+  InfoService service_;
+  Router router_;
   int port_ = 0;
   std::unique_ptr<grpc::Server> server_;
 };
@@ -155,12 +167,12 @@ class RunningServer final : public GrpcServer {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(
-    const std::string& address, const Access& access, const Backend& backend, Metrics& metrics,
-    const DeviceInfo& device, const v1::GetInfoResponse& info) {
-  auto server = std::make_unique<RunningServer>(access, backend, metrics, device, info);
-  if (!server->Listen(address, access.tls())) {
+    const Listener& listener, const Access& access, const Backend& backend, MemoryGuard& guard,
+    Metrics& metrics, const DeviceInfo& device, const v1::GetInfoResponse& info) {
+  auto server = std::make_unique<RunningServer>(access, backend, guard, metrics, device, info);
+  if (!server->Listen(listener, info.limits(), access.tls())) {
     return absl::UnavailableError(
-        "--listen: cannot listen on " + address + "; is the port taken?" +
+        "--listen: cannot listen on " + listener.address + "; is the port taken?" +
         (access.tls().key.empty()
              ? ""
              : " Are --tls-cert, --tls-key and --tls-client-ca matching PEM files?"));

@@ -5,6 +5,7 @@
 
 #include "server/access.h"
 #include "server/call.h"
+#include "server/memory_guard.h"
 #include "server/metrics.h"
 #include "warpcalc/v1/info.pb.h"
 
@@ -13,11 +14,16 @@ namespace warpcalc::server {
 // Serves WarpcalcService, health and reflection. Its arguments outlive it.
 class GrpcServer {
  public:
-  static absl::StatusOr<std::unique_ptr<GrpcServer>> Start(const std::string& address,
-                                                           const Access& access,
-                                                           const Backend& backend, Metrics& metrics,
-                                                           const DeviceInfo& device,
-                                                           const v1::GetInfoResponse& info);
+  struct Listener {
+    std::string address;
+
+    double max_connection_seconds = 0;
+  };
+
+  // Keeps to the limits in `info`.
+  static absl::StatusOr<std::unique_ptr<GrpcServer>> Start(
+      const Listener& listener, const Access& access, const Backend& backend, MemoryGuard& guard,
+      Metrics& metrics, const DeviceInfo& device, const v1::GetInfoResponse& info);
   virtual ~GrpcServer() = default;
 
   virtual int port() const = 0;

@@ -1,10 +1,13 @@
-// Connects gRPC's three kinds of reactor to a Call. Only grpc_server.cc includes this.
+// Connects a gRPC reactor to a Call. Only grpc_server.cc includes this.
 #pragma once
+
+#include <grpcpp/generic/async_generic_service.h>
 
 #include "gpu/core/clock.h"
 #include "server/call.h"
 #include "server/codecs/typed_codec.h"
 #include "server/gate.h"
+#include "server/memory_guard.h"
 #include "server/metrics.h"
 #include "server/wire.h"
 
@@ -13,163 +16,123 @@ namespace warpcalc::server {
 struct CallEnvironment {
   Backend backend;
   Gate& gate;
+  MemoryGuard& guard;
   Metrics& metrics;
   const DeviceInfo& device;
+  uint64_t message_bytes;
 };
 
-// Owns the call, and deletes itself when gRPC is done with it.
-template <class CodecType, class Reactor>
-class ReactorTransport : public Reactor, public Transport {
+enum class Messages : uint8_t { kOneEachWay, kManyReplies, kManyEachWay };
+
+// On the wire every call is a two-way stream. Serving it as one lets a call be refused before its
+// request is read, and while it is. Owns the call, and deletes itself when gRPC is done with it.
+template <class CodecType>
+class GrpcTransport final : public grpc::ServerGenericBidiReactor, public Transport {
  public:
-  ReactorTransport(const CallEnvironment& environment, Workload workload,
-                   grpc::CallbackServerContext& context, bool streaming)
-      : metrics_(environment.metrics),
+  GrpcTransport(const CallEnvironment& environment, Workload workload, Messages messages,
+                grpc::CallbackServerContext& context)
+      : environment_(environment),
         workload_(workload),
+        messages_(messages),
         context_(context),
         started_(Now()),
+        // With no deadline gRPC gives the clock's last instant, which serves as well.
+        deadline_(started_ + std::chrono::duration<double>(context.deadline() -
+                                                           std::chrono::system_clock::now())
+                                 .count()),
         pass_(environment.gate.Enter(context)) {
     const ClientId client = pass_.ok() ? pass_->get_deleter().client : 0;
-    auto codec = std::make_unique<CodecType>(
-        CodecOptions{streaming, &environment.device, &environment.backend.admission, client});
+    auto codec = std::make_unique<CodecType>(CodecOptions{!is_unary(), &environment.device,
+                                                          &environment.backend.admission, client,
+                                                          environment.message_bytes});
     codec_ = codec.get();
-    // With no deadline gRPC gives the clock's last instant, which serves as well.
-    const std::chrono::duration<double> left =
-        context.deadline() - std::chrono::system_clock::now();
-    deadline_ = started_ + left.count();
     call_ = std::make_shared<Call>(environment.backend, std::move(codec), *this, client, deadline_);
+    const absl::Status status = !pass_.ok() || environment.guard.HasRoomFor(client)
+                                    ? pass_.status()
+                                    : Call::TooManyMessages();
+    entry_ = environment.guard.Add(call_);
+    status.ok() ? call_->Start() : call_->Refuse(status);
   }
-
-  void Start() { pass_.ok() ? call_->Start() : call_->Refuse(pass_.status()); }
-
- protected:
-  // Copying a ByteBuffer copies only a reference.
-  void Deliver(const grpc::ByteBuffer& bytes) {
-    codec_->Deliver({bytes.Length(), [copy = bytes](google::protobuf::Message& message) mutable {
-                       return Serializer::Deserialize(&copy, &message).ok();
-                     }});
-    call_->OnRead(true);
-  }
-
-  // Reads a request that gRPC has already received and keeps until the call is done.
-  void ReadOnly(const grpc::ByteBuffer& request) {
-    if (std::exchange(has_read_, true)) return call_->OnRead(false);
-    Deliver(request);
-  }
-
-  // A unary call sends what the stream's message wraps.
-  bool SerializeReply(Part& part, bool streaming, grpc::ByteBuffer& bytes) {
-    auto& typed = static_cast<TypedPart<typename CodecType::StreamResponse>&>(part);
-    auto& inner = Inner(typed.reply());
-    if (inner.has_usage()) metrics_.CountQueueTime(workload_, inner.usage().queue_seconds());
-    return streaming
-               ? Serialize(typed.reply(), typed.TakeAttachment(), InnerField(typed.reply()), bytes)
-               : Serialize(inner, typed.TakeAttachment(), 0, bytes);
-  }
-
-  Call& call() { return *call_; }
 
  private:
-  void Finish(const absl::Status& status) final {
+  bool is_unary() const { return messages_ == Messages::kOneEachWay; }
+  bool has_one_request() const { return messages_ != Messages::kManyEachWay; }
+
+  void Read() override {
+    if (std::exchange(has_read_, true) && has_one_request()) return call_->OnRead(false);
+    StartRead(&incoming_);
+  }
+
+  void OnReadDone(bool ok) override {
+    if (!ok && has_one_request()) {
+      return call_->Refuse(context_.IsCancelled() ? absl::CancelledError("the call was cancelled")
+                                                  : InvalidField("message", "nothing", "one"));
+    }
+    if (ok) {
+      // Copying a ByteBuffer copies only a reference.
+      codec_->Deliver({incoming_.Length(), [bytes = incoming_]() mutable {
+                         return std::make_unique<grpc::ProtoBufferReader>(&bytes);
+                       }});
+      incoming_.Clear();
+    }
+    call_->OnRead(ok);
+  }
+
+  // A unary call sends what the stream's message wraps, together with its status.
+  void Write(Part& part) override {
+    auto& typed = static_cast<TypedPart<typename CodecType::StreamResponse>&>(part);
+    auto& inner = Inner(typed.reply());
+    if (inner.has_usage())
+      environment_.metrics.CountQueueTime(workload_, inner.usage().queue_seconds());
+    const bool serialized = is_unary() ? Serialize(inner, typed.TakeAttachment(), 0, outgoing_)
+                                       : Serialize(typed.reply(), typed.TakeAttachment(),
+                                                   InnerField(typed.reply()), outgoing_);
+    if (serialized && !is_unary()) return StartWrite(&outgoing_);
+    unsent_ = environment_.backend.admission.Charge(call_->client(), outgoing_.Length());
+    call_->OnWritten(serialized);
+  }
+
+  void OnWriteDone(bool ok) override {
+    outgoing_.Clear();
+    call_->OnWritten(ok);
+  }
+
+  void Abort() override { context_.TryCancel(); }
+
+  void Finish(const absl::Status& status) override {
     // gRPC reports a passed deadline as a cancellation, and the client's own timer may be first.
     constexpr double kTimerSlack = 0.01;
     const bool timed_out = absl::IsCancelled(status) && Now() > deadline_ - kTimerSlack;
-    metrics_.CountRequest(workload_,
-                          timed_out ? absl::StatusCode::kDeadlineExceeded : status.code(),
-                          Now() - started_);
-    Reactor::Finish(timed_out ? grpc::Status(grpc::DEADLINE_EXCEEDED, "the deadline passed")
-                              : ToGrpc(status, context_));
+    environment_.metrics.CountRequest(
+        workload_, timed_out ? absl::StatusCode::kDeadlineExceeded : status.code(),
+        Now() - started_);
+    if (status.ok() && is_unary()) return StartWriteAndFinish(&outgoing_, {}, grpc::Status::OK);
+    grpc::ServerGenericBidiReactor::Finish(
+        timed_out ? grpc::Status(grpc::DEADLINE_EXCEEDED, "the deadline passed")
+                  : ToGrpc(status, context_));
   }
 
-  void OnCancel() final { call_->OnCancelled(); }
-  void OnDone() final { delete this; }
+  void OnCancel() override { call_->OnCancelled(); }
 
-  Metrics& metrics_;
+  void OnDone() override {
+    environment_.guard.Remove(entry_);
+    delete this;
+  }
+
+  const CallEnvironment& environment_;
   Workload workload_;
+  Messages messages_;
   grpc::CallbackServerContext& context_;
   double started_;
+  double deadline_;
   absl::StatusOr<Admission::Ticket> pass_;
-  double deadline_ = 0;
+  Admission::Ticket unsent_;  // gRPC holds a unary reply for as long as the client leaves it unread
+  grpc::ByteBuffer incoming_;
+  grpc::ByteBuffer outgoing_;
   bool has_read_ = false;
   CodecType* codec_ = nullptr;  // owned by call_
   std::shared_ptr<Call> call_;
-};
-
-template <class CodecType>
-class UnaryTransport final : public ReactorTransport<CodecType, grpc::ServerUnaryReactor> {
- public:
-  UnaryTransport(const CallEnvironment& environment, Workload workload,
-                 grpc::CallbackServerContext& context, const grpc::ByteBuffer& request,
-                 grpc::ByteBuffer& response)
-      : UnaryTransport::ReactorTransport(environment, workload, context, /*streaming=*/false),
-        request_(request),
-        response_(response) {}
-
- private:
-  void Read() override { this->ReadOnly(request_); }
-  void Write(Part& part) override {
-    this->call().OnWritten(this->SerializeReply(part, /*streaming=*/false, response_));
-  }
-
-  const grpc::ByteBuffer& request_;
-  grpc::ByteBuffer& response_;
-};
-
-template <class CodecType, class Reactor>
-class StreamingTransport : public ReactorTransport<CodecType, Reactor> {
- public:
-  StreamingTransport(const CallEnvironment& environment, Workload workload,
-                     grpc::CallbackServerContext& context)
-      : StreamingTransport::ReactorTransport(environment, workload, context, /*streaming=*/true) {}
-
- private:
-  void Write(Part& part) final {
-    if (!this->SerializeReply(part, /*streaming=*/true, outgoing_))
-      return this->call().OnWritten(false);
-    this->StartWrite(&outgoing_);
-  }
-
-  void OnWriteDone(bool ok) final {
-    outgoing_.Clear();
-    this->call().OnWritten(ok);
-  }
-
-  grpc::ByteBuffer outgoing_;
-};
-
-using ReplyStreamReactor = grpc::ServerWriteReactor<grpc::ByteBuffer>;
-using TwoWayReactor = grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>;
-
-// One request, many replies.
-template <class CodecType>
-class ReplyStreamTransport final : public StreamingTransport<CodecType, ReplyStreamReactor> {
- public:
-  ReplyStreamTransport(const CallEnvironment& environment, Workload workload,
-                       grpc::CallbackServerContext& context, const grpc::ByteBuffer& request)
-      : ReplyStreamTransport::StreamingTransport(environment, workload, context),
-        request_(request) {}
-
- private:
-  void Read() override { this->ReadOnly(request_); }
-
-  const grpc::ByteBuffer& request_;
-};
-
-template <class CodecType>
-class TwoWayTransport final : public StreamingTransport<CodecType, TwoWayReactor> {
- public:
-  using TwoWayTransport::StreamingTransport::StreamingTransport;
-
- private:
-  void Read() override { this->StartRead(&incoming_); }
-
-  void OnReadDone(bool ok) override {
-    if (!ok) return this->call().OnRead(false);
-    grpc::ByteBuffer message;
-    message.Swap(&incoming_);
-    this->Deliver(message);
-  }
-
-  grpc::ByteBuffer incoming_;
+  MemoryGuard::Entry entry_;
 };
 
 }  // namespace warpcalc::server

@@ -5,7 +5,15 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <nlohmann/json.hpp>
+
+#ifdef WARPCALC_HAS_ABSL_LOG
+#include "absl/log/globals.h"
+#include "absl/log/initialize.h"
+#include "absl/log/log_sink.h"
+#include "absl/log/log_sink_registry.h"
+#endif
 
 namespace warpcalc::server {
 namespace {
@@ -24,6 +32,27 @@ bool IsPlain(const std::string& text) {
   });
 }
 
+// gRPC and protobuf log through Abseil, where it has logging. Strangers can make them do so, so at
+// most one line a second gets through.
+void TakeOverLibraryLogs() {
+#ifdef WARPCALC_HAS_ABSL_LOG
+  struct Sink final : absl::LogSink {
+    void Send(const absl::LogEntry& entry) override {
+      const int64_t second = absl::ToUnixSeconds(entry.timestamp());
+      const absl::LogSeverity severity = entry.log_severity();
+      if (severity == absl::LogSeverity::kInfo ||
+          (last_second.exchange(second) == second && severity != absl::LogSeverity::kFatal))
+        return;
+      Log(LogLevel::kWarning, "a library says", {{"text", std::string(entry.text_message())}});
+    }
+    std::atomic<int64_t> last_second = 0;
+  };
+  absl::InitializeLog();
+  absl::SetStderrThreshold(absl::LogSeverityAtLeast::kFatal);
+  absl::AddLogSink(new Sink);
+#endif
+}
+
 }  // namespace
 
 void SetLogFormat(LogFormat format) {
@@ -32,6 +61,7 @@ void SetLogFormat(LogFormat format) {
   spdlog::set_pattern(format == LogFormat::kJson ? R"({"time":"%Y-%m-%dT%T.%eZ","level":"%l",%v})"
                                                  : "%Y-%m-%dT%T.%eZ %l %v",
                       spdlog::pattern_time_type::utc);
+  TakeOverLibraryLogs();
 }
 
 void Log(LogLevel level, const char* event, const std::vector<LogField>& fields) {

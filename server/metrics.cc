@@ -1,13 +1,10 @@
 #include "server/metrics.h"
 
-#include <unistd.h>
-
-#include <fstream>
-
 #include "prometheus/counter.h"
 #include "prometheus/gauge.h"
 #include "prometheus/histogram.h"
 #include "prometheus/text_serializer.h"
+#include "server/heap.h"
 
 namespace warpcalc::server {
 namespace {
@@ -21,13 +18,6 @@ Buckets RequestSeconds() {
 
 Buckets StepSeconds() {
   return {1e-5, 2.5e-5, 1e-4, 2.5e-4, 5e-4, 1e-3, 2.5e-3, 5e-3, 0.01, 0.025, 0.1, 1};
-}
-
-double ResidentBytes() {
-  double pages = 0;
-  double resident_pages = 0;
-  std::ifstream("/proc/self/statm") >> pages >> resident_pages;
-  return resident_pages * static_cast<double>(sysconf(_SC_PAGESIZE));
 }
 
 }  // namespace
@@ -162,7 +152,7 @@ std::string Metrics::Scrape(const EngineStats& engine, const DeviceMemory& memor
   set(pinned_memory_.at("in_use"), engine.pinned_bytes_in_use);
   set(pinned_memory_.at("limit"), engine.pinned_bytes_limit);
   queued_work_->Set(engine.queued_seconds);
-  resident_->Set(ResidentBytes());
+  set(resident_, ResidentBytes());
   return prometheus::TextSerializer().Serialize(registry_.Collect());
 }
 

@@ -1,5 +1,7 @@
 #include "server/resources.h"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 
 #include "gpu/core/error.h"
@@ -15,6 +17,16 @@ namespace {
 constexpr uint32_t kCudaWorkers = 4;
 // Holds the operands of enough modular powers to fill an H100.
 constexpr uint64_t kStagingBytes = 16 * kMiB;
+
+// Each connection is an open file, and the usual soft limit is 1,024 of them.
+uint64_t RaiseFileLimit() {
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  const rlimit raised{
+      std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, 4 * kMaxConnections)),
+      files.rlim_max};
+  return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : files.rlim_cur;
+}
 
 }  // namespace
 
@@ -32,11 +44,15 @@ absl::StatusOr<std::unique_ptr<Device>> OpenDevice(const Config& config) {
   return std::make_unique<CpuDevice>();
 }
 
+uint64_t HostBudget(const Config& config) {
+  return config.host_memory.value_or(
+      std::min({CpuDevice().memory().total / 2, ContainerMemoryLimit() / 2, 4 * kGiB}));
+}
+
 absl::StatusOr<Budgets> PlanBudgets(const Config& config, const Device& device) {
   const bool is_cuda = device.info().kind == DeviceKind::kCuda;
   const DeviceMemory memory = device.memory();
-  const uint64_t host = config.host_memory.value_or(
-      std::min({CpuDevice().memory().total / 2, ContainerMemoryLimit() / 2, 4 * kGiB}));
+  const uint64_t host = HostBudget(config);
   const uint64_t pool =
       config.device_memory.value_or(is_cuda ? std::min(memory.free / 2, 8 * kGiB) : host / 4);
   if (pool > memory.total) {
@@ -45,14 +61,18 @@ absl::StatusOr<Budgets> PlanBudgets(const Config& config, const Device& device) 
   }
   const uint32_t workers =
       config.workers.value_or(is_cuda ? kCudaWorkers : device.info().processors);
-  const uint64_t staging = std::min(kStagingBytes, host / 4 / workers / kAlignment * kAlignment);
-  return Budgets{.engine = {.workers = workers,
-                            .device_bytes = pool,
-                            .staging_bytes = staging,
-                            .max_task_seconds = kMaxWorkSeconds,
-                            .max_queued_seconds = kMaxQueuedSeconds},
-                 .host_bytes = host,
-                 .request_bytes = host - staging * workers};
+  const uint64_t staging = std::min(kStagingBytes, host / 8 / workers / kAlignment * kAlignment);
+  return Budgets{
+      .engine = {.workers = workers,
+                 .device_bytes = pool,
+                 .staging_bytes = staging,
+                 .max_task_seconds = kMaxWorkSeconds,
+                 .max_queued_seconds = kMaxQueuedSeconds},
+      .host_bytes = host,
+      .request_bytes = host / 4 * 3 - staging * workers,
+      .message_bytes = std::min(kMaxMessageBytes, host / 8),
+      .open_calls = std::min(kMaxOpenCalls, host / (256 * kKiB)),
+      .connections = std::min({kMaxConnections, host / (512 * kKiB), RaiseFileLimit() / 2})};
 }
 
 }  // namespace warpcalc::server

@@ -15,9 +15,14 @@ absl::StatusOr<std::unique_ptr<Device>> OpenDevice(const Config& config);
 struct Budgets {
   SchedulerOptions engine;
   uint64_t host_bytes = 0;
-  uint64_t request_bytes = 0;  // what is left of host_bytes after staging
+  uint64_t request_bytes = 0;  // the share of host_bytes that admission hands out
+  // What the rest has room for.
+  uint64_t message_bytes = 0;
+  uint64_t open_calls = 0;
+  uint64_t connections = 0;
 };
 
+uint64_t HostBudget(const Config& config);
 absl::StatusOr<Budgets> PlanBudgets(const Config& config, const Device& device);
 
 }  // namespace warpcalc::server

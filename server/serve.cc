@@ -12,6 +12,7 @@
 #include "gpu/core/error.h"
 #include "gpu/pricing/option.h"
 #include "server/grpc_server.h"
+#include "server/heap.h"
 #include "server/http_server.h"
 #include "server/limits.h"
 #include "server/log.h"
@@ -86,7 +87,7 @@ v1::GetInfoResponse Describe(const DeviceInfo& device, const Budgets& budgets) {
   v1::Limits& limits = *info.mutable_limits();
   limits.set_device_memory(budgets.engine.device_bytes);
   limits.set_host_memory(budgets.host_bytes);
-  limits.set_message_bytes(kMaxMessageBytes);
+  limits.set_message_bytes(budgets.message_bytes);
   limits.set_queued_requests(kMaxQueuedRequests);
   limits.set_work_seconds(kMaxWorkSeconds);
   limits.set_tree_steps(pricing::kMaxSteps);
@@ -95,7 +96,9 @@ v1::GetInfoResponse Describe(const DeviceInfo& device, const Budgets& budgets) {
   limits.set_modular_bits(bigint::kMaxModularBits);
   limits.set_decimal_digits(bigint::kMaxDecimalDigits);
   limits.set_queued_seconds(kMaxQueuedSeconds);
-  limits.set_open_calls(kMaxOpenCalls);
+  limits.set_open_calls(budgets.open_calls);
+  limits.set_connections(budgets.connections);
+  limits.set_calls_per_connection(std::min(kMaxCallsPerConnection, budgets.open_calls));
   return info;
 }
 
@@ -113,9 +116,10 @@ void LogReady(const Config& config, const GrpcServer& grpc, const HttpServer& ht
               const v1::GetInfoResponse& info) {
   if (!config.listen.IsLoopback() && config.insecure)
     Log(LogLevel::kWarning, "listening beyond loopback with --insecure");
-  if (!config.listen.IsLoopback() && IsGrpcOutdated())
+  if (IsGrpcOutdated())
     Log(LogLevel::kWarning,
-        "this build's gRPC is old and lacks security fixes; build with conda-forge's");
+        "this build's gRPC is old, and lacks security fixes and some limits; build with "
+        "conda-forge's");
   Log(LogLevel::kInfo, "ready",
       {{"grpc", Address{config.listen.host, grpc.port()}.ToString()},
        {"http", Address{config.http_listen.host, http.port()}.ToString()},
@@ -126,6 +130,7 @@ void LogReady(const Config& config, const GrpcServer& grpc, const HttpServer& ht
 
 absl::Status Serve(const Config& config, const DeviceOpener& open_device) {
   const sigset_t stop_signals = BlockStopSignals();
+  BoundFreedMemory(HostBudget(config));
   const absl::StatusOr<Access> access = Access::Load(config);
   if (!access.ok()) return access.status();
   const absl::StatusOr<std::unique_ptr<Device>> opened = open_device(config);
@@ -149,9 +154,16 @@ absl::Status Serve(const Config& config, const DeviceOpener& open_device) {
 
   WARPCALC_RETURN_IF_ERROR(RunSelfTest(**engine, device.info()));
   const v1::GetInfoResponse info = Describe(device.info(), *budgets);
+  // The CPU's pool is resident too, and has a budget of its own.
+  const auto resident = [&] {
+    const bool on_cpu = device.info().kind == DeviceKind::kCpu;
+    const uint64_t all = ResidentBytes();
+    return all - std::min(all, on_cpu ? (*engine)->stats().device_bytes_in_use : 0);
+  };
+  MemoryGuard guard(budgets->host_bytes, {resident, ReleaseFreedMemory});
   const auto grpc =
-      GrpcServer::Start(config.listen.ToString(), *access, {**engine, admission, host_pool},
-                        metrics, device.info(), info);
+      GrpcServer::Start({config.listen.ToString(), config.max_connection_seconds}, *access,
+                        {**engine, admission, host_pool}, guard, metrics, device.info(), info);
   if (!grpc.ok()) return grpc.status();
   watcher.ready = true;
   LogReady(config, **grpc, **http, info);

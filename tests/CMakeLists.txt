@@ -15,7 +15,8 @@ target_link_libraries(warpcalc_test_support PUBLIC
 function(warpcalc_add_tests name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE warpcalc_test_support)
-  gtest_discover_tests(${name} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+  gtest_discover_tests(${name} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST 
+    PROPERTIES TIMEOUT 600 LABELS ${name})
 endfunction()
 
 warpcalc_add_tests(warpcalc-engine-tests
@@ -28,11 +29,14 @@ warpcalc_add_tests(warpcalc-workload-tests
   workloads/auto_pricing_test.cc workloads/implied_test.cc workloads/pricing_cases.cc workloads/samples.cc workloads/scan_test.cc)
 
 warpcalc_add_tests(warpcalc-server-tests
-  server/access_test.cc server/bigint_test.cc server/cli_test.cc server/fault_test.cc
+  server/access_test.cc server/bigint_test.cc server/cli_test.cc server/client_test.cc
+  server/fault_test.cc server/overload_test.cc
   server/hard_jobs_test.cc server/protocol_test.cc server/scan_test.cc server/server_test.cc
   server/service_test.cc server/wire_test.cc)
 target_link_libraries(warpcalc-server-tests PRIVATE warpcalc_server warpcalc_server_driver warpcalc_stubs)
 add_dependencies(warpcalc-server-tests warpcalcd warpcalcd-faulty warpcalc verify-rsa)
+
+add_subdirectory(fuzz)
 
 add_executable(warpcalcd-faulty support/faulty_server.cc)
 target_link_libraries(warpcalcd-faulty PRIVATE warpcalc_server)

@@ -5,7 +5,7 @@
 namespace warpcalc::client {
 namespace {
 
-constexpr size_t kPartBytes = size_t{4} << 20;
+constexpr size_t kPartBytes = size_t{2} << 20;
 
 using ColumnOf = v1::Integers* (v1::BigintRequest::*)();
 constexpr std::array<ColumnOf, 3> kColumns = {
@@ -34,16 +34,19 @@ bool WriteInParts(v1::BigintStreamRequest& message,
     bytes[i].swap(BytesOf(column, is_text[i]));
   }
   message.set_more(true);
-  if (!write(message)) return false;
+  bool open = write(message);
+  message.set_more(false);
   for (size_t i = 0; i < kColumns.size(); ++i) {
-    message.clear_batch();
-    std::string& part = BytesOf(*(message.mutable_batch()->*kColumns[i])(), is_text[i]);
-    for (size_t sent = 0; sent < bytes[i].size(); sent += part.size()) {
+    v1::BigintStreamRequest next;
+    next.set_more(true);
+    std::string& part = BytesOf(*(next.mutable_batch()->*kColumns[i])(), is_text[i]);
+    for (size_t sent = 0; open && sent < bytes[i].size(); sent += part.size()) {
       part.assign(bytes[i], sent, kPartBytes);
-      if (!write(message)) return false;
+      open = write(next);
     }
+    bytes[i].swap(BytesOf(*(message.mutable_batch()->*kColumns[i])(), is_text[i]));
   }
-  return write(v1::BigintStreamRequest());
+  return open && write(v1::BigintStreamRequest());
 }
 
 template <>

@@ -7,7 +7,7 @@
 
 namespace warpcalc::client {
 
-// Returns false if a write did. It uses up the message.
+// Returns false if a write did. The message is as before afterwards.
 template <class Message>
 bool WriteInParts(Message& message, const std::function<bool(const Message&)>& write) {
   return write(message);

@@ -8,6 +8,8 @@ namespace {
 // Dozens of slices: long enough for the queue to have moved.
 constexpr uint64_t kRetryDelayMs = 100;
 
+constexpr uint64_t kSmallBytes = 64 * kKiB;
+
 bool HasRoom(uint64_t more, uint64_t own, uint64_t total, uint64_t limit) {
   const bool holds_little = own + more <= limit / 32;
   return more == 0 || total + more <= (holds_little ? limit : limit - limit / 8);
@@ -18,7 +20,20 @@ bool HasRoom(uint64_t more, uint64_t own, uint64_t total, uint64_t limit) {
 absl::StatusOr<Admission::Ticket> Admission::Admit(ClientId client, uint64_t bytes) {
   WARPCALC_RETURN_IF_ERROR(CheckFits(bytes));
   WARPCALC_RETURN_IF_ERROR(Take(client, {1, bytes}));
-  return Ticket(this, {client, bytes});
+  return Ticket(this, {client, 1, bytes});
+}
+
+absl::StatusOr<Admission::Ticket> Admission::Reserve(ClientId client, uint64_t bytes) {
+  WARPCALC_RETURN_IF_ERROR(CheckFits(bytes));
+  WARPCALC_RETURN_IF_ERROR(
+      Take(client, {0, bytes}, bytes > kSmallBytes ? limit_.bytes / 2 : kTooLarge));
+  return Ticket(this, {client, 0, bytes});
+}
+
+Admission::Ticket Admission::Charge(ClientId client, uint64_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  Add(client, {0, bytes});
+  return Ticket(this, {client, 0, bytes});
 }
 
 absl::Status Admission::Extend(Ticket& ticket, uint64_t bytes) {
@@ -35,24 +50,28 @@ absl::Status Admission::CheckFits(uint64_t bytes) const {
                    "send smaller messages or raise --host-memory");
 }
 
-absl::Status Admission::Take(ClientId client, const Amount& amount) {
+absl::Status Admission::Take(ClientId client, const Amount& amount, uint64_t most_held) {
   const std::scoped_lock lock(mutex_);
   const auto found = held_.find(client);
   const Amount own = found == held_.end() ? Amount{} : found->second;
   if (!HasRoom(amount.places, own.places, total_.places, limit_.places))
     return AtLimit(name_, limit_.places, kRetryDelayMs);
-  if (!HasRoom(amount.bytes, own.bytes, total_.bytes, limit_.bytes))
+  if (own.bytes > most_held || !HasRoom(amount.bytes, own.bytes, total_.bytes, limit_.bytes))
     return AtLimit("host_memory", limit_.bytes, kRetryDelayMs);
-  held_[client] = {own.places + amount.places, own.bytes + amount.bytes};
-  total_ = {total_.places + amount.places, total_.bytes + amount.bytes};
+  Add(client, amount);
   return absl::OkStatus();
+}
+
+void Admission::Add(ClientId client, const Amount& amount) {
+  for (Amount* sum : {&total_, &held_[client]})
+    *sum = {sum->places + amount.places, sum->bytes + amount.bytes};
 }
 
 void Admission::Release::operator()(Admission* admission) const {
   const std::scoped_lock lock(admission->mutex_);
-  for (Amount* amount : {&admission->total_, &admission->held_.at(client)})
-    *amount = {amount->places - 1, amount->bytes - bytes};
-  if (admission->held_.at(client).places == 0) admission->held_.erase(client);
+  Amount& own = admission->held_[client];
+  for (Amount* sum : {&admission->total_, &own}) *sum = {sum->places - places, sum->bytes - bytes};
+  if (own.places == 0 && own.bytes == 0) admission->held_.erase(client);
 }
 
 }  // namespace warpcalc

@@ -18,10 +18,11 @@ class Admission {
  public:
   struct Release {
     ClientId client = 0;
+    uint64_t places = 0;
     uint64_t bytes = 0;
     void operator()(Admission* admission) const;
   };
-  // Holds one place and its bytes until destroyed, which must be before the Admission is.
+  // Holds its place and its bytes until destroyed, which must be before the Admission is.
   using Ticket = std::unique_ptr<Admission, Release>;
 
   // `name` is that of the limit on places.
@@ -30,7 +31,12 @@ class Admission {
 
   // UNAVAILABLE with a retry delay when full; RESOURCE_EXHAUSTED when `bytes` can never fit.
   absl::StatusOr<Ticket> Admit(ClientId client, uint64_t bytes);
-  // The same, for more bytes on the same place.
+  // The same, with no place, for the bytes of a new message. A client that holds half of all bytes
+  // gets only small ones in, so replies that it never reads leave room for others.
+  absl::StatusOr<Ticket> Reserve(ClientId client, uint64_t bytes);
+  // For bytes that are in memory already, under a ticket that is about to go.
+  Ticket Charge(ClientId client, uint64_t bytes);
+  // As Admit, for more bytes on the same ticket.
   absl::Status Extend(Ticket& ticket, uint64_t bytes);
   absl::Status CheckFits(uint64_t bytes) const;
 
@@ -43,7 +49,8 @@ class Admission {
     uint64_t bytes = 0;
   };
 
-  absl::Status Take(ClientId client, const Amount& amount);
+  absl::Status Take(ClientId client, const Amount& amount, uint64_t most_held = kTooLarge);
+  void Add(ClientId client, const Amount& amount);  // under the mutex
 
   const std::string name_;
   const Amount limit_;

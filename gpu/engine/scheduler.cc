@@ -234,8 +234,9 @@ bool Scheduler::IsWaitingForCarry(const QueuedTask& task, const QueuedJob& job) 
 }
 
 Slice* Scheduler::FindWork(double now) {
-  // Once a job has to wait for resident memory, later ones may not take it first.
-  bool resident_memory_wanted = false;
+  // Once a job has to wait for resident memory, only small ones may take it first.
+  const uint64_t half = options_.device_bytes / 2;
+  uint64_t awaited = 0;
   Slice* found = nullptr;
   VisitInOrder([&](TaskId id) {
     QueuedTask& task = tasks_.at(id);
@@ -248,9 +249,10 @@ Slice* Scheduler::FindWork(double now) {
       if (IsWaitingForCarry(task, *job)) continue;
       const uint64_t units = UnitsToLead(*job);
       if (job->shape.is_resident()) {
-        resident_memory_wanted |=
-            resident_bytes_ + DeviceBytes(job->shape, units) > options_.device_bytes / 2;
-        if (resident_memory_wanted) continue;
+        const uint64_t bytes = DeviceBytes(job->shape, units);
+        if (resident_bytes_ + bytes > half) awaited = std::max(awaited, bytes);
+        if (resident_bytes_ + bytes > half || (awaited > 0 && bytes > (half - awaited) / 64))
+          continue;
       }
       found = &Open(id, *job, units, now);
       break;  // Open has changed task.jobs

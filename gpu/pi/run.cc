@@ -64,7 +64,7 @@ std::span<const Tally> Run::replicates() const {
 
 Estimate Run::estimate() const {
   return method_ == Method::kSobol ? EstimateFromReplicates(replicates_)
-                               : EstimateFromHits(total_.hits, total_.samples);
+                                   : EstimateFromHits(total_.hits, total_.samples);
 }
 
 void Run::TakeIn() {

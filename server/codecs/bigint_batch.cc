@@ -89,7 +89,7 @@ absl::StatusOr<BigintBatch::Run> BigintBatch::NextRun(Range rest, const CodecOpt
     run.rows = *rows;
   }
   if (!options.streaming && needs.reply_bytes > options.reply_bytes())
-    return ReplyTooLarge(needs.reply_bytes);
+    return options.ReplyTooLarge(needs.reply_bytes);
   // The engine judges one pass at a time, and the first may be the smallest.
   if (const double seconds = needs.TotalSeconds(*options.device); seconds > kMaxWorkSeconds) {
     return NeverFits("work_seconds", static_cast<uint64_t>(std::ceil(seconds)), kMaxWorkSeconds,

@@ -28,7 +28,8 @@ class RunPart final : public TypedPart<v1::PiStreamResponse> {
     uint64_t samples_per_reply;
   };
 
-  RunPart(const Plan& plan, const DeviceInfo& device) : plan_(plan), device_(device), run_(plan.method, plan.samples, plan.target_error) {}
+  RunPart(const Plan& plan, const DeviceInfo& device)
+      : plan_(plan), device_(device), run_(plan.method, plan.samples, plan.target_error) {}
 
   uint64_t host_bytes() const override { return sizeof *this + sizeof(pi::Scrambles); }
 

@@ -44,7 +44,7 @@ class BookCodec : public TypedCodec<StreamRequest, StreamResponse> {
     needs_.host_bytes += book_->bytes_per_row() + 3 * needs.reply_bytes;
     const uint64_t reply_bytes = book_->rows() * needs.reply_bytes;
     if (!this->options().streaming && reply_bytes > this->options().reply_bytes())
-      return ReplyTooLarge(reply_bytes);
+      return this->options().ReplyTooLarge(reply_bytes);
     cutter_.BeginMessage(book_->rows());
     return absl::OkStatus();
   }

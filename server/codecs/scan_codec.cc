@@ -120,7 +120,7 @@ absl::Status ScanCodec::Take(std::shared_ptr<const Request> request) {
   WARPCALC_RETURN_IF_ERROR(CheckBeside(*request, *items));
   request_ = std::move(request);
   if (!options().streaming && *items * ReplyBytesPerItem() > options().reply_bytes())
-    return ReplyTooLarge(*items * ReplyBytesPerItem());
+    return options().ReplyTooLarge(*items * ReplyBytesPerItem());
   cutter_.BeginMessage(items_ = *items);
   return absl::OkStatus();
 }
@@ -177,12 +177,11 @@ uint64_t ScanCodec::ReplyBytesPerItem() const {
   return scan::IsFloat(settings_.type) ? sizeof(double) : DivideRoundingUp(8 * packed, 7);
 }
 
-// The request, the items as arranged, and the results. A list also has a packed copy and a reply.
+// The items as arranged, and the results. A list also has a packed copy and a reply.
 uint64_t ScanCodec::HostBytesPerItem() const {
   const bool listed = AreListed(request_->items()) || AreListed(request_->coefficients());
   const uint64_t item = scan::KernelItemBytes(settings_);
-  return 3 * item + 1 + (request_->boundaries().empty() ? 0 : sizeof(uint64_t)) +
-         (listed ? 3 * item + kLongestVarint : 0);
+  return 2 * item + 1 + (listed ? 3 * item + kLongestVarint : 0);
 }
 
 absl::StatusOr<std::unique_ptr<Part>> ScanCodec::Next() {

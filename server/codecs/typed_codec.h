@@ -7,11 +7,13 @@
 #include <string>
 #include <utility>
 
+#include "google/protobuf/io/zero_copy_stream.h"
 #include "gpu/core/error.h"
 #include "gpu/device/device.h"
 #include "gpu/engine/admission.h"
 #include "server/codec.h"
 #include "server/codecs/payload.h"
+#include "server/codecs/wire_size.h"
 #include "server/limits.h"
 #include "warpcalc/v1/common.pb.h"
 
@@ -23,11 +25,16 @@ struct CodecOptions {
   const DeviceInfo* device = nullptr;
   Admission* admission = nullptr;
   ClientId client = 0;
+  uint64_t message_bytes = kMaxMessageBytes;
 
-  uint64_t reply_bytes() const { return streaming ? kStreamReplyBytes : kMaxMessageBytes; }
+  uint64_t reply_bytes() const { return streaming ? kStreamReplyBytes : message_bytes; }
   // A stream also ends a part before it nears the limits on memory and work.
   uint64_t part_host_bytes() const { return streaming ? admission->max_bytes() / 4 : kTooLarge; }
   double part_seconds() const { return streaming ? 5 : std::numeric_limits<double>::infinity(); }
+  absl::Status ReplyTooLarge(uint64_t needed) const {
+    return NeverFits("message_bytes", needed, message_bytes, "bytes for the reply",
+                     "use the streaming call");
+  }
   // The whole device's cost a second, as first guessed.
   double Rate(const Kernel& kernel) const {
     return device->processors * kernel.RateOn(device->kind);
@@ -75,7 +82,8 @@ int InnerField(const StreamMessage& /*message*/) {
 // hold up a network thread and a damaged one is not mistaken for the end of its stream.
 struct WireMessage {
   uint64_t bytes = 0;
-  std::function<bool(google::protobuf::Message&)> parse;
+  // Gives the bytes from their start.
+  std::function<std::unique_ptr<google::protobuf::io::ZeroCopyInputStream>()> open;
 };
 
 template <class StreamRequest, class StreamResponseType>
@@ -91,11 +99,18 @@ class TypedCodec : public Codec {
 
   uint64_t message_bytes() const final { return delivered_.bytes; }
 
+  uint64_t MeasureMessage() final {
+    const auto stream = delivered_.open();
+    google::protobuf::io::CodedInputStream wire(stream.get());
+    return ParsedBytes(wire, delivered_.bytes,
+                       options_.streaming ? *StreamRequest::descriptor() : *Request::descriptor());
+  }
+
   absl::Status Accept() final {
     const auto wrapper = std::make_shared<StreamRequest>();
     google::protobuf::Message* target = wrapper.get();
     if (!options_.streaming) target = &Inner(*wrapper);
-    if (!std::exchange(delivered_, {}).parse(*target)) {
+    if (!target->ParseFromZeroCopyStream(std::exchange(delivered_, {}).open().get())) {
       return InvalidField("message", "bytes that do not parse",
                           "a " + std::string(target->GetTypeName()));
     }
@@ -120,11 +135,6 @@ inline void EncodeUsage(const Usage& usage, const DeviceInfo& device, v1::Usage&
   to.set_queue_seconds(usage.queue_seconds);
   to.set_kernel_seconds(usage.kernel_seconds);
   to.set_peak_device_bytes(usage.peak_device_bytes);
-}
-
-inline absl::Status ReplyTooLarge(uint64_t needed) {
-  return NeverFits("message_bytes", needed, kMaxMessageBytes, "bytes for the reply",
-                   "use the streaming call");
 }
 
 }  // namespace warpcalc::server

@@ -5,6 +5,7 @@
 
 #include "gpu/core/clock.h"
 #include "gpu/core/error.h"
+#include "server/memory_guard.h"
 #include "tests/support/counting_job.h"
 #include "tests/support/fake_device.h"
 #include "tests/support/rig.h"
@@ -23,6 +24,7 @@ struct Message {
   absl::Status encode;
   int more_passes = 0;
   bool endless_on_host = false;
+  uint64_t parsed_bytes = 0;
 };
 
 struct NumberedPart final : server::Part {
@@ -49,6 +51,7 @@ struct NumberedPart final : server::Part {
 
 struct ScriptedCodec final : server::Codec {
   uint64_t message_bytes() const override { return delivered.bytes; }
+  uint64_t MeasureMessage() override { return delivered.parsed_bytes; }
   absl::Status Accept() override { return (current = delivered).accept; }
   absl::StatusOr<std::unique_ptr<server::Part>> Next() override {
     if (current.parts-- == 0) return nullptr;
@@ -70,6 +73,8 @@ class Client final : public server::Transport {
     call_ = std::make_shared<server::Call>(backend, std::move(codec), *this, 0, deadline);
     call_->Start();
   }
+
+  void Abort() override { call_->OnWritten(false); }
 
   void Read() override {
     const bool more = sent_ < messages_.size();
@@ -166,6 +171,53 @@ TEST_F(CallTest, AClientThatNeverReadsHoldsOnlyAFewParts) {
   client.call().OnWritten(false);
   EXPECT_TRUE(absl::IsCancelled(client.Wait()));
   EXPECT_LE(client.parts_made(), 5);
+}
+
+TEST_F(CallTest, AMessageIsAdmittedBeforeItIsParsedAndCountsBesideItsParts) {
+  const Message parsed{.accept = absl::InternalError("parsed"), .parsed_bytes = kBytes + 1};
+  EXPECT_TRUE(absl::IsResourceExhausted(Client(backend_, {parsed}).Wait()));
+  EXPECT_TRUE(absl::IsResourceExhausted(
+      Client(backend_, {{.bytes = 2 * kMiB, .parsed_bytes = kBytes - kMiB}}).Wait()));
+  Client patient(backend_, std::vector(5, Message{.parts = 2, .parsed_bytes = kBytes - kMiB}));
+  ASSERT_OK(patient.Wait());
+  EXPECT_EQ(patient.replies().size(), 10U);
+}
+
+// Its message never finishes arriving.
+struct SlowSender final : server::Transport {
+  SlowSender(const server::Backend& backend, ClientId client)
+      : call(std::make_shared<server::Call>(backend, std::make_unique<ScriptedCodec>(), *this,
+                                            client, 1e18)) {
+    call->Start();
+  }
+  void Read() override {}
+  void Write(server::Part& /*part*/) override {}
+  void Abort() override {}
+  void Finish(const absl::Status& status) override {
+    retry_delay_ms = DetailOf(status).retry_delay_ms;
+  }
+
+  std::atomic<uint64_t> retry_delay_ms = 0;
+  std::shared_ptr<server::Call> call;
+};
+
+TEST_F(CallTest, TheGuardShedsTheNewestReceiversOfTheClientWithMost) {
+  std::deque<SlowSender> senders;
+  for (const ClientId client : {1, 1, 1, 1, 1, 1, 1, 2}) senders.emplace_back(backend_, client);
+  std::this_thread::sleep_for(std::chrono::milliseconds(10));  // past the age of a small message
+  const auto open = [&] {
+    return std::ranges::count_if(senders,
+                                 [](const auto& each) { return each.retry_delay_ms == 0; });
+  };
+  std::atomic<bool> filled = false;
+  {
+    server::MemoryGuard guard(4 * kMiB, {[&] { return filled ? open() * kMiB - 1 : 0; }, [] {}});
+    for (SlowSender& sender : senders) guard.Add(sender.call);
+    filled = true;
+    while (open() > 2) std::this_thread::yield();
+  }
+  EXPECT_EQ(senders.front().retry_delay_ms, 0U);
+  EXPECT_EQ(senders.back().retry_delay_ms, 0U);
 }
 
 TEST_F(CallTest, WorkOnTheHostTakesTurnsAndCanBeCancelled) {

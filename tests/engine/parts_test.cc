@@ -83,6 +83,14 @@ TEST(Admission, HeavyClientsLeaveRoomForLightOnes) {
   }
 }
 
+TEST(Admission, AClientThatHoldsHalfGetsOnlySmallMessagesIn) {
+  Admission admission("places", 64, 64 * kMiB);
+  const Admission::Ticket unread = admission.Charge(1, 33 * kMiB);
+  EXPECT_TRUE(absl::IsUnavailable(admission.Reserve(1, kMiB).status()));
+  ASSERT_OK(admission.Reserve(1, kKiB).status());
+  ASSERT_OK(admission.Reserve(2, 20 * kMiB).status());
+}
+
 using PoolTest = DeviceTest;
 INSTANTIATE_ON_DEVICES(PoolTest, "cpu", "fake", "cuda");
 

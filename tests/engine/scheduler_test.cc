@@ -195,6 +195,20 @@ TEST_F(SchedulerTest, PausesAUnitThatOutlastsASliceAndStopsItAtOnce) {
   EXPECT_EQ(scheduler_.Next(now_), nullptr);
 }
 
+TEST_F(SchedulerTest, OnlySmallJobsPassOneThatWaitsForResidentMemory) {
+  const auto submit = [&](uint32_t variant, uint64_t bytes) {
+    return Submit(
+        {.unit_seconds = 1e-3, .rounds = 1000, .variant = variant, .scratch_bytes = bytes});
+  };
+  submit(1, 300 * kKiB);
+  ASSERT_NE(scheduler_.Next(now_), nullptr);
+  submit(2, 300 * kKiB);
+  submit(3, 100 * kKiB);
+  const TaskId small = submit(4, 8);
+  EXPECT_EQ(scheduler_.Next(now_)->members.at(0).task, small);
+  EXPECT_EQ(scheduler_.Next(now_), nullptr);
+}
+
 TEST_F(SchedulerTest, ADeadlineEndsATaskOnlyAfterItsRunningSlice) {
   Submit({.units = 1000, .unit_seconds = 1e-3}, /*deadline=*/1);
   Slice& slice = *scheduler_.Next(0.9);

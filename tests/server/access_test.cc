@@ -48,7 +48,8 @@ class AccessTest : public ::testing::Test {
                          std::string("# clients\ndesk ") + kToken + "\nlab fedcba9876543210\n");
   }
 
-  static absl::Status Call(const client::Options& options) {
+  static absl::Status Call(client::Options options) {
+    options.retry_seconds = 0;
     return client::Client(options).Pi(Parse<v1::PiRequest>("samples: 1")).status();
   }
 

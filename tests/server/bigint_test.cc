@@ -150,7 +150,13 @@ TEST_P(BigintService, LongBatchesWaitForEachOthersMemory) {
   auto request = Parse<v1::BigintRequest>("op: 1");
   SetBinary(ones, *request.mutable_a());
   SetBinary(ones, *request.mutable_b());
-  const std::vector<v1::BigintResponse> replies = Stream(std::vector(8, request)).value();
+  const std::vector requests(8, request);
+  std::vector<v1::BigintResponse> replies;
+  ASSERT_OK(
+      client::Client({server().address()}).BigintStream(Each(requests), [&](const auto& reply) {
+        replies.push_back(reply);
+        return absl::OkStatus();
+      }));
   EXPECT_EQ(replies.size(), 8U);
   for (const v1::BigintResponse& reply : replies)
     EXPECT_TRUE(OnlyValue(reply.result()) == 2 * ones);

@@ -15,7 +15,7 @@ class IdleStream {
   explicit IdleStream(const std::string& address) {
     status_ = std::async(std::launch::async, [this, address] {
       bool sent = false;
-      return client::Client({address}).ScanStream(
+      return WithoutRetries(address).ScanStream(
           [&](v1::ScanRequest& request) {
             request = Parse<v1::ScanRequest>("settings {op: 1 dtype: 1} items {ints: 1}");
             if (sent) released_.get_future().wait();
@@ -60,7 +60,7 @@ TEST_P(Fault, EndsEveryCallAndThenTheProcess) {
   Stage(real ? "assert" : GetParam());
 
   const absl::Status status =
-      client::Client({server.address()}).Pi(Parse<v1::PiRequest>("samples: 9")).status();
+      WithoutRetries(server.address()).Pi(Parse<v1::PiRequest>("samples: 9")).status();
   EXPECT_TRUE(absl::IsUnavailable(status)) << status;
   EXPECT_THAT(server.Get("/readyz"), ::testing::Not(HasSubstr("200 OK")));
   EXPECT_EQ(server.process().Wait(), 1);
@@ -94,7 +94,7 @@ TEST(Shutdown, LetsOpenCallsFinishAndTakesNoNewOnes) {
   IdleStream open(server.address());
   std::future<int> exit =
       std::async(std::launch::async, [&] { return server.process().Terminate(); });
-  while (client::Client({server.address()}).GetInfo().ok()) std::this_thread::yield();
+  while (WithoutRetries(server.address()).GetInfo().ok()) std::this_thread::yield();
   EXPECT_THAT(server.Get("/readyz"), HasSubstr("503"));
   ASSERT_OK(open.End());
   EXPECT_EQ(exit.get(), 0);
@@ -107,7 +107,7 @@ TEST(Shutdown, CancelsStalledStreamsAfterTheDrain) {
   std::promise<void> gone;
   const std::jthread never_reads([&] {
     bool first = true;
-    const absl::Status status = client::Client({server.address()})
+    const absl::Status status = WithoutRetries(server.address())
                                     .ScanStream(
                                         [](v1::ScanRequest& request) {
                                           request =

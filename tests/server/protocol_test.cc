@@ -151,7 +151,7 @@ TEST_P(Protocol, AStreamCutsAMessageThatWouldNotFitInMemoryAtOnce) {
   std::vector requests = {Parse<v1::BigintRequest>("op: 1 a {text: '1'} b {text: '1'}")};
   for (int row = 1; row < 900'000; ++row) *requests[0].mutable_b()->mutable_text() += ",1";
   ExpectRefusal(client().Bigint(requests[0]).status(), absl::StatusCode::kResourceExhausted,
-                "host_memory");
+                "message_bytes");
   int64_t twos = 0;
   ASSERT_OK(client().BigintStream(Each(requests), [&](const v1::BigintResponse& reply) {
     twos += std::ranges::count(reply.result().text(), '2');

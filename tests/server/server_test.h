@@ -47,7 +47,7 @@ class ServerTest : public ::testing::TestWithParam<std::string> {
   bool on_gpu() const { return GetParam() == "cuda"; }
   std::string device() const { return on_gpu() ? "cuda:0" : "cpu"; }
   RunningServer& server() { return *server_; }
-  client::Client client() { return client::Client({server_->address()}); }
+  client::Client client() { return WithoutRetries(server_->address()); }
   // Runs the command line against the server.
   Finished Warpcalc(std::vector<std::string> words, const std::string& input = "");
 

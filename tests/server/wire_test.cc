@@ -3,7 +3,9 @@
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/grpcpp.h>
 
+#include <deque>
 #include <future>
+#include <thread>
 
 #include "tests/server/server_test.h"
 #include "warpcalc/v1/service.grpc.pb.h"
@@ -21,11 +23,13 @@ class Wire : public ServerTest {
 
   // Sends the bytes as the call's only message.
   grpc::Status Call(const std::string& method, const std::string& bytes,
-                    std::string* reply = nullptr) {
+                    std::string* reply = nullptr,
+                    grpc_compression_algorithm compression = GRPC_COMPRESS_NONE) {
     const grpc::Slice slice(bytes);
     const grpc::ByteBuffer request(&slice, 1);
     grpc::ByteBuffer response;
     grpc::ClientContext context;
+    if (compression != GRPC_COMPRESS_NONE) context.set_compression_algorithm(compression);
     grpc::GenericStub stub(Channel());
     std::promise<grpc::Status> done;
     stub.UnaryCall(&context, method, {}, &request, &response,
@@ -65,6 +69,71 @@ TEST_P(Wire, ADamagedMessageIsAnErrorAndNotTheEndOfAStream) {
     EXPECT_EQ(status.error_code(), grpc::INVALID_ARGUMENT)
         << method << ": " << status.error_message();
   }
+}
+
+TEST_P(Wire, MessagesThatWouldExpandAreRefusedBeforeTheyDo) {
+  Restart({"--host-memory", "256MiB"});
+  const std::string scan = "/warpcalc.v1.WarpcalcService/Scan";
+  const double idle = server().Metric("process_resident_memory_bytes");
+  for (const auto compression : {GRPC_COMPRESS_GZIP, GRPC_COMPRESS_DEFLATE})
+    EXPECT_EQ(Call(scan, std::string(300 << 20, '\0'), nullptr, compression).error_code(),
+              grpc::UNIMPLEMENTED);
+  // Empty unknown fields and groups, and then a packed column of zeros.
+  std::vector<std::string> bombs;
+  for (const std::string& unit : {std::string("\x7A\0", 2), std::string("\x7B\x7C")}) {
+    for (bombs.push_back(unit); bombs.back().size() < 16 << 20;) bombs.back() += bombs.back();
+  }
+  bombs.push_back("\x22\x80\x80\x80\x0F" + std::string(30 << 20, '\0'));
+  for (const std::string& bomb : bombs)
+    EXPECT_THAT(Call(scan, bomb).error_message(), HasSubstr("host_memory: "));
+  EXPECT_THAT(Call(scan, std::string(33 << 20, '\0')).error_message(), HasSubstr("33554432"));
+  EXPECT_LT(server().Metric("process_resident_memory_bytes") - idle, 256 << 20);
+}
+
+TEST_P(Wire, RepliesThatAreNeverReadCountAgainstTheirClient) {
+  const TemporaryFolder folder;
+  Restart({"--host-memory", "256MiB", "--token-file",
+           folder.Write("tokens", "a aaaaaaaaaaaaaaaa\nb bbbbbbbbbbbbbbbb\n")});
+  auto request = Parse<v1::ScanRequest>("settings {op: 1 dtype: 1 widen: true}");
+  request.mutable_items()->mutable_raw()->resize(4 << 20);
+  const auto scan_as = [&](char who) {
+    return client::Client(
+               {.address = server().address(), .token = std::string(16, who), .retry_seconds = 0})
+        .Scan(request)
+        .status();
+  };
+  grpc::ChannelArguments small_window;
+  small_window.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+  const auto channel = grpc::CreateCustomChannel(server().address(),
+                                                 grpc::InsecureChannelCredentials(), small_window);
+  const grpc::internal::RpcMethod as_stream("/warpcalc.v1.WarpcalcService/Scan",
+                                            grpc::internal::RpcMethod::BIDI_STREAMING);
+  using Factory = grpc::internal::ClientReaderWriterFactory<v1::ScanRequest, v1::ScanResponse>;
+  std::deque<grpc::ClientContext> contexts(30);
+  std::vector<std::unique_ptr<grpc::ClientReaderWriter<v1::ScanRequest, v1::ScanResponse>>> unread;
+  for (grpc::ClientContext& context : contexts) {
+    context.AddMetadata("authorization", "Bearer aaaaaaaaaaaaaaaa");
+    unread.emplace_back(Factory::Create(channel.get(), as_stream, &context))->Write(request);
+    while (server().MetricSum("warpcalc_requests_total") < static_cast<double>(unread.size()))
+      std::this_thread::yield();
+  }
+  EXPECT_TRUE(absl::IsUnavailable(scan_as('a')));
+  ASSERT_OK(scan_as('b'));
+  for (grpc::ClientContext& context : contexts) context.TryCancel();
+  while (!scan_as('a').ok()) std::this_thread::yield();
+}
+
+TEST_P(Wire, ACallWithNoMessageOrNoSuchMethodIsAnError) {
+  grpc::ClientContext context;
+  const auto channel = Channel();
+  const std::unique_ptr<grpc::ClientReaderWriter<v1::PiRequest, v1::PiResponse>> call(
+      grpc::internal::ClientReaderWriterFactory<v1::PiRequest, v1::PiResponse>::Create(
+          channel.get(),
+          {"/warpcalc.v1.WarpcalcService/Pi", grpc::internal::RpcMethod::BIDI_STREAMING},
+          &context));
+  call->WritesDone();
+  EXPECT_EQ(call->Finish().error_code(), grpc::INVALID_ARGUMENT);
+  EXPECT_EQ(Call("/warpcalc.v1.WarpcalcService/Tau", "").error_code(), grpc::UNIMPLEMENTED);
 }
 
 TEST_P(Wire, LargeResultsArriveInMessagesThatAStockClientAccepts) {

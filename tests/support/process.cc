@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cmath>
 #include <csignal>
 #include <cstdlib>
 #include <fstream>
@@ -70,6 +71,16 @@ int Process::Wait() {
 int Process::Terminate() {
   if (!HasExited()) kill(id_, SIGTERM);
   return Wait();
+}
+
+double Process::CpuSeconds() const {
+  std::ifstream stat("/proc/" + std::to_string(id_) + "/stat");
+  std::string skipped;
+  for (int field = 1; field < 14; ++field) stat >> skipped;
+  double user = NAN;
+  double system = NAN;
+  stat >> user >> system;
+  return (user + system) / static_cast<double>(sysconf(_SC_CLK_TCK));
 }
 
 bool Process::Reap(int options) {

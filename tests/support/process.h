@@ -40,6 +40,7 @@ class Process {
   // The exit status, or 128 plus the signal.
   int Wait();
   int Terminate();
+  double CpuSeconds() const;
 
   std::string out() const { return folder_.Read("out"); }
   std::string err() const { return folder_.Read("err"); }

@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <thread>
@@ -13,8 +14,12 @@ namespace {
 
 std::vector<std::string> Command(const std::string& program,
                                  const std::vector<std::string>& flags) {
-  std::vector<std::string> command = {program, "--listen", "127.0.0.1:0", "--http-listen",
-                                      "127.0.0.1:0"};
+  const char* const folder = std::getenv("WARPCALC_SERVER_DIR");
+  std::vector<std::string> command = {
+      folder != nullptr && program == "warpcalcd" ? folder + ("/" + program) : program,
+      "--http-listen", "127.0.0.1:0"};
+  if (std::ranges::count(flags, "--listen") == 0)
+    command.insert(command.end(), {"--listen", "127.0.0.1:0"});
   command.insert(command.end(), flags.begin(), flags.end());
   return command;
 }

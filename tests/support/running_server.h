@@ -1,4 +1,5 @@
-// The real warpcalcd, as a child process on ports of its own.
+// The real warpcalcd, as a child process on ports of its own. WARPCALC_SERVER_DIR names another
+// folder to take it from.
 #pragma once
 
 #include "tests/support/process.h"

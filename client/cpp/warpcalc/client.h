@@ -1,9 +1,11 @@
-// A blocking client for warpcalcd. The messages are documented in proto/warpcalc/v1.
+// A blocking client for warpcalcd, at the level of messages, which are documented in
+// proto/warpcalc/v1. warpcalc/arrays.h has the same work for spans of any length.
 #pragma once
 
 #include <functional>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -17,29 +19,42 @@
 namespace warpcalc::client {
 
 struct Options {
+  // HOST:PORT, or several with commas between them. A name with several addresses uses them all.
   std::string address = "127.0.0.1:50051";
-  std::optional<double> timeout_seconds;  // for each call
+  std::optional<double> timeout_seconds;  // for each operation, with its retries
   // TLS is on if any of these is set. The files are in PEM.
   bool tls = false;
   std::string tls_ca;    // in place of the system's authorities
   std::string tls_cert;  // the client's own, for mutual TLS
   std::string tls_key;
   std::string token;  // a bearer token
+  // How long to go on trying when every server is lost; at most 2 s if none was ever reached. A
+  // busy server is tried until the timeout. 0 turns all retries off.
+  double retry_seconds = 30;
+  int connections = 4;  // to each server, made as they are needed
 };
 
-// Fills in a stream's next request, or returns false at the end. Runs on a thread of its own. After
-// an error the requests already sent are still answered, and then the call returns that error.
+// Fills in a stream's next request, or returns false at the end. Runs on other threads, one call at
+// a time. After an error the requests already given are still answered, and then the stream returns
+// that error.
 template <class Request>
 using Source = std::function<absl::StatusOr<bool>(Request&)>;
 
-// Takes a stream's next reply, on the caller's thread. An error cancels the call.
+// Takes a stream's next reply, on the caller's thread. An error cancels the stream.
 template <class Response>
 using Sink = std::function<absl::Status(const Response&)>;
 
-// Thread-safe. Copies share one connection, which is made at the first call.
+class Operation;
+class Servers;
+
+// Thread-safe. Copies share their connections.
 class Client {
  public:
   explicit Client(const Options& options = {});
+
+  // Copies whose operations have this timeout, or end with CANCELLED at this request to stop.
+  Client WithTimeout(double seconds) const;
+  Client WithStop(std::stop_token stop) const;
 
   absl::StatusOr<v1::GetInfoResponse> GetInfo() const;
 
@@ -49,21 +64,28 @@ class Client {
   absl::StatusOr<v1::ScanResponse> Scan(const v1::ScanRequest& request) const;
   absl::StatusOr<v1::BigintResponse> Bigint(const v1::BigintRequest& request) const;
 
+  // Several requests are out at once, over all servers. The sink gets each row once and in order,
+  // whichever server is lost. Requests of about 2 MiB suit best.
   absl::Status PriceStream(const Source<v1::PriceRequest>& source,
                            const Sink<v1::PriceResponse>& sink) const;
   absl::Status ImpliedVolStream(const Source<v1::ImpliedVolRequest>& source,
                                 const Sink<v1::ImpliedVolResponse>& sink) const;
-  // The sink gets the estimate so far, and last the whole run's.
-  absl::Status PiStream(const v1::PiRequest& request, const Sink<v1::PiResponse>& sink) const;
-  absl::Status ScanStream(const Source<v1::ScanRequest>& source,
-                          const Sink<v1::ScanResponse>& sink) const;
-  // Requests and replies may have any size: long integers travel in parts.
+  // The same. Requests and replies may have any size: long integers travel in parts.
   absl::Status BigintStream(const Source<v1::BigintRequest>& source,
                             const Sink<v1::BigintResponse>& sink) const;
+  // The sink gets the estimate so far, and last the whole run's. A long run with no target is
+  // shared among the servers.
+  absl::Status PiStream(const v1::PiRequest& request, const Sink<v1::PiResponse>& sink) const;
+  // On one server at a time. Another takes over from the last request that was answered in full.
+  absl::Status ScanStream(const Source<v1::ScanRequest>& source,
+                          const Sink<v1::ScanResponse>& sink) const;
 
  private:
-  class Connection;
-  std::shared_ptr<const Connection> connection_;
+  Operation Begin() const;
+
+  std::shared_ptr<Servers> servers_;
+  std::optional<double> timeout_seconds_;
+  std::stop_token stop_;
 };
 
 // The facts that the server sent with an error; all empty if it sent none.

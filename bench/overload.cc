@@ -1,0 +1,150 @@
+// A real server at its capacity, past it, and at ten times the usual size.
+#include <algorithm>
+#include <future>
+
+#include "absl/strings/str_format.h"
+#include "bench/harness.h"
+#include "client/load/load.h"
+#include "gpu/core/clock.h"
+#include "gpu/pi/job.h"
+#include "tests/reference/pricing.h"
+#include "tests/support/requests.h"
+#include "tests/support/running_server.h"
+
+namespace warpcalc::bench {
+namespace {
+
+using testing::RunningServer;
+
+constexpr const char* kResident = "process_resident_memory_bytes";
+
+load::Outcome Drive(const RunningServer& server, load::Plan plan) {
+  plan.options.address = server.address();
+  const absl::StatusOr<load::Outcome> outcome = load::Run(plan);
+  Require(outcome.ok() && outcome->first_failure.ok(),
+          (outcome.ok() ? outcome->first_failure : outcome.status()).ToString());
+  return *outcome;
+}
+
+double Goodput(const load::Outcome& outcome) {
+  return static_cast<double>(outcome.total.right.count()) / outcome.seconds;
+}
+
+// Runs the plan, and gives the most resident memory that the server gained meanwhile.
+std::pair<load::Outcome, double> DriveAndWatch(const RunningServer& server,
+                                               const load::Plan& plan) {
+  const double idle = server.Metric(kResident);
+  double peak = idle;
+  auto outcome = std::async(std::launch::async, [&] { return Drive(server, plan); });
+  while (outcome.wait_for(std::chrono::milliseconds(10)) != std::future_status::ready)
+    peak = std::max(peak, server.Metric(kResident));
+  return {outcome.get(), peak - idle};
+}
+
+// Calls of tens of milliseconds, with a deadline of one second.
+Result GoodputAtTwice(Harness& /*harness*/) {
+  const RunningServer server({"--device", "cuda"});
+  Result worst{1e9, "ratio", ""};
+  for (const auto& [mix, size] : {std::pair("pi", 10'000'000U), std::pair("bigint", 20'000U)}) {
+    load::Plan plan{.mix = mix, .size = size, .concurrency = 16, .seconds = 2};
+    const double peak = Goodput(Drive(server, plan));
+    plan.options.timeout_seconds = 1;
+    plan.concurrency = 256;
+    plan.seconds = 4;
+    plan.rate = 2 * peak;
+    const load::Outcome twice = Drive(server, plan);
+    worst.value = std::min(worst.value, Goodput(twice) / peak);
+    absl::StrAppendFormat(&worst.note, "%s %.0f of %.0f/s, refusals in %.1f ms; ", mix,
+                          Goodput(twice), peak, 1e3 * twice.total.refused.Quantile(0.5));
+  }
+  return worst;
+}
+
+// The share of --host-memory that it takes.
+Result MemoryAtTenTimes(Harness& /*harness*/) {
+  Result worst{0, "ratio", ""};
+  for (const auto& [mix, size] : {std::pair("scan", 500'000U), std::pair("bigint", 20'000U)}) {
+    const RunningServer server({"--device", "cuda", "--host-memory", "512MiB"});
+    const load::Plan usual{.mix = mix, .size = size, .concurrency = 4, .seconds = 0.5};
+    const double idle = server.Metric(kResident);
+    const double before = Goodput(Drive(server, usual));
+    const double warm = server.Metric(kResident);
+    const auto [flood, growth] = DriveAndWatch(
+        server, {.mix = mix, .size = size, .concurrency = 256, .rate = 10 * before, .seconds = 3});
+    std::this_thread::sleep_for(std::chrono::seconds(1));
+    worst.value = std::max(worst.value, (warm + growth - idle) / (512 * kMiB));
+    absl::StrAppendFormat(&worst.note, "%s %.0f/s before, %.0f during, %.0f a second after; ", mix,
+                          before, Goodput(flood), Goodput(Drive(server, usual)));
+  }
+  return worst;
+}
+
+// The worst workload's time, over ten times its time at a tenth of the size.
+Result TenTimesTheSize(Harness& /*harness*/) {
+  Result worst{0, "ratio", ""};
+  for (const auto& [mix, size] : std::map<std::string, uint64_t>{{"price", 100'000},
+                                                                 {"implied-vol", 100'000},
+                                                                 {"pi", 10'000'000},
+                                                                 {"scan", 400'000},
+                                                                 {"bigint", 20'000}}) {
+    std::vector<std::pair<load::Outcome, double>> runs;
+    for (const uint64_t times : {1, 10}) {
+      runs.push_back(DriveAndWatch(
+          RunningServer({"--device", "cuda"}),
+          {.mix = mix, .size = times * size, .concurrency = 1, .seconds = 60, .calls = 5}));
+    }
+    const double ratio =
+        runs[1].first.total.right.Quantile(0.5) / runs[0].first.total.right.Quantile(0.5);
+    worst.value = std::max(worst.value, ratio / 10);
+    absl::StrAppendFormat(&worst.note, "%s %.1fx, %.0f to %.0f MiB; ", mix, ratio,
+                          runs[0].second / kMiB, runs[1].second / kMiB);
+  }
+  return worst;
+}
+
+// Through a server, over the same work's kernels alone; the worst of three workloads.
+Result LoneJob(Harness& harness) {
+  const RunningServer server({"--device", "cuda"});
+  const client::Client client({server.address()});
+  Result worst{1e9, "ratio", ""};
+  const auto compare = [&](const char* name, double kernel_rate, double units, auto run) {
+    Require(run().ok(), name);
+    const double start = Now();
+    Require(run().ok(), name);
+    const double ratio = units / (Now() - start) / kernel_rate;
+    worst.value = std::min(worst.value, ratio);
+    absl::StrAppendFormat(&worst.note, "%s %.2f; ", name, ratio);
+  };
+  const auto rate_of = [&](const std::vector<Benchmark>& all, const std::string& name) {
+    return std::ranges::find(all, name, &Benchmark::name)->run(harness).value;
+  };
+  const auto ignore = [](const auto&) { return absl::OkStatus(); };
+
+  constexpr uint64_t kSamples = uint64_t{1} << 36;
+  pi::HitCount count({1, 0, kSamples - 1});
+  v1::PiRequest run;
+  run.set_samples(16 * kSamples);
+  compare("pi", kSamples / harness.Measure({&count}, [] {}), 16 * kSamples,
+          [&] { return client.PiStream(run, ignore); });
+
+  const std::vector powers(32, testing::BigintRowsOf(v1::BIGINT_OP_MODEXP, 4'000, 512));
+  compare("modexp_4096", rate_of(BigintBenchmarks(), "modexp_4096"), 32 * 4'000,
+          [&] { return client.BigintStream(testing::Each(powers), ignore); });
+
+  std::vector trees(256, testing::PriceRequestOf(reference::OrdinaryBook(32'768, true, 1)));
+  for (v1::PriceRequest& request : trees) request.set_method(v1::PRICING_METHOD_CRR);
+  compare("crr_american", rate_of(PricingBenchmarks(), "price_crr_american"), 256 * 32'768,
+          [&] { return client.PriceStream(testing::Each(trees), ignore); });
+  return worst;
+}
+
+}  // namespace
+
+std::vector<Benchmark> OverloadBenchmarks() {
+  return {{"lone_job_vs_kernel", LoneJob, /*needs_gpu=*/true},
+          {"goodput_at_twice_capacity", GoodputAtTwice, /*needs_gpu=*/true},
+          {"memory_at_ten_times_capacity", MemoryAtTenTimes, /*needs_gpu=*/true},
+          {"time_at_ten_times_the_size", TenTimesTheSize, /*needs_gpu=*/true}};
+}
+
+}  // namespace warpcalc::bench

@@ -1,0 +1,107 @@
+// The workloads on spans of any length, which these cut into messages. A column has one value for
+// each row, or one for all. Units and ranges are those of proto/warpcalc/v1.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "warpcalc/client.h"
+
+namespace warpcalc::client {
+
+struct Dividend {
+  double years = 0;
+  double amount = 0;
+};
+
+struct Book {
+  std::span<const v1::OptionStyle> style;
+  std::span<const v1::OptionType> type;
+  std::span<const double> spot;
+  std::span<const double> strike;
+  std::span<const double> rate;
+  std::span<const double> dividend_yield;  // may be empty
+  std::span<const double> expiry_years;
+  std::span<const std::vector<Dividend>> dividends;  // may be empty
+};
+
+struct PriceSettings {
+  v1::PricingMethod method = v1::PRICING_METHOD_UNSPECIFIED;
+  std::optional<uint32_t> steps;
+  bool greeks = false;
+};
+
+// A row whose status is not OK has NaN. The Greeks are empty unless asked for.
+struct Prices {
+  std::vector<double> price, delta, gamma, theta, vega, rho;
+  std::vector<v1::PriceStatus> status;
+  std::vector<v1::PricingMethod> method;
+  v1::Usage usage;  // the times are summed over replies that overlap
+};
+
+absl::StatusOr<Prices> Price(const Client& client, const Book& book,
+                             std::span<const double> volatility,
+                             const PriceSettings& settings = {});
+
+struct Volatilities {
+  std::vector<double> implied_volatility;
+  std::vector<v1::PriceStatus> status;
+  v1::Usage usage;
+};
+
+absl::StatusOr<Volatilities> ImpliedVol(const Client& client, const Book& book,
+                                        std::span<const double> price);
+
+// Takes as long as it needs, where Client::Pi is subject to the server's limit on work.
+absl::StatusOr<v1::PiResponse> Pi(const Client& client, const v1::PiRequest& request);
+
+template <class Item, class Result = Item>
+struct ScanSettings {
+  v1::ScanOp op = v1::SCAN_OP_SUM;
+  bool exclusive = false;
+  bool reverse = false;
+  bool wrap = false;
+  uint64_t row_length = 0;
+  std::optional<Result> initial;
+  std::span<const Item> coefficients;    // a column, for SCAN_OP_LINEAR
+  std::span<const uint64_t> boundaries;  // where segments start, in rising order
+};
+
+// Item is a 32-bit or 64-bit integer or float. Result is the same, or its 64-bit form.
+template <class Item, class Result = Item>
+absl::StatusOr<std::vector<Result>> Scan(
+    const Client& client, std::type_identity_t<std::span<const Item>> items,
+    const std::type_identity_t<ScanSettings<Item, Result>>& settings = {});
+
+struct Integer {
+  std::string magnitude;  // little-endian
+  bool negative = false;
+
+  bool operator==(const Integer&) const = default;
+};
+
+// T is Integer, or a std::string with a decimal or 0x numeral.
+template <class T>
+struct Operands {
+  std::span<const v1::BigintOp> op;  // empty for a fold
+  std::span<const T> a, b, m;        // may be empty where no row needs them
+  bool floor = false;
+  v1::BigintFold fold = v1::BIGINT_FOLD_UNSPECIFIED;
+  bool hex = false;  // for numerals: results in hex instead of decimal
+};
+
+template <class T>
+struct Answers {
+  std::vector<T> result;
+  std::vector<T> remainder;  // empty if no row divides
+  std::vector<v1::BigintStatus> status;
+  v1::Usage usage;
+};
+
+template <class T>
+absl::StatusOr<Answers<T>> Bigint(const Client& client, const Operands<T>& operands);
+
+}  // namespace warpcalc::client

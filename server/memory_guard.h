@@ -1,0 +1,51 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+#include "server/call.h"
+
+namespace warpcalc::server {
+
+// Admission cannot count a message that is still arriving, because gRPC does not tell its size.
+// This watches the process's real memory instead. Near the budget it refuses calls that are
+// receiving: the newest first, of the clients that have most. Thread-safe.
+class MemoryGuard {
+ public:
+  struct Probe {
+    std::function<uint64_t()> resident_bytes;
+    std::function<void()> release_freed;  // gives the allocator's spare memory back
+  };
+  using Entry = std::list<std::shared_ptr<Call>>::iterator;
+
+  // The budget is above what the process holds when idle, as it is now.
+  MemoryGuard(uint64_t budget, Probe probe);
+
+  // For a moment after it has shed calls, a client may have only as many receiving as were left.
+  // Refusing the rest at once saves reading them.
+  bool HasRoomFor(ClientId client);
+  Entry Add(std::shared_ptr<Call> call);
+  void Remove(Entry entry);
+
+ private:
+  void Watch(const std::stop_token& stop, uint64_t idle_bytes);
+  void ShedSome();
+
+  const uint64_t threshold_;
+  const Probe probe_;
+
+  std::mutex mutex_;  // guards the members down to wake_
+  std::list<std::shared_ptr<Call>> calls_;
+  bool added_ = false;  // since the watcher last looked
+  bool parked_ = false;
+  size_t most_receiving_ = 0;
+  std::atomic<double> last_shed_ = -std::numeric_limits<double>::infinity();
+  std::condition_variable_any wake_;
+  std::jthread watcher_;  // last, so that it is joined first
+};
+
+}  // namespace warpcalc::server

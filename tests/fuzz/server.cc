@@ -1,0 +1,74 @@
+// What the server parses beside its messages.
+#include <gmpxx.h>
+
+#include <iostream>
+
+#include "absl/strings/str_split.h"
+#include "gpu/bigint/text.h"
+#include "gpu/core/sizes.h"
+#include "server/access.h"
+#include "server/container.h"
+#include "tests/fuzz/targets.h"
+#include "tests/support/process.h"
+
+namespace warpcalc::fuzz {
+namespace {
+
+bool Numeral(const std::string& text) {
+  const std::optional<bigint::Numeral> numeral = bigint::ReadNumeral(text);
+  if (!numeral) return false;
+  std::vector<std::byte> bytes;
+  bigint::AppendMagnitude(*numeral, bytes);
+  mpz_class value;
+  mpz_import(value.get_mpz_t(), bytes.size(), -1, 1, 0, 0, bytes.data());
+  Expect(value == mpz_class("0" + std::string(numeral->digits), numeral->base),
+         "GMP reads the same");
+  const uint64_t bits = value == 0 ? 0 : mpz_sizeinbase(value.get_mpz_t(), 2);
+  Expect(numeral->LeastBits() <= bits && bits <= numeral->MostBits(), "its bounds hold");
+  return true;
+}
+
+bool Tokens(const std::string& text) {
+  static const testing::TemporaryFolder folder;
+  const auto access = server::Access::Load({.token_file = folder.Write("tokens", text)});
+  if (!access.ok()) return false;
+  Expect(!access->NameOf({.authorization = "Bearer " + text}).ok(), "the file is no token");
+  Expect(!access->NameOf({.authorization = "Bearer "}).ok(), "nothing is no token");
+  return true;
+}
+
+bool ControlGroups(const std::string& text) {
+  static const testing::TemporaryFolder folder;
+  std::filesystem::create_directories(folder.Path("proc/self"));
+  folder.Write("proc/self/cgroup", text);
+  return server::ContainerMemoryLimit(folder.Path("")) == kTooLarge;
+}
+
+bool Flags(const std::string& text) {
+  const std::vector<std::string> words = absl::StrSplit(text, ' ');
+  std::vector<const char*> arguments = {"warpcalcd"};
+  for (const std::string& word : words) arguments.push_back(word.c_str());
+  for (std::ostream* out : {&std::cout, &std::cerr}) out->setstate(std::ios::failbit);
+  const auto parsed =
+      server::ParseCommandLine(static_cast<int>(arguments.size()), arguments.data());
+  for (std::ostream* out : {&std::cout, &std::cerr}) out->clear();
+  const auto* config = std::get_if<server::Config>(&parsed);
+  Expect(config == nullptr ||
+             (config->host_memory.value_or(kGiB) >= 64 * kMiB && config->drain_seconds >= 0),
+         "settings are in range");
+  return config != nullptr;
+}
+
+}  // namespace
+
+std::vector<Target> ServerTargets() {
+  return {{"numeral", Numeral, {"-000123456789012345678901234567890", "+0xAbc"}},
+
+          {"token_file", Tokens, {"# clients\ndesk 0123456789abcdef\r\n"}},
+          {"control_groups", ControlGroups, {"0::/a/b\n4:memory:/c\n"}},
+          {"server_flags",
+           Flags,
+           {"--listen [::1]:5 --host-memory 2GiB --device cuda:1 --drain-seconds 2"}}};
+}
+
+}  // namespace warpcalc::fuzz
