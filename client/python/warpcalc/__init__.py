@@ -1,0 +1,41 @@
+"""Option pricing, pi, prefix scans and big integers on a warpcalcd server.
+
+`Client` blocks, and `AsyncClient` has the same methods for asyncio.
+"""
+
+from ._async_client import AsyncClient
+from ._client import Client
+from ._errors import (
+    DeadlineExceeded,
+    Error,
+    InvalidArgument,
+    OutOfRange,
+    ResourceExhausted,
+    RowError,
+    Unauthenticated,
+    Unavailable,
+)
+from ._results import ImpliedVols, Info, Integers, PiEstimate, Prices, Usage
+from ._scan import ScanState
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "AsyncClient",
+    "Client",
+    "DeadlineExceeded",
+    "Error",
+    "ImpliedVols",
+    "Info",
+    "Integers",
+    "InvalidArgument",
+    "OutOfRange",
+    "PiEstimate",
+    "Prices",
+    "ResourceExhausted",
+    "RowError",
+    "ScanState",
+    "Unauthenticated",
+    "Unavailable",
+    "Usage",
+]

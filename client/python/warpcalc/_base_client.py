@@ -1,0 +1,104 @@
+"""What the two clients share besides their methods: settings, connections and usage."""
+
+import threading
+import weakref
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from ._fleet import Fleet
+from ._operation import Operation
+from ._progress import Meter, Progress
+from ._results import Usage
+from ._schema import Message
+from ._scope import GIVEN_SCOPE, Scope
+from ._settings import File, Settings, addresses_of, read_pem
+
+
+class BaseClient:
+    def __init__(
+        self,
+        server: str | Sequence[str] | None = None,
+        *,
+        timeout: float | None = None,
+        tls: bool = False,
+        tls_ca: File | None = None,
+        tls_cert: File | None = None,
+        tls_key: File | None = None,
+        token: str | None = None,
+        parallel: int | None = None,
+    ) -> None:
+        """Connects at the first call.
+
+        Args:
+            server: HOST:PORT, or several in a list or with commas. By default
+                WARPCALC_SERVER, or else 127.0.0.1:50051.
+            timeout: Seconds for each operation, retries included. A method's own
+                `timeout` overrides it.
+            tls: Use TLS with the system's authorities. Any of the files implies TLS.
+            tls_ca: A PEM file of other authorities.
+            tls_cert: The client's own certificate, for mutual TLS.
+            tls_key: Its private key.
+            token: A bearer token.
+            parallel: Calls in flight for one operation; 4 for each address, and at
+                least 8.
+        """
+        addresses = addresses_of(server)
+        ca = read_pem("tls_ca", tls_ca)
+        cert = read_pem("tls_cert", tls_cert)
+        self.__setstate__(
+            Settings(
+                addresses=addresses,
+                timeout=timeout,
+                parallel=max(8, 4 * len(addresses)) if parallel is None else parallel,
+                tls=bool(tls or ca or cert),
+                ca=ca,
+                cert=cert,
+                key=read_pem("tls_key", tls_key),
+                token=token,
+            )
+        )
+
+    def __getstate__(self) -> Settings:
+        return self._fleet.settings
+
+    def __setstate__(self, settings: Settings) -> None:
+        self._fleet: Fleet = Fleet(settings)
+        self._usage = Usage()
+        self._usage_lock = threading.Lock()
+        weakref.finalize(self, self._fleet.close)
+
+    def __repr__(self) -> str:
+        settings = self._fleet.settings
+        tls = ", tls=True" if settings.tls else ""
+        return f"{type(self).__name__}({','.join(settings.addresses)!r}{tls})"
+
+    @property
+    def usage(self) -> Usage:
+        """Which devices have computed this client's results, and what that took."""
+        return self._usage
+
+    def _count_usage(self, reply: Message) -> None:
+        with self._usage_lock:
+            total = self._usage
+            self._usage = Usage(
+                total.devices | {reply.device},
+                total.queue_seconds + reply.queue_seconds,
+                total.kernel_seconds + reply.kernel_seconds,
+                max(total.peak_device_bytes, reply.peak_device_bytes),
+            )
+
+    def _timeout(self, given: float | None) -> float | None:
+        return self._fleet.settings.timeout if given is None else given
+
+    @contextmanager
+    def _operation(
+        self, timeout: float | None = None, progress: Progress = False
+    ) -> Iterator[Operation]:
+        scope = GIVEN_SCOPE.get() or Scope()
+        meter = Meter(progress)
+        try:
+            yield Operation(
+                self._fleet, scope, self._timeout(timeout), meter, self._count_usage
+            )
+        finally:
+            meter.close()

@@ -1,0 +1,349 @@
+"""The blocking client, whose methods are the package's manual."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, overload
+
+from numpy.typing import ArrayLike, NDArray
+
+from . import _bigint, _info, _pi, _pricing, _scan
+from ._base_client import BaseClient
+from ._keywords import (
+    CallKeywords,
+    Dividends,
+    Form,
+    ImpliedVolKeywords,
+    Ints,
+    Method,
+    PriceKeywords,
+    ScanKeywords,
+    ScanOp,
+)
+from ._progress import Progress
+from ._results import ImpliedVols, Info, Integers, PiEstimate, Prices
+from ._scan import ScanState
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Client(BaseClient):
+    """A blocking client of one or several servers. Thread-safe, and can be pickled.
+
+    Every operation takes `timeout`, in seconds. All but `info` take `progress`: True
+    for a bar, or a function of (done, total), which any thread may call.
+    """
+
+    def close(self) -> None:
+        """Cancels the operations in progress and closes the connections."""
+        self._fleet.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def info(self, *, timeout: float | None = None) -> Info:
+        """Describes one of the servers: its release, device and limits."""
+        with self._operation(timeout) as operation:
+            return _info.info(operation)
+
+    @overload
+    def price(self, book: None = None, **keywords: Unpack[PriceKeywords]) -> Prices: ...
+    @overload
+    def price(
+        self, book: pd.DataFrame, **keywords: Unpack[PriceKeywords]
+    ) -> pd.DataFrame: ...
+    def price(
+        self,
+        book: pd.DataFrame | None = None,
+        *,
+        style: ArrayLike | None = None,
+        type: ArrayLike | None = None,
+        spot: ArrayLike | None = None,
+        strike: ArrayLike | None = None,
+        rate: ArrayLike | None = None,
+        dividend_yield: ArrayLike | None = None,
+        volatility: ArrayLike | None = None,
+        expiry_years: ArrayLike | None = None,
+        dividends: Dividends = None,
+        schedule: ArrayLike | None = None,
+        method: Method | None = None,
+        steps: int | None = None,
+        greeks: bool = False,
+        timeout: float | None = None,
+        progress: Progress = False,
+    ) -> Prices | pd.DataFrame:
+        """Prices options under Black-Scholes. The columns broadcast together.
+
+        A row that cannot be priced has NaN, and a status that says why.
+
+        Args:
+            book: A frame with the columns that are not given as arguments. The result
+                is then a frame with the same index.
+            style: "european" or "american".
+            type: "call" or "put", or "c" or "p".
+            spot: The underlying's price today.
+            strike: In the spot's currency.
+            rate: A year, continuously compounded; 0.05 is 5%.
+            dividend_yield: Like `rate`; 0 by default.
+            volatility: A year; 0.2 is 20%.
+            expiry_years: Years from today.
+            dividends: Cash dividends: (years, amount) pairs for all rows, a mapping
+                from keys to such lists, or a column of text such as "0.25:1;0.75:1".
+            schedule: Each row's key in `dividends`.
+            method: "auto", which is the default unless `steps` implies "crr".
+            steps: A tree's steps; 2,048 by default.
+            greeks: Whether to return delta, gamma, theta, vega and rho too.
+        """
+        columns = {
+            "style": style,
+            "type": type,
+            "spot": spot,
+            "strike": strike,
+            "rate": rate,
+            "dividend_yield": dividend_yield,
+            "volatility": volatility,
+            "expiry_years": expiry_years,
+            "dividends": dividends,
+            "schedule": schedule,
+        }
+        with self._operation(timeout, progress) as operation:
+            options = _pricing.Book(book, columns)
+            prices = _pricing.price(operation, options, method, steps, greeks)
+        return prices if book is None else prices.to_frame()
+
+    @overload
+    def implied_vol(
+        self, book: None = None, **keywords: Unpack[ImpliedVolKeywords]
+    ) -> ImpliedVols: ...
+    @overload
+    def implied_vol(
+        self, book: pd.DataFrame, **keywords: Unpack[ImpliedVolKeywords]
+    ) -> pd.DataFrame: ...
+    def implied_vol(
+        self,
+        book: pd.DataFrame | None = None,
+        *,
+        style: ArrayLike | None = None,
+        type: ArrayLike | None = None,
+        spot: ArrayLike | None = None,
+        strike: ArrayLike | None = None,
+        rate: ArrayLike | None = None,
+        dividend_yield: ArrayLike | None = None,
+        price: ArrayLike | None = None,
+        expiry_years: ArrayLike | None = None,
+        dividends: Dividends = None,
+        schedule: ArrayLike | None = None,
+        timeout: float | None = None,
+        progress: Progress = False,
+    ) -> ImpliedVols | pd.DataFrame:
+        """Finds the volatilities that give quoted prices.
+
+        The arguments are those of `price`, with the quote in place of `volatility`.
+        """
+        columns = {
+            "style": style,
+            "type": type,
+            "spot": spot,
+            "strike": strike,
+            "rate": rate,
+            "dividend_yield": dividend_yield,
+            "price": price,
+            "expiry_years": expiry_years,
+            "dividends": dividends,
+            "schedule": schedule,
+        }
+        with self._operation(timeout, progress) as operation:
+            vols = _pricing.implied_vol(operation, _pricing.Book(book, columns))
+        return vols if book is None else vols.to_frame()
+
+    def pi(
+        self,
+        samples: float | None = None,
+        *,
+        seed: int | None = None,
+        first_sample: int | None = None,
+        method: Literal["plain", "sobol"] | None = None,
+        target_error: float | None = None,
+        resume: PiEstimate | None = None,
+        timeout: float | None = None,
+        progress: Progress = False,
+    ) -> PiEstimate:
+        """Estimates pi from random points. The result depends on the arguments alone.
+
+        Args:
+            samples: How many, which may be written as 1e9. With a target, the most.
+            seed: Of 64 bits; drawn afresh by default.
+            first_sample: Where the range of samples starts; 0 by default.
+            method: "plain", the default, or "sobol".
+            target_error: Stop once the 95% interval's half-width is at most this.
+            resume: An earlier run to go on from. `samples` includes its own.
+        """
+        with self._operation(timeout, progress) as operation:
+            return _pi.pi(
+                operation, samples, seed, first_sample, method, target_error, resume
+            )
+
+    @overload
+    def scan(
+        self, items: pd.DataFrame, op: ScanOp = "sum", **keywords: Unpack[ScanKeywords]
+    ) -> pd.DataFrame: ...
+    @overload
+    def scan(
+        self,
+        items: pd.Series[Any],
+        op: ScanOp = "sum",
+        **keywords: Unpack[ScanKeywords],
+    ) -> pd.Series[Any]: ...
+    @overload
+    def scan(
+        self, items: ArrayLike, op: ScanOp = "sum", **keywords: Unpack[ScanKeywords]
+    ) -> NDArray[Any]: ...
+    def scan(
+        self,
+        items: ArrayLike | pd.DataFrame,
+        op: ScanOp = "sum",
+        *,
+        axis: int | None = None,
+        exclusive: bool = False,
+        reverse: bool = False,
+        initial: float | None = None,
+        widen: bool = False,
+        wrap: bool = False,
+        coefficients: ArrayLike | None = None,
+        row_length: int | None = None,
+        boundaries: ArrayLike | None = None,
+        state: ScanState | None = None,
+        timeout: float | None = None,
+        progress: Progress = False,
+    ) -> Any:
+        """Running totals, with the shape of `items`, and its labels if it has any.
+
+        Args:
+            items: Integers or floats. Booleans and short integers become 64-bit.
+            op: "linear" is x[i] = coefficients[i] * x[i-1] + items[i].
+            axis: Required for an array with several. For a frame, 0 by default.
+            exclusive: Each result leaves its own item out.
+            reverse: From the last item to the first.
+            initial: The value that each line or segment starts from.
+            widen: 64-bit results for 32-bit items.
+            wrap: Integers wrap, where otherwise OutOfRange is raised.
+            coefficients: For "linear"; they broadcast to the items.
+            row_length: Scan so many items at a time afresh, in a 1-D array.
+            boundaries: Or cut it into segments before these indices, as numpy.split.
+            state: Go on after the earlier scans that were given this state.
+        """
+        with self._operation(timeout, progress) as operation:
+            return _scan.scan(
+                operation,
+                items,
+                op,
+                axis=axis,
+                exclusive=exclusive,
+                reverse=reverse,
+                initial=initial,
+                widen=widen,
+                wrap=wrap,
+                coefficients=coefficients,
+                row_length=row_length,
+                boundaries=boundaries,
+                state=state,
+            )
+
+    def bigint(
+        self,
+        op: ArrayLike,
+        a: Ints,
+        b: Ints = None,
+        m: Ints = None,
+        *,
+        floor: bool = True,
+        form: Form = "int",
+        timeout: float | None = None,
+        progress: Progress = False,
+    ) -> Integers:
+        """Any mix of big-integer operations. A failed row has None and a status.
+
+        The methods named after the operations return plain values instead, and raise
+        RowError for a failed row. Nothing runs in constant time.
+
+        Args:
+            op: "add", "sub", "mul", "divmod", "modmul", "modexp", "modinv", "gcd" or
+                "isprime", or one of those for each row.
+            a: Integers, or decimal or 0x numerals. All columns broadcast together.
+            b: Like `a`, with None where a row needs none.
+            m: The modulus, likewise.
+            floor: Quotients round down, as Python's do; otherwise towards zero.
+            form: "decimal" or "hex" gives results as text.
+        """
+        with self._operation(timeout, progress) as operation:
+            return _bigint.rows(operation, op, a, b, m, floor, form)
+
+    def add(self, a: Ints, b: Ints, **keywords: Unpack[CallKeywords]) -> Ints:
+        """a + b."""
+        return _bigint.plain(self.bigint("add", a, b, **keywords))
+
+    def sub(self, a: Ints, b: Ints, **keywords: Unpack[CallKeywords]) -> Ints:
+        """a - b."""
+        return _bigint.plain(self.bigint("sub", a, b, **keywords))
+
+    def mul(self, a: Ints, b: Ints, **keywords: Unpack[CallKeywords]) -> Ints:
+        """a * b."""
+        return _bigint.plain(self.bigint("mul", a, b, **keywords))
+
+    def divmod(
+        self, a: Ints, b: Ints, **keywords: Unpack[CallKeywords]
+    ) -> tuple[Ints, Ints]:
+        """a // b and a % b."""
+        integers = self.bigint("divmod", a, b, **keywords)
+        return _bigint.plain(integers), _bigint.plain(integers, "remainder")
+
+    def modmul(
+        self, a: Ints, b: Ints, m: Ints, **keywords: Unpack[CallKeywords]
+    ) -> Ints:
+        """a * b % m."""
+        return _bigint.plain(self.bigint("modmul", a, b, m, **keywords))
+
+    def modexp(
+        self, a: Ints, b: Ints, m: Ints, **keywords: Unpack[CallKeywords]
+    ) -> Ints:
+        """pow(a, b, m)."""
+        return _bigint.plain(self.bigint("modexp", a, b, m, **keywords))
+
+    def modinv(self, a: Ints, m: Ints, **keywords: Unpack[CallKeywords]) -> Ints:
+        """pow(a, -1, m)."""
+        return _bigint.plain(self.bigint("modinv", a, None, m, **keywords))
+
+    def gcd(self, a: Ints, b: Ints, **keywords: Unpack[CallKeywords]) -> Ints:
+        """math.gcd(a, b)."""
+        return _bigint.plain(self.bigint("gcd", a, b, **keywords))
+
+    def isprime(self, a: Ints, **keywords: Unpack[CallKeywords]) -> Any:
+        """Whether `a` passes the Baillie-PSW test, as no known composite does."""
+        return _bigint.plain(self.bigint("isprime", a, **keywords), dtype=bool)
+
+    def sum(
+        self,
+        a: Ints,
+        m: Ints = None,
+        *,
+        form: Form = "int",
+        **keywords: Unpack[CallKeywords],
+    ) -> Ints:
+        """The sum of all of `a`, modulo `m` if that is given."""
+        with self._operation(**keywords) as operation:
+            return _bigint.fold(operation, "sum", a, m, form)
+
+    def product(
+        self,
+        a: Ints,
+        m: Ints = None,
+        *,
+        form: Form = "int",
+        **keywords: Unpack[CallKeywords],
+    ) -> Ints:
+        """The product of all of `a`, modulo `m` if that is given."""
+        with self._operation(**keywords) as operation:
+            return _bigint.fold(operation, "product", a, m, form)

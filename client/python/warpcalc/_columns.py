@@ -1,0 +1,123 @@
+"""Turns what callers pass into arrays, and cuts those into stretches."""
+
+import operator
+import sys
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._errors import InvalidArgument, invalid
+
+Array: TypeAlias = NDArray[Any]
+Shape: TypeAlias = tuple[int, ...]
+
+
+def is_pandas(value: object, kind: str) -> bool:
+    """Whether it is a "Series" or a "DataFrame", without importing pandas."""
+    return isinstance(value, getattr(sys.modules.get("pandas"), kind, ()))
+
+
+def shared_index(columns: Mapping[str, Any], index: Any = None) -> Any:
+    """The index of the Series among the columns. Rows pair up by position alone."""
+    for name, column in columns.items():
+        if not is_pandas(column, "Series"):
+            continue
+        if index is None:
+            index = column.index
+        elif not column.index.equals(index):
+            raise invalid(name, "another index", "that of the other columns")
+    return index
+
+
+def shared_shape(arrays: Mapping[str, Array]) -> Shape:
+    try:
+        return np.broadcast_shapes(*(array.shape for array in arrays.values()))
+    except ValueError:
+        shapes = ", ".join(f"{k} {v.shape}" for k, v in arrays.items() if v.ndim > 0)
+        raise InvalidArgument(f"these shapes do not broadcast: {shapes}") from None
+
+
+def stretch(array: Array, rows: range) -> Array:
+    """Some of an array's items in flat order, never copying the others."""
+    if array.ndim == 1 or array.flags.c_contiguous:
+        return array.reshape(-1)[rows.start : rows.stop]
+    return array.flat[rows.start : rows.stop]
+
+
+def column(array: Array, shape: Shape, rows: range) -> Array:
+    """A stretch of the broadcast array, or the one value that all rows have."""
+    if array.size == 1:
+        return array.reshape(1)
+    return stretch(np.broadcast_to(array, shape), rows)
+
+
+def cut(count: int, size: int, start: int = 0) -> Iterator[range]:
+    for first in range(start, count, size):
+        yield range(first, min(first + size, count))
+
+
+def reals(name: str, values: Any) -> Array:
+    """Real numbers in any layout, with NaN for those that are missing or masked."""
+    if is_pandas(values, "Series") and values.dtype.kind in "fiuO":
+        values = values.to_numpy(na_value=np.nan) if values.hasnans else values
+    array = np.asarray(values)
+    if array.dtype.kind not in "fiuO":
+        raise invalid(name, f"values of type {array.dtype}", "real numbers")
+    if array.dtype.kind == "O":
+        try:
+            array = array.astype(np.float64)
+        except (TypeError, ValueError, OverflowError) as error:
+            raise invalid(name, f"other values ({error})", "real numbers") from None
+    if np.ma.is_masked(values):
+        return np.where(np.ma.getmaskarray(values), np.nan, array)
+    return array
+
+
+def whole_number(name: str, value: Any, least: int, most: int) -> int:
+    """An integer, which may be written as 1e9."""
+    try:
+        whole = isinstance(value, float) and value.is_integer()
+        number = int(value) if whole else operator.index(value)
+    except TypeError:
+        raise invalid(name, repr(value), "a whole number") from None
+    if not least <= number <= most:
+        raise invalid(name, str(number), f"{least} to {most}")
+    return number
+
+
+def choice(name: str, word: object, numbers: Mapping[str, int]) -> int:
+    """The number of a word, in any letter case."""
+    number = numbers.get(word.strip().lower()) if isinstance(word, str) else None
+    if number is None:
+        got = repr(str(word)) if isinstance(word, str) else repr(word)
+        raise invalid(name, got, "one of " + ", ".join(numbers))
+    return number
+
+
+def choices(name: str, words: Any, numbers: Mapping[str, int]) -> Array:
+    """The numbers of some words, a byte each."""
+    if is_pandas(words, "Series"):
+        places, spellings = distinct(words)
+        table = np.array([choice(name, word, numbers) for word in spellings], np.uint8)
+        return table.take(places)
+    # There are few spellings, so a pass for each beats sorting or hashing.
+    array = np.asarray(words)
+    result = np.zeros(array.shape, np.uint8)
+    while not result.all():
+        word = array.flat[int(result.argmin())]
+        result += np.uint8(choice(name, word, numbers)) * (array == word)
+    return result
+
+
+def distinct(values: Any) -> tuple[Array, list[Any]]:
+    """Each value's place among the distinct ones, and those."""
+    if is_pandas(values, "Series"):
+        places, uniques = values.factorize(use_na_sentinel=False)
+        return places, list(uniques)
+    array = np.asarray(values)
+    items = array.ravel().tolist()
+    place_of = {item: place for place, item in enumerate(dict.fromkeys(items))}
+    places = np.fromiter(map(place_of.__getitem__, items), np.intp, array.size)
+    return places.reshape(array.shape), list(place_of)

@@ -1,0 +1,121 @@
+"""A client's connections, and the choice of one for each call."""
+
+import itertools
+import math
+import threading
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import grpc
+
+from ._errors import Error
+from ._schema import SERVICE
+from ._settings import Settings
+
+CONNECT_SECONDS = 2.5
+_FEWEST_CONNECTIONS = 4  # one is read by one thread at a time, on either side
+
+_CHANNEL_OPTIONS = [
+    ("grpc.lb_policy_name", "round_robin"),
+    ("grpc.use_local_subchannel_pool", 1),
+    # gRPC's hidden retries have no limit, and can spin at a server's shutdown.
+    ("grpc.enable_retries", 0),
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 1000),
+    # Despite its name, this is the time allowed for a connection and its handshake.
+    ("grpc.min_reconnect_backoff_ms", int(1000 * CONNECT_SECONDS)),
+    ("grpc.dns_ares_query_timeout", int(1000 * CONNECT_SECONDS)),
+    ("grpc.dns_min_time_between_resolutions_ms", 2000),
+    # Notices a host that vanished. A stock server takes one ping in five minutes.
+    ("grpc.keepalive_time_ms", 310_000),
+]
+
+
+@dataclass
+class Connection:
+    address: str
+    channel: Any
+    calls: int = 0
+    last_turn: int = 0
+
+
+class Fleet:
+    """Thread-safe. Connects at the first call."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.metadata = (
+            [("authorization", f"Bearer {settings.token}")] if settings.token else []
+        )
+        self._lock = threading.Lock()  # guards all below, and each Connection
+        self._closed = False
+        self._connections: list[Connection] = []
+        self._greetings: list[object] = []
+        self._resting_until = dict.fromkeys(settings.addresses, 0.0)
+        self._turns = itertools.count(1)
+
+    @contextmanager
+    def connection(self, tried: Collection[str]) -> Iterator[Connection]:
+        """Lends the least busy connection to a server that is not among `tried`."""
+        with self._lock:
+            self.check_open()
+            if not self._connections:
+                self._connect()
+            now = time.monotonic()
+            best = min(
+                self._connections,
+                key=lambda one: (
+                    one.address in tried,
+                    self._resting_until[one.address] > now,
+                    one.calls,
+                    one.last_turn,
+                ),
+            )
+            best.calls += 1
+            best.last_turn = next(self._turns)
+        try:
+            yield best
+        finally:
+            with self._lock:
+                best.calls -= 1
+
+    def rest(self, address: str, seconds: float) -> None:
+        """Prefers the other servers for a while."""
+        with self._lock:
+            self._resting_until[address] = time.monotonic() + seconds
+
+    def check_open(self) -> None:
+        if self._closed:
+            raise Error("the client is closed") from None
+
+    def close(self) -> None:
+        """Cancels the calls in progress."""
+        with self._lock:
+            self._closed = True
+            connections, self._connections = self._connections, []
+        for connection in connections:
+            connection.channel.close()
+
+    def _connect(self) -> None:
+        addresses = self.settings.addresses
+        for address in addresses * math.ceil(_FEWEST_CONNECTIONS / len(addresses)):
+            self._connections.append(Connection(address, self._channel_to(address)))
+        if len(addresses) > 1:
+            # A call on each makes them connect at once, so that silent servers take
+            # one wait between them. A call that is dropped would be cancelled.
+            self._greetings = [
+                one.channel.unary_unary(SERVICE + "GetInfo").future(
+                    b"", timeout=CONNECT_SECONDS, metadata=self.metadata
+                )
+                for one in self._connections
+            ]
+
+    def _channel_to(self, address: str) -> Any:
+        settings = self.settings
+        if not settings.tls:
+            return grpc.insecure_channel(address, _CHANNEL_OPTIONS)
+        tls = grpc.ssl_channel_credentials(settings.ca, settings.key, settings.cert)
+        return grpc.secure_channel(address, tls, _CHANNEL_OPTIONS)

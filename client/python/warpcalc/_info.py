@@ -1,0 +1,27 @@
+"""A server's description of itself."""
+
+from ._operation import Operation
+from ._results import Info
+from ._schema import message
+
+
+class _Question:
+    method = "GetInfo"
+
+    def __init__(self) -> None:
+        self.reply = message("GetInfoResponse")
+
+    def requests(self) -> bytes:
+        return b""
+
+    def take(self, data: bytes) -> None:
+        self.reply.ParseFromString(data)
+
+
+def info(operation: Operation) -> Info:
+    question = _Question()
+    operation.run(question)
+    reply = question.reply
+    names = reply.limits.DESCRIPTOR.fields_by_name
+    limits = {name: getattr(reply.limits, name) for name in names}
+    return Info(reply.version, reply.device, reply.device_name, reply.workers, limits)

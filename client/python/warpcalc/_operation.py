@@ -1,0 +1,141 @@
+"""One use of a client: its deadline, and its calls with their threads and retries."""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from typing import Any, Protocol, TypeVar
+
+import grpc
+
+from ._errors import DeadlineExceeded, invalid
+from ._fleet import Connection, Fleet
+from ._progress import Meter
+from ._retry import Cause, Failure, Patience, failure_of
+from ._schema import SERVICE, Message
+from ._scope import Scope
+
+Piece = TypeVar("Piece")
+Result = TypeVar("Result")
+
+_REST_SECONDS = 1.0  # for a server that failed, while others work
+_LONGEST_TIMEOUT = 1e8  # gRPC's clock overflows not far beyond
+
+
+class Exchange(Protocol):
+    """A piece of work, which takes as many calls as it needs to get through."""
+
+    method: str
+
+    def requests(self) -> bytes | Iterator[bytes]:
+        """The next call's one message, or its several, which another thread reads."""
+
+    def take(self, reply: bytes) -> Message | None:
+        """Takes in a reply, and returns its Usage if it has one."""
+
+
+class Operation:
+    """Thread-safe."""
+
+    def __init__(
+        self,
+        fleet: Fleet,
+        scope: Scope,
+        timeout: float | None,
+        meter: Meter,
+        count_usage: Callable[[Message], None],
+    ) -> None:
+        if timeout is not None and math.isnan(timeout):
+            raise invalid("timeout", "nan", "seconds, or None")
+        self.meter = meter
+        self.parallel = fleet.settings.parallel
+        self._fleet = fleet
+        self._scope = scope
+        self._timeout = math.inf if timeout is None else timeout
+        self._count_usage = count_usage
+        self._under_way = False  # a server has been reached
+
+    def map(
+        self, work: Callable[[Piece], Result], pieces: Sequence[Piece]
+    ) -> list[Result]:
+        """Works on several pieces at once. The first failure cancels the rest."""
+        if len(pieces) <= 1:
+            return [work(piece) for piece in pieces]
+        threads = ThreadPoolExecutor(self.parallel, "warpcalc")
+        try:
+            futures = [threads.submit(work, piece) for piece in pieces]
+            for future in as_completed(futures):
+                future.result()
+        except BaseException:
+            self._scope.cancel()
+            raise
+        finally:
+            threads.shutdown(cancel_futures=True)
+        return [future.result() for future in futures]
+
+    def run(self, exchange: Exchange) -> None:
+        """Calls one server after another until a call succeeds."""
+        patience = Patience(self._fleet.settings.addresses)
+        failure = None
+        while self._seconds_left() > 0:
+            with self._fleet.connection(patience.tried) as connection:
+                try:
+                    return self._call(connection, exchange, patience)
+                except grpc.RpcError as error:
+                    latest = failure_of(error)
+            self._scope.check()
+            self._fleet.check_open()
+            if isinstance(latest.error, DeadlineExceeded):
+                break
+            failure = latest
+            if failure.cause is Cause.FINAL:
+                raise failure.error
+            self._under_way |= failure.cause is not Cause.UNREACHED
+            self._fleet.rest(connection.address, failure.delay or _REST_SECONDS)
+            pause = patience.pause_after(connection.address, failure, self._under_way)
+            self._scope.sleep(min(pause, self._seconds_left()))
+        raise self._too_late(failure)
+
+    def _call(
+        self, connection: Connection, exchange: Exchange, patience: Patience
+    ) -> None:
+        self._scope.check()
+        call = self._start(connection, exchange)
+        with self._scope.holding(call):
+            for reply in call:
+                self._under_way = True
+                patience.renew()
+                if (usage := exchange.take(reply)) is not None:
+                    self._count_usage(usage)
+
+    def _start(self, connection: Connection, exchange: Exchange) -> Any:
+        # On the wire every call is a stream. One message needs no thread to send it.
+        requests, channel = exchange.requests(), connection.channel
+        kind = (
+            channel.unary_stream
+            if isinstance(requests, bytes)
+            else channel.stream_stream
+        )
+        left = self._seconds_left()
+        try:
+            return kind(SERVICE + exchange.method)(
+                requests,
+                timeout=left if left < _LONGEST_TIMEOUT else None,
+                metadata=self._fleet.metadata,
+            )
+        except ValueError:
+            self._fleet.check_open()
+            raise
+
+    def _seconds_left(self) -> float:
+        return self._scope.started + self._timeout - time.monotonic()
+
+    def _too_late(self, failure: Failure | None) -> DeadlineExceeded:
+        where = ", ".join(self._fleet.settings.addresses)
+        text = f"{where} did not finish within the timeout of {self._timeout:g} s"
+        if failure is None:
+            return DeadlineExceeded(text)
+        last = failure.error
+        return DeadlineExceeded(
+            f"{text}; the last failure was: {last}", field=last.field, limit=last.limit
+        )

@@ -1,0 +1,165 @@
+"""What the operations return."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _schema
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Floats: TypeAlias = NDArray[np.float64]
+Codes: TypeAlias = NDArray[np.uint8]
+
+
+@dataclass(frozen=True)
+class Info:
+    """A server, with its limits by the names that errors use."""
+
+    version: str
+    device: str
+    device_name: str
+    workers: int
+    limits: Mapping[str, int]
+
+
+@dataclass(frozen=True)
+class Usage:
+    """The devices that computed a client's replies, and what those took in all.
+
+    The times are sums over replies, which may overlap.
+    """
+
+    devices: frozenset[str] = frozenset()
+    queue_seconds: float = 0.0
+    kernel_seconds: float = 0.0
+    peak_device_bytes: int = 0
+
+
+@dataclass(frozen=True)
+class PiEstimate:
+    """A run's estimate and 95% interval.
+
+    `stop` is "samples", "target_error" or "work_limit". Only "sobol" has replicates.
+    """
+
+    estimate: float
+    low: float
+    high: float
+    samples: int
+    hits: int
+    seed: int
+    first_sample: int
+    method: str
+    stop: str
+    replicate_hits: tuple[int, ...] = field(repr=False)
+
+
+def _known(codes: Codes, names: list[str]) -> Codes:
+    known: Codes = codes * (codes < len(names))
+    return known
+
+
+def _words(codes: Codes, enum: str) -> Any:
+    names = _schema.names(enum)
+    return np.array(names, object)[_known(codes, names)]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class _Rows:
+    """Columns with the inputs' broadcast shape, or scalars if all inputs were."""
+
+    _VALUES: ClassVar[tuple[str, ...]]
+    _DTYPE: ClassVar[type] = np.float64
+    _STATUS: ClassVar[str] = "PriceStatus"
+
+    _status: Codes = field(repr=False)
+    _index: Any = field(repr=False)
+
+    @cached_property
+    def status(self) -> Any:
+        """For each row "ok", or the reason that it has no result."""
+        return _words(self._status, self._STATUS)
+
+    @cached_property
+    def ok(self) -> NDArray[np.bool_]:
+        """Which rows have a result."""
+        ok: NDArray[np.bool_] = self._status == _schema.numbers(self._STATUS)["ok"]
+        return ok
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The rows in flat order, with the index of any Series among the inputs."""
+        import pandas as pd
+
+        index = self._index
+        if index is None or self._status.shape != (len(index),):
+            index = pd.RangeIndex(self._status.size)
+        columns: dict[str, Any] = {}
+        for name in self._VALUES:
+            if (values := getattr(self, name)) is not None or self._DTYPE is object:
+                flat: Any = np.asarray(values, self._DTYPE).reshape(-1)
+                columns[name] = pd.Series(flat, index, flat.dtype, copy=False)
+        for name, (codes, enum) in self._enums().items():
+            names = _schema.names(enum)
+            codes = _known(codes, names).reshape(-1)
+            columns[name] = pd.Categorical.from_codes(codes, pd.Index(names))
+        return pd.DataFrame(columns, index, copy=False)
+
+    def _enums(self) -> dict[str, tuple[Codes, str]]:
+        return {"status": (self._status, self._STATUS)}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Prices(_Rows):
+    """Prices, and the Greeks if they were asked for. A failed row has NaN.
+
+    `steps` is what a tree used, or 0.
+    """
+
+    _VALUES = ("price", "delta", "gamma", "theta", "vega", "rho")
+
+    price: Floats
+    delta: Floats | None = None
+    gamma: Floats | None = None
+    theta: Floats | None = None
+    vega: Floats | None = None
+    rho: Floats | None = None
+    steps: int
+    _method: Codes = field(repr=False)
+
+    @cached_property
+    def method(self) -> Any:
+        """What priced each row: a tree, "closed_form", "boundary" or "grid"."""
+        return _words(self._method, "PricingMethod")
+
+    def _enums(self) -> dict[str, tuple[Codes, str]]:
+        return super()._enums() | {"method": (self._method, "PricingMethod")}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ImpliedVols(_Rows):
+    """Implied volatilities. A failed row has NaN."""
+
+    _VALUES = ("implied_volatility",)
+
+    implied_volatility: Floats
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Integers(_Rows):
+    """Big integers, in arrays of objects. A failed row has None.
+
+    Only a division has a remainder.
+    """
+
+    _VALUES = ("result", "remainder")
+    _DTYPE = object
+    _STATUS = "BigintStatus"
+
+    result: Any
+    remainder: Any
