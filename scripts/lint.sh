@@ -14,6 +14,8 @@ mapfile -t typed < <(find "${folders[@]}" -name '*.py' -not -path '*tests/*')
 if [[ ${1:-} == --fix ]]; then
   clang-format -i "${native[@]}"
   buf format --write proto
+  buf build proto --as-file-descriptor-set --exclude-source-info --exclude-imports \
+    --output client/python/warpcalc/schema.binpb
   ((${#python[@]} == 0)) || ruff format "${python[@]}"
   exit
 fi

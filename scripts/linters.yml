@@ -10,3 +10,9 @@ dependencies:
   - shellcheck=0.11
   - ruff=0.16
   - mypy=2.3
+  # The types that mypy checks the Python sources against.
+  - numpy=2
+  - pandas-stubs=3.0
+  - types-protobuf=7
+  - types-tqdm=4
+  - matplotlib-base=3

@@ -1,7 +1,6 @@
 """What the two clients share besides their methods: settings, connections and usage."""
 
 import threading
-import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -65,7 +64,6 @@ class BaseClient:
         self._fleet: Fleet = Fleet(settings)
         self._usage = Usage()
         self._usage_lock = threading.Lock()
-        weakref.finalize(self, self._fleet.close)
 
     def __repr__(self) -> str:
         settings = self._fleet.settings

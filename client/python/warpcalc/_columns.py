@@ -58,11 +58,18 @@ def cut(count: int, size: int, start: int = 0) -> Iterator[range]:
         yield range(first, min(first + size, count))
 
 
+def array_of(name: str, values: Any) -> Array:
+    try:
+        return np.asarray(values)
+    except ValueError:
+        raise invalid(name, "rows of several lengths", "an array") from None
+
+
 def reals(name: str, values: Any) -> Array:
     """Real numbers in any layout, with NaN for those that are missing or masked."""
     if is_pandas(values, "Series") and values.dtype.kind in "fiuO":
         values = values.to_numpy(na_value=np.nan) if values.hasnans else values
-    array = np.asarray(values)
+    array = array_of(name, values)
     if array.dtype.kind not in "fiuO":
         raise invalid(name, f"values of type {array.dtype}", "real numbers")
     if array.dtype.kind == "O":
@@ -103,7 +110,7 @@ def choices(name: str, words: Any, numbers: Mapping[str, int]) -> Array:
         table = np.array([choice(name, word, numbers) for word in spellings], np.uint8)
         return table.take(places)
     # There are few spellings, so a pass for each beats sorting or hashing.
-    array = np.asarray(words)
+    array = array_of(name, words)
     result = np.zeros(array.shape, np.uint8)
     while not result.all():
         word = array.flat[int(result.argmin())]

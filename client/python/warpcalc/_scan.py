@@ -136,7 +136,21 @@ def _array_of(items: Any) -> Array:
         raise invalid("items", "masked values", "none; fill them first")
     if is_pandas(items, "DataFrame") and items.dtypes.nunique() > 1:
         raise invalid("items", "columns of several types", "one type; use astype")
-    return np.atleast_1d(np.asarray(items))
+    array = np.atleast_1d(_columns.array_of("items", items))
+    if array.dtype.kind == "f" and array.size > 0 and _are_integers(items):
+        raise invalid("items", "missing or too wide integers", "all of one 64-bit type")
+    return array
+
+
+def _are_integers(items: Any) -> bool:
+    """NumPy and pandas fall back on floats for some integers, which loses digits."""
+    if is_pandas(items, "DataFrame"):
+        return items.dtypes.iloc[0].kind in "iu"
+    if is_pandas(items, "Series"):
+        return items.dtype.kind in "iu"
+    if isinstance(items, list | tuple):
+        return set(map(type, np.asarray(items, object).flat)) == {int}
+    return False
 
 
 def _coefficients(given: Any, array: Array, axis: int) -> Array | None:

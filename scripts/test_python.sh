@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# test_python.sh BIN_DIR [PYTEST ARGS]: runs the tests that are in Python, on the programs in BIN_DIR.
+# Their environment is kept in WARPCALC_PYTHON_ENV, or else .deps/python.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck source=scripts/setup.sh
+source "$root/scripts/setup.sh"
+(($# > 0)) || die "usage: test_python.sh BIN_DIR [PYTEST ARGS]"
+WARPCALC_BIN=$(cd "$1" && pwd)
+export WARPCALC_BIN
+shift
+
+prefix=${WARPCALC_PYTHON_ENV:-$root/.deps/python}
+python=$prefix/bin/python
+requirements=$root/tests/python/requirements.txt
+
+make_venv() {
+  local as_root=()
+  if ! { has git && python3 -c 'import ensurepip' 2>/dev/null; } && has apt-get; then
+    say "Installing with apt: git python3-venv"
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" apt-get update >&2
+    "${as_root[@]}" apt-get install --yes --no-install-recommends git python3-venv >&2
+  fi
+  python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
+    die "the tests need Python 3.11 or later, or else micromamba, mamba or conda"
+  python3 -m venv "$prefix"
+}
+
+if ! cmp -s "$requirements" "$prefix/requirements.txt"; then
+  if [[ ! -x $python ]]; then
+    [[ -z $(ls -A "$prefix" 2>/dev/null) ]] || die "$prefix is not a Python environment; remove it"
+    if [[ -n $(find_conda) && ${WARPCALC_DEPS:-} != system ]]; then
+      install_conda "$prefix" python=3.12 pip git
+    else
+      make_venv
+    fi
+  fi
+  say "Installing with pip: tests/python/requirements.txt"
+  "$python" -m pip install --quiet --only-binary :all: --requirement "$requirements" >&2
+  cp "$requirements" "$prefix/requirements.txt"
+fi
+
+# A run for each folder, so that each has its own fixtures and file names. 5 means that none matched.
+export PATH=$prefix/bin:$PATH
+status=5
+for folder in "$root"/tests/{python,cli}; do
+  [[ -d $folder ]] || continue
+  code=0
+  "$python" -m pytest "$folder" --quiet -p no:cacheprovider "$@" || code=$?
+  if ((status == 5 || (code != 0 && code != 5))); then status=$code; fi
+done
+exit "$status"

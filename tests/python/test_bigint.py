@@ -1,0 +1,139 @@
+import math
+import operator
+import random
+
+import numpy as np
+import pandas as pd
+import pytest
+import warpcalc
+
+PRIME = 2**521 - 1
+
+
+def integers(count, bits, seed):
+    source = random.Random(seed)
+    return [
+        source.choice((-1, 1)) * source.getrandbits(source.randint(0, bits))
+        for _ in range(count)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("add", operator.add),
+        ("sub", operator.sub),
+        ("mul", operator.mul),
+        ("gcd", math.gcd),
+    ],
+)
+def test_arithmetic_matches_python(client, name, expected):
+    a, b = integers(3000, 2000, 1), integers(3000, 2000, 2)
+    assert getattr(client, name)(a, b).tolist() == list(map(expected, a, b))
+
+
+def test_division(client):
+    a, b = integers(2000, 2000, 1), [x or 1 for x in integers(2000, 1000, 2)]
+    assert list(zip(*client.divmod(a, b), strict=True)) == list(map(divmod, a, b))
+    towards_zero = client.bigint("divmod", -7, 2, floor=False)
+    assert (towards_zero.result, towards_zero.remainder) == (-3, -1)
+
+
+def test_modular_arithmetic(client):
+    a, b = [x or 1 for x in integers(200, 500, 1)], integers(200, 500, 2)
+    pairs = list(zip(a, b, strict=True))
+    assert client.modmul(a, b, PRIME).tolist() == [x * y % PRIME for x, y in pairs]
+    assert client.modexp(a, b, PRIME).tolist() == [pow(x, y, PRIME) for x, y in pairs]
+    assert client.modinv(a, PRIME).tolist() == [pow(x, -1, PRIME) for x in a]
+
+
+def test_primes(client):
+    numbers = np.arange(-5, 3000, dtype=">i2")
+    expected = [n for n in range(2, 3000) if all(n % d for d in range(2, n))]
+    assert numbers[client.isprime(numbers)].tolist() == expected
+    assert client.isprime(PRIME) is True
+    assert client.isprime(PRIME + 2) is False
+
+
+def test_results_follow_the_inputs_shape(client):
+    assert type(client.mul(np.int64(2**62), 4)) is int
+    assert client.mul([[1], [2**64]], [1, -2]).tolist() == [[1, -2], [2**64, -(2**65)]]
+    assert client.add([], 1).shape == (0,)
+    doubled = client.mul(pd.Series([2**63 - 1, 3], ["x", "y"]), 2)
+    assert doubled.to_dict() == {"x": 2**64 - 2, "y": 6}
+
+
+def test_long_integers_travel_in_parts(proxy):
+    a, b = random.Random(1).getrandbits(6 << 23), -(2**100 + 7)
+    with warpcalc.Client(proxy.address) as client:
+        assert client.mul([a, 3, -a], b).tolist() == [a * b, 3 * b, -a * b]
+        assert client.divmod(a, a + 1) == (0, a)
+        assert client.bigint("sub", hex(a), 1, form="hex").result == hex(a - 1)
+    assert proxy.longest_request < 4 << 20
+
+
+def test_text_passes_pythons_limit_on_digits(client):
+    nines = client.bigint("sub", 10**20_000, 1, form="decimal").result
+    assert nines == "9" * 20_000
+    assert client.add(nines, "0x1") == 10**20_000
+    assert client.add(np.array(["-0xff", "12"]), [1, "2"]).tolist() == [-254, 14]
+
+
+def test_a_mixed_batch_fails_row_by_row(client):
+    rows = pd.DataFrame(
+        [
+            ("divmod", 7, -2, None, -4, -1, "ok"),
+            ("divmod", 7, 0, None, None, None, "division_by_zero"),
+            ("add", "1,234", 1, None, None, None, "malformed"),
+            ("add", "\N{ARABIC-INDIC DIGIT ONE}", 1, None, None, None, "malformed"),
+            ("mul", 2, None, None, None, None, "malformed"),
+            ("modinv", 2, None, 4, None, None, "no_inverse"),
+            ("MODEXP", 2, 5, -3, None, None, "modulus_not_positive"),
+            ("sub", 5, 5, None, 0, None, "ok"),
+        ],
+        index=list("abcdefgh"),
+        columns=["op", "a", "b", "m", "result", "remainder", "status"],
+        dtype=object,
+    )
+    frame = client.bigint(rows.op, rows.a, rows.b, rows.m).to_frame()
+    assert frame.to_dict() == rows[["result", "remainder", "status"]].to_dict()
+
+
+def test_plain_results_are_all_or_nothing(client):
+    with pytest.raises(warpcalc.RowError, match="2 of 4") as caught:
+        client.modinv([1, 2, 3, 4], 8)
+    assert (caught.value.row, caught.value.status) == (1, "no_inverse")
+    with pytest.raises(ArithmeticError, match="division by zero"):
+        client.divmod(1, 0)
+
+
+def test_folds(client):
+    values = integers(8000, 8000, 1)
+    assert client.sum(values) == sum(values)
+    assert client.sum(iter(values), PRIME, form="hex") == hex(sum(values) % PRIME)
+    expected = 1
+    for value in (factors := [x or 1 for x in values]):
+        expected = expected * value % PRIME
+    assert client.product(factors, PRIME) == expected
+    assert client.product(range(1, 3001)) == math.factorial(3000)
+    assert client.product({2, "3"}, form="decimal") == "6"
+    assert (client.sum([]), client.product([]), client.product([], 1)) == (0, 1, 0)
+    with pytest.raises(warpcalc.RowError, match="modulus"):
+        client.sum([1], 0)
+    with pytest.raises(warpcalc.InvalidArgument, match=r"a\[8000\]"):
+        client.sum([*values, "x"])
+
+
+def test_an_operand_over_the_limit_is_named_by_its_row(client):
+    with pytest.raises(warpcalc.InvalidArgument, match=r"b\[5000\]") as caught:
+        client.gcd(6, [4] * 5000 + [2**20_000])
+    error = caught.value
+    assert error.field == "b[5000]"
+    assert error.needed > error.limit == client.info().limits["modular_bits"]
+
+
+@pytest.mark.parametrize("bad", [1e25, [1, 2.0], ["1", 2.0], np.ones(2), b"1"])
+def test_only_integers_and_numerals_pass(client, bad):
+    with pytest.raises(warpcalc.InvalidArgument) as caught:
+        client.add(1, bad)
+    assert caught.value.field == "b"

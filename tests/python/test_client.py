@@ -1,0 +1,230 @@
+"""The clients as objects: settings, threads, asyncio, cancellation and pickling."""
+
+import asyncio
+import inspect
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import distributed
+import numpy as np
+import pandas as pd
+import pytest
+import trustme
+import warpcalc
+from books import PUT, random_book
+from servers import wait_until
+from warpcalc import _async_client, _retry
+
+ENDLESS = 10**13  # samples
+
+
+def assert_work_was_cancelled(server):
+    wait_until(lambda: server.calls("pi", "CANCELLED") > 0)
+    wait_until(lambda: server.metric("warpcalc_queued_work_seconds") == 0)
+    wait_until(lambda: server.launches() == server.launches())
+    assert server.calls("pi") == 0
+
+
+def test_info(client):
+    info = client.info()
+    assert (info.version, info.device, info.workers) == (warpcalc.__version__, "cpu", 2)
+    assert info.limits["tree_steps"] == 65536
+
+
+def test_the_default_server(monkeypatch):
+    monkeypatch.delenv("WARPCALC_SERVER", raising=False)
+    assert repr(warpcalc.Client()) == "Client('127.0.0.1:50051')"
+    monkeypatch.setenv("WARPCALC_SERVER", "127.0.0.1:1, 127.0.0.1:2")
+    assert repr(warpcalc.AsyncClient()) == "AsyncClient('127.0.0.1:1,127.0.0.1:2')"
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"server": []},
+        {"server": "http://127.0.0.1:1"},
+        {"token": "two words"},
+        {"tls_ca": "no-such.pem"},
+        {"tls_ca": __file__},
+        {"parallel": 0},
+    ],
+)
+def test_bad_settings_are_named(settings):
+    with pytest.raises(warpcalc.InvalidArgument) as caught:
+        warpcalc.Client(**settings)
+    assert [caught.value.field] == list(settings)
+
+
+def test_mutual_tls_and_tokens(start, tmp_path, monkeypatch):
+    authority, token = trustme.CA(), "a-token-that-is-long-enough"
+    ca, own, theirs, tokens = (tmp_path / name for name in "abcd")
+    authority.cert_pem.write_to_path(ca)
+    authority.issue_cert("desk").private_key_and_cert_chain_pem.write_to_path(own)
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(
+        theirs
+    )
+    tokens.write_text(f"desk {token}\n")
+    flags = [f"--tls-cert={theirs}", f"--tls-key={theirs}", f"--tls-client-ca={ca}"]
+    address = start(*flags, f"--token-file={tokens}").address
+    tls = {"tls_ca": ca, "tls_cert": own, "tls_key": own}
+
+    with pytest.raises(warpcalc.Unauthenticated):
+        warpcalc.Client(address, **tls, token="wrong").scan(np.ones(10**6))
+    monkeypatch.setattr(_retry, "CONNECT_SECONDS", 0.1)
+    for lacking in ({}, {"tls": True}, {"tls_ca": ca}):
+        with pytest.raises(warpcalc.Unavailable, match="cannot reach.*TLS"):
+            warpcalc.Client(address, **lacking, token=token).info()
+
+    client = warpcalc.Client(address, **tls, token=token)
+    own.unlink()
+    assert pickle.loads(pickle.dumps(client)).add(1, 2) == 3
+    assert token not in repr(client) + repr(client.__getstate__())
+
+
+def test_many_threads_share_a_client(client):
+    def last(n):
+        return client.scan(np.arange(n))[-1] + client.mul(n, n)
+
+    counts = range(1, 300_000, 7001)
+    with ThreadPoolExecutor(8) as threads:
+        assert list(threads.map(last, counts)) == [
+            n * (n - 1) // 2 + n * n for n in counts
+        ]
+
+
+def test_the_blocking_client_works_inside_an_event_loop(client):
+    async def cell():
+        return client.price(**random_book(5000)).ok.all()
+
+    assert asyncio.run(cell())
+
+
+def test_both_clients_have_the_same_methods():
+    def methods(kind):
+        members = inspect.getmembers(kind, inspect.isfunction)
+        return {name: method for name, method in members if not name.startswith("_")}
+
+    blocking, awaitable = methods(warpcalc.Client), methods(warpcalc.AsyncClient)
+    assert blocking.keys() == awaitable.keys()
+    for name, method in awaitable.items():
+        assert inspect.iscoroutinefunction(method)
+        assert inspect.signature(method) == inspect.signature(blocking[name])
+
+
+def test_asyncio_runs_every_workload_at_once(client, server):
+    async def main(aio):
+        async with aio:
+            with pytest.raises(warpcalc.RowError):
+                await aio.divmod(1, 0)
+            return await asyncio.gather(
+                aio.price(**PUT),
+                aio.pi(1e6, seed=1),
+                aio.scan([1, 2, 3]),
+                *(aio.mul(n, n) for n in range(300)),
+            )
+
+    aio = pickle.loads(pickle.dumps(warpcalc.AsyncClient(server.address)))
+    prices, pi, sums, *squares = asyncio.run(main(aio))
+    assert prices.price == client.price(**PUT).price
+    assert pi == client.pi(1e6, seed=1)
+    assert sums.tolist() == [1, 3, 6]
+    assert squares == [n * n for n in range(300)]
+    assert aio.usage.devices == {"cpu"}
+
+
+def test_cancelling_a_task_cancels_its_work(start, monkeypatch):
+    monkeypatch.setattr(_async_client, "_MOST_OPERATIONS", 1)
+    server, replied = start(), threading.Event()
+    client = warpcalc.AsyncClient(server.address)
+
+    async def main():
+        task = asyncio.create_task(
+            client.pi(ENDLESS, progress=lambda *_: replied.set())
+        )
+        await asyncio.to_thread(replied.wait)
+        with pytest.raises(warpcalc.DeadlineExceeded, match="behind"):
+            await client.info(timeout=0.05)
+        task.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await task
+
+    asyncio.run(main())
+    assert_work_was_cancelled(server)
+    assert asyncio.run(client.add(1, 2)) == 3
+
+
+@pytest.mark.parametrize("run", [f"{ENDLESS}", "target_error=1e-5"])
+def test_ctrl_c_cancels_the_work(start, environment, run):
+    server = start()
+    program = f"""
+import signal, warpcalc
+signal.signal(signal.SIGINT, signal.default_int_handler)
+client = warpcalc.Client("{server.address}")
+try:
+    client.pi({run}, progress=lambda *_: print("working", flush=True))
+except KeyboardInterrupt:
+    input()  # the process and its connections live on, as a notebook's do
+    print(client.add(1, 2))
+"""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(
+        [sys.executable, "-c", program], env=environment, **pipes
+    ) as child:
+        try:
+            assert child.stdout.readline() == "working\n"
+            child.send_signal(signal.SIGINT)
+            assert_work_was_cancelled(server)
+            assert child.communicate("\n")[0].endswith("3\n")
+        finally:
+            child.kill()
+
+
+def test_closing_cancels_the_work(start):
+    server = start()
+    client = warpcalc.Client(server.address)
+    with pytest.raises(warpcalc.Error, match="closed"):
+        client.pi(ENDLESS, progress=lambda *_: client.close())
+    assert_work_was_cancelled(server)
+
+
+def test_the_clients_timeout_ends_the_work(start):
+    server = start()
+    with pytest.raises(warpcalc.DeadlineExceeded, match=server.address):
+        warpcalc.Client(server.address, timeout=0.3).pi(ENDLESS)
+    wait_until(lambda: server.metric("warpcalc_queued_work_seconds") == 0)
+
+
+def test_a_progress_bar(client, capsys):
+    client.price(**random_book(5000), progress=True)
+    assert "100%" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("kind", [warpcalc.Unavailable, warpcalc.InvalidArgument])
+def test_errors_keep_their_facts_when_pickled(kind):
+    error = pickle.loads(pickle.dumps(kind("text", field="f", limit=1, needed=2)))
+    assert (str(error), error.field, error.limit, error.needed) == ("text", "f", 1, 2)
+
+
+def test_dask_workers_use_a_pickled_client(client):
+    book = pd.DataFrame(random_book(20_000))
+    expected = client.price(book)
+    parts = [book.iloc[first : first + 5000] for first in range(0, len(book), 5000)]
+    with (
+        distributed.LocalCluster(
+            n_workers=2,
+            threads_per_worker=2,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+        ) as cluster,
+        distributed.Client(cluster) as dask,
+    ):
+        results = dask.gather(dask.map(client.price, parts))
+        with pytest.raises(warpcalc.RowError) as caught:
+            dask.submit(client.modinv, [1, 2], 4).result()
+    pd.testing.assert_frame_equal(pd.concat(results), expected)
+    assert caught.value.row == 1

@@ -1,0 +1,70 @@
+"""The examples, the benchmark and the manual."""
+
+import doctest
+import io
+import runpy
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.image import imread
+from servers import ROOT
+
+
+@pytest.fixture
+def run(environment):
+    def run(program, *arguments):
+        command = [sys.executable, ROOT / program, *arguments]
+        return subprocess.check_output(command, env=environment, text=True)
+
+    return run
+
+
+def test_the_smile_is_the_one_that_the_quotes_were_made_from(run, tmp_path):
+    chart = tmp_path / "smile.png"
+    output = run("examples/smile.py", ROOT / "examples/chain.csv", chart)
+    smile = pd.read_csv(io.StringIO(output), index_col="strike")
+    assert smile.shape == (9, 3)
+    moneyness = np.log(smile.index / 100)
+    for expiry, vols in smile.items():
+        years = (pd.Timestamp(expiry) - pd.Timestamp("2027-01-04")).days / 365
+        made = 0.24 + (0.5 * moneyness - 0.08) * moneyness / np.sqrt(years)
+        np.testing.assert_allclose(vols, made, atol=2e-3)
+    assert imread(chart).std() > 0
+
+
+def test_pi_converges(run):
+    table = np.loadtxt(run("examples/pi_convergence.py").splitlines(), skiprows=1)
+    samples, plain, plain_bound, sobol, sobol_bound = table.T
+    np.testing.assert_allclose(plain_bound, 3.2 / np.sqrt(samples), rtol=0.05)
+    assert (sobol_bound < plain_bound).all()
+    assert (plain < 2 * plain_bound).all()
+    assert (sobol < 2 * sobol_bound).all()
+
+
+def test_line_of_sight_agrees_with_numpy(environment, monkeypatch, capsys):
+    monkeypatch.setenv("WARPCALC_SERVER", environment["WARPCALC_SERVER"])
+    names = runpy.run_path(str(ROOT / "examples/line_of_sight.py"))
+    slope, visible = names["slope"], names["visible"]
+    assert visible[:, 0].all()
+    assert (
+        visible[:, 1:] == (slope[:, 1:] > np.maximum.accumulate(slope, 1)[:, :-1])
+    ).all()
+    assert {"#", "."} <= set(capsys.readouterr().out)
+
+
+def test_forged_signatures_are_found(run):
+    assert run("examples/verify_rsa.py") == "197 genuine; forged: [3, 77, 150]\n"
+
+
+def test_the_benchmark_passes_its_own_check(run):
+    assert "best of 5" in run("bench/python_book.py", "--rows=2000")
+
+
+def test_the_manual(server, monkeypatch):
+    monkeypatch.setenv("WARPCALC_SERVER", server.address)
+    outcome = doctest.testfile(str(ROOT / "docs/python.md"), module_relative=False)
+    assert outcome.attempted > 20
+    assert outcome.failed == 0

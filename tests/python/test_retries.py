@@ -1,0 +1,151 @@
+"""What each kind of failed call leads to, staged by a proxy."""
+
+import random
+import time
+
+import numpy as np
+import pytest
+import warpcalc
+from books import random_book
+from numpy.testing import assert_array_equal
+from warpcalc import _retry
+from warpcalc._schema import message
+
+
+def detail(**fields):
+    status = message("ErrorStatus")
+    status.details.add().Pack(message("ErrorDetail", **fields))
+    return [("grpc-status-details-bin", status.SerializeToString())]
+
+
+BUSY = (0, "UNAVAILABLE", "full", detail(field="open_calls", limit=9, retry_delay_ms=1))
+
+
+def lost(after):
+    return (after, "UNAVAILABLE", "Socket closed", [])
+
+
+@pytest.fixture
+def through(proxy, monkeypatch):
+    monkeypatch.setattr(_retry, "_LONGEST_PAUSE", 0.01)
+    with warpcalc.Client(proxy.address) as client:
+        yield client
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        BUSY,
+        lost(0),
+        lost(1),
+        (0, "CANCELLED", "", []),
+        (0, "UNKNOWN", "Stream removed", []),
+        (0, "RESOURCE_EXHAUSTED", "Buffers full", []),
+        (0, "UNAVAILABLE", "", [("grpc-status-details-bin", b"\xff")]),
+    ],
+)
+def test_passing_failures_are_retried(through, proxy, fault):
+    proxy.faults = [fault] * 3
+    assert through.mul(6, 7) == 42
+    assert proxy.calls == 4
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "trailers", "kind"),
+    [
+        (
+            "RESOURCE_EXHAUSTED",
+            "never",
+            detail(field="host_memory"),
+            "ResourceExhausted",
+        ),
+        (
+            "RESOURCE_EXHAUSTED",
+            "Received message larger than max",
+            [],
+            "ResourceExhausted",
+        ),
+        ("INVALID_ARGUMENT", "bad", detail(field="a"), "InvalidArgument"),
+        ("INTERNAL", "broken", [], "Error"),
+    ],
+)
+def test_lasting_failures_are_not(through, proxy, code, text, trailers, kind):
+    proxy.faults = [(0, code, text, trailers)]
+    with pytest.raises(warpcalc.Error, match=text) as caught:
+        through.mul(6, 7)
+    assert type(caught.value) is getattr(warpcalc, kind)
+    assert proxy.calls == 1
+
+
+def test_the_servers_delay_is_honoured(through, proxy, monkeypatch):
+    pauses = []
+    monkeypatch.setattr("warpcalc._scope.Scope.sleep", lambda _, x: pauses.append(x))
+    proxy.faults = [(0, "UNAVAILABLE", "", detail(retry_delay_ms=7000))] * 2
+    through.info()
+    assert len(set(pauses)) == 2  # with jitter
+    assert all(7 < pause < 8 for pause in pauses)
+
+
+def test_busy_is_retried_until_the_deadline(through, proxy, monkeypatch):
+    monkeypatch.setattr(_retry, "RETURN_SECONDS", 0.02)
+    proxy.faults = [BUSY] * 10_000
+    with pytest.raises(warpcalc.DeadlineExceeded, match="full") as caught:
+        through.info(timeout=1.5)
+    assert (caught.value.field, caught.value.limit) == ("open_calls", 9)
+
+
+def test_a_request_that_keeps_killing_servers_is_given_up(through, proxy):
+    proxy.faults = [lost(0)] * 1000
+    with pytest.raises(warpcalc.Unavailable, match="lost"):
+        through.info()
+    assert proxy.calls < 100
+
+
+def test_the_timeout_covers_all_of_an_operations_calls(client):
+    with pytest.raises(TimeoutError):
+        client.price(
+            **random_book(10**6), timeout=0.5, progress=lambda *_: time.sleep(0.05)
+        )
+
+
+def test_a_chunk_is_answered_once_though_it_is_sent_twice(client, through, proxy):
+    book, seen = random_book(100_000), []
+    proxy.faults = [lost(1), lost(0), lost(1)]
+    prices = through.price(**book, progress=lambda *counts: seen.append(counts))
+    assert_array_equal(prices.price, client.price(**book).price)
+    assert seen[-1] == (100_000, 100_000)
+
+
+def test_a_reply_cut_between_its_parts_starts_afresh(through, proxy):
+    a = random.Random(1).getrandbits(6 << 23)
+    proxy.faults = [lost(1)]
+    assert through.add(a, 1) == a + 1
+    assert proxy.calls == 2
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+@pytest.mark.parametrize("exclusive", [False, True])
+def test_a_scan_resumes_bit_for_bit(client, through, proxy, reverse, exclusive):
+    random = np.random.default_rng(1)
+    items = random.normal(size=5 * 2**17 + 11)
+    options = {
+        "coefficients": random.uniform(0.9999, 1, items.size),
+        "boundaries": [0, 2**17, 2**17 + 11, 500_000, items.size],
+        "reverse": reverse,
+        "exclusive": exclusive,
+    }
+    proxy.faults = [lost(1), lost(0), lost(2), lost(1), lost(2)]
+    results = through.scan(items, "linear", **options)
+    assert_array_equal(results, client.scan(items, "linear", **options))
+    assert proxy.calls == 6
+
+
+def test_pi_resumes_from_its_counts(client, through, proxy):
+    seen = []
+    proxy.faults = [lost(1), lost(1)]
+    run = through.pi(
+        target_error=2e-4, seed=1, progress=lambda done, _: seen.append(done)
+    )
+    assert run == client.pi(target_error=2e-4, seed=1)
+    assert seen[0] < seen[1] < run.samples
+    assert seen == sorted(seen)

@@ -1,0 +1,160 @@
+import numpy as np
+import pandas as pd
+import pytest
+import warpcalc
+from numpy.testing import assert_allclose, assert_array_equal
+
+UFUNCS = {
+    "sum": np.add,
+    "product": np.multiply,
+    "min": np.minimum,
+    "max": np.maximum,
+    "and": np.bitwise_and,
+    "or": np.bitwise_or,
+    "xor": np.bitwise_xor,
+}
+LONG = 400_003  # several messages, and a last one that is not whole
+
+
+def integers(shape, dtype="i8"):
+    return np.random.default_rng(1).integers(1, 1000, shape).astype(dtype)
+
+
+@pytest.mark.parametrize("dtype", ["i4", "i8", "u4", "u8"])
+@pytest.mark.parametrize("op", UFUNCS)
+def test_integers_match_numpy(client, op, dtype):
+    items = integers(LONG, dtype) | 1
+    results = client.scan(items, op, wrap=True)
+    assert_array_equal(results, UFUNCS[op].accumulate(items, dtype=dtype), strict=True)
+
+
+@pytest.mark.parametrize(("dtype", "rtol"), [("f4", 1e-7), ("f8", 1e-11)])
+@pytest.mark.parametrize("op", ["sum", "product", "min", "max", "logsumexp"])
+def test_floats_match_numpy(client, op, dtype, rtol):
+    items = np.random.default_rng(2).uniform(0.999, 1.001, LONG).astype(dtype)
+    results = client.scan(items, op)
+    assert results.dtype == dtype
+    assert_allclose(
+        results, UFUNCS.get(op, np.logaddexp).accumulate(items, dtype="f8"), rtol
+    )
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+@pytest.mark.parametrize("axis", [0, 1, 2, -1])
+def test_any_axis(client, axis, reverse):
+    items = integers((37, 101, 53))
+    flip = (lambda x: np.flip(x, axis)) if reverse else (lambda x: x)
+    results = client.scan(items, axis=axis, reverse=reverse)
+    assert_array_equal(results, flip(flip(items).cumsum(axis)))
+
+
+@pytest.mark.parametrize("dtype", [">i8", ">f8", ">i2", "u1", "?", "O"])
+def test_strided_and_other_types(client, dtype):
+    items = integers(3 * LONG).astype(dtype)[::-3]
+    if dtype == "O":
+        items = items.tolist()
+    assert_array_equal(client.scan(items), np.cumsum(items), strict=True)
+
+
+def test_exclusive_initial_and_widen(client):
+    items = np.full(LONG, 2**31 - 1, np.int32)
+    results = client.scan(items, exclusive=True, initial=-(2**40), widen=True)
+    assert_array_equal(results, np.arange(LONG) * (2**31 - 1) - 2**40, strict=True)
+    assert client.scan([1.0, 5.0], "max", initial=2.5, widen=True).tolist() == [2.5, 5]
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+def test_segments(client, reverse):
+    items, step = integers(LONG), -1 if reverse else 1
+
+    def expected(places):
+        parts = np.split(items, places)
+        return np.concatenate([part[::step].cumsum()[::step] for part in parts])
+
+    places = [0, 5, 2**17, 2**17 + 1, LONG - 2**17, LONG - 1, LONG]
+    results = client.scan(items, boundaries=places, reverse=reverse)
+    assert_array_equal(results, expected(places))
+    rows = np.arange(LONG % 1000 if reverse else 0, LONG, 1000)
+    results = client.scan(items, row_length=1000, reverse=reverse)
+    assert_array_equal(results, expected(rows))
+
+
+def test_the_densest_message_is_short_enough(proxy):
+    items = integers(LONG, "f4")
+    with warpcalc.Client(proxy.address) as client:
+        results = client.scan(
+            items, "linear", coefficients=items, boundaries=range(LONG)
+        )
+    assert_array_equal(results, items)
+    assert proxy.longest_request < 4 << 20
+
+
+@pytest.mark.parametrize("shape", [(), (400,), (500, 1), (500, 400)])
+def test_linear(client, shape):
+    random = np.random.default_rng(3)
+    items, coefficients = random.random((500, 400)), random.random(shape)
+    expected = items.copy()
+    for i in range(498, -1, -1):
+        expected[i] += np.broadcast_to(coefficients, items.shape)[i] * expected[i + 1]
+    results = client.scan(
+        items, "linear", axis=0, coefficients=coefficients, reverse=True
+    )
+    assert_allclose(results, expected, 1e-12)
+
+
+def test_a_state_joins_scans_bit_for_bit(client):
+    items = np.random.default_rng(4).normal(size=LONG)
+    state = warpcalc.ScanState()
+    parts = [client.scan(x, state=state) for x in np.split(items, [7, 7, 200_001])]
+    assert_array_equal(np.concatenate(parts), client.scan(items))
+    with pytest.raises(warpcalc.InvalidArgument, match="other settings"):
+        client.scan(items, "max", state=state)
+
+
+def test_pandas_keeps_its_labels(client):
+    frame = pd.DataFrame(integers((4, 2)), list("dcbb"), ["x", "y"])
+    pd.testing.assert_frame_equal(client.scan(frame), frame.cumsum())
+    pd.testing.assert_frame_equal(
+        client.scan(frame, "max", axis=1), frame.cummax(axis=1)
+    )
+    pd.testing.assert_series_equal(client.scan(frame.y, "min"), frame.y.cummin())
+
+
+def test_nothing_to_scan(client):
+    assert client.scan(np.empty((0, 3), "i4"), axis=0, widen=True).shape == (0, 3)
+    assert client.scan([]).shape == (0,)
+
+
+def test_overflow_names_its_index(client):
+    items = np.zeros(LONG, np.int32)
+    items[[10, 300_000]] = 2**30
+    with pytest.raises(warpcalc.OutOfRange, match="index 300000 ") as caught:
+        client.scan(items)
+    assert isinstance(caught.value, OverflowError)
+
+
+@pytest.mark.parametrize(
+    ("items", "options", "field"),
+    [
+        ([[1, 2]], {}, "axis"),
+        ([1, 2], {"axis": 1}, "axis"),
+        ([2**70], {}, "items"),
+        ([2**63 + 1, -1], {}, "items"),
+        ([1j], {}, "items"),
+        (np.ma.array([1, 2], mask=[0, 1]), {}, "items"),
+        (pd.DataFrame({"x": [2**60 + 1], "y": [0.5]}), {}, "items"),
+        (pd.Series([2**60 + 1, None], dtype="Int64"), {}, "items"),
+        ([1, 2], {"op": "mean"}, "op"),
+        ([1.0], {"op": "xor"}, "settings.dtype"),
+        ([1, 2], {"initial": 0.5}, "initial"),
+        ([1, 2], {"boundaries": [3]}, "boundaries"),
+        ([1, 2], {"boundaries": [False, True]}, "boundaries"),
+        ([[1, 2]], {"axis": 0, "row_length": 1}, "row_length"),
+        ([1.0, 2.0], {"op": "linear"}, "coefficients"),
+        ([1.0, 2.0], {"op": "linear", "coefficients": [1, 2, 3]}, "coefficients"),
+    ],
+)
+def test_bad_arguments_are_named(client, items, options, field):
+    with pytest.raises(warpcalc.InvalidArgument) as caught:
+        client.scan(items, **options)
+    assert caught.value.field == field
