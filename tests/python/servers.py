@@ -32,7 +32,10 @@ class Server:
     def start(self):
         """Starts it, again at the same address if it has run before."""
         folder = Path(os.environ.get("WARPCALC_BIN", ROOT / "build/bin"))
-        command = [folder / "warpcalcd", "--device=cpu", "--workers=2", *self._flags]
+        # On two cores a pi run has as many replies as on any other machine.
+        cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))
+        command = ["taskset", "--cpu-list", cores, folder / "warpcalcd"]
+        command += ["--device=cpu", "--workers=2", *self._flags]
         command += ["--listen", self.address, "--http-listen", "127.0.0.1:0"]
         with tempfile.NamedTemporaryFile() as log:
             self._process = subprocess.Popen(command, stderr=log)

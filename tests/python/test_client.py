@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import distributed
@@ -22,10 +23,16 @@ from warpcalc import _async_client, _retry
 ENDLESS = 10**13  # samples
 
 
+def is_idle(server):
+    before = server.launches()
+    time.sleep(0.2)
+    queued = server.metric("warpcalc_queued_work_seconds")
+    return server.launches() == before and queued == 0
+
+
 def assert_work_was_cancelled(server):
     wait_until(lambda: server.calls("pi", "CANCELLED") > 0)
-    wait_until(lambda: server.metric("warpcalc_queued_work_seconds") == 0)
-    wait_until(lambda: server.launches() == server.launches())
+    wait_until(lambda: is_idle(server))
     assert server.calls("pi") == 0
 
 
@@ -94,6 +101,18 @@ def test_many_threads_share_a_client(client):
         assert list(threads.map(last, counts)) == [
             n * (n - 1) // 2 + n * n for n in counts
         ]
+
+
+def test_a_thread_may_outlast_the_main_one(environment):
+    program = """
+import threading, warpcalc
+def late():
+    threading.main_thread().join()
+    print(warpcalc.Client().add(range(100_000), 1).sum())
+threading.Thread(target=late).start()
+"""
+    output = subprocess.check_output([sys.executable, "-c", program], env=environment)
+    assert int(output) == sum(range(100_001))
 
 
 def test_the_blocking_client_works_inside_an_event_loop(client):
@@ -195,7 +214,7 @@ def test_the_clients_timeout_ends_the_work(start):
     server = start()
     with pytest.raises(warpcalc.DeadlineExceeded, match=server.address):
         warpcalc.Client(server.address, timeout=0.3).pi(ENDLESS)
-    wait_until(lambda: server.metric("warpcalc_queued_work_seconds") == 0)
+    wait_until(lambda: is_idle(server))
 
 
 def test_a_progress_bar(client, capsys):

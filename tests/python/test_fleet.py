@@ -2,6 +2,7 @@
 
 import signal
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -105,6 +106,18 @@ def test_unreachable_servers_are_named_with_advice(refusing, silent):
         warpcalc.Client([refusing, silent]).price(**BOOK, timeout=15)
     assert f"cannot reach {refusing}, {silent}" in str(caught.value)
     assert isinstance(caught.value, ConnectionError)
+
+
+def test_a_client_that_gave_up_works_once_the_server_is_back(start):
+    server = start()
+    with warpcalc.Client(server.address) as client:
+        assert client.add(1, 2) == 3
+        server.stop()
+        time.sleep(0.2)
+        with pytest.raises(warpcalc.Unavailable, match="cannot reach"):
+            client.add(1, 2)
+        server.start()
+        assert client.add(3, 4) == 7
 
 
 def test_one_live_server_among_dead_ones_is_enough(server, refusing):

@@ -38,6 +38,7 @@ _CHANNEL_OPTIONS = [
 class Connection:
     address: str
     channel: Any
+    greeting: Any = None
     calls: int = 0
     last_turn: int = 0
 
@@ -53,7 +54,6 @@ class Fleet:
         self._lock = threading.Lock()  # guards all below, and each Connection
         self._closed = False
         self._connections: list[Connection] = []
-        self._greetings: list[object] = []
         self._resting_until = dict.fromkeys(settings.addresses, 0.0)
         self._turns = itertools.count(1)
 
@@ -87,6 +87,12 @@ class Fleet:
         with self._lock:
             self._resting_until[address] = time.monotonic() + seconds
 
+    def reconnect(self, connection: Connection) -> None:
+        """Keeps trying in the background, for a while."""
+        with self._lock:
+            self.check_open()
+            self._greet(connection)
+
     def check_open(self) -> None:
         if self._closed:
             raise Error("the client is closed") from None
@@ -104,14 +110,17 @@ class Fleet:
         for address in addresses * math.ceil(_FEWEST_CONNECTIONS / len(addresses)):
             self._connections.append(Connection(address, self._channel_to(address)))
         if len(addresses) > 1:
-            # A call on each makes them connect at once, so that silent servers take
-            # one wait between them. A call that is dropped would be cancelled.
-            self._greetings = [
-                one.channel.unary_unary(SERVICE + "GetInfo").future(
-                    b"", timeout=CONNECT_SECONDS, metadata=self.metadata
-                )
-                for one in self._connections
-            ]
+            # All at once, so that silent servers take one wait between them.
+            for connection in self._connections:
+                self._greet(connection)
+
+    def _greet(self, connection: Connection) -> None:
+        """Leaves a call waiting: older gRPC makes no headway on a channel without one."""
+        if connection.greeting is None or connection.greeting.done():
+            get_info = connection.channel.unary_unary(SERVICE + "GetInfo")
+            connection.greeting = get_info.future(
+                b"", 2 * CONNECT_SECONDS, self.metadata, wait_for_ready=True
+            )
 
     def _channel_to(self, address: str) -> Any:
         settings = self.settings

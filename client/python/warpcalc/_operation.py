@@ -1,9 +1,10 @@
 """One use of a client: its deadline, and its calls with their threads and retries."""
 
 import math
+import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import Any, Protocol, TypeVar
 
 import grpc
@@ -34,6 +35,13 @@ class Exchange(Protocol):
         """Takes in a reply, and returns its Usage if it has one."""
 
 
+def _take(waiting: deque[Piece]) -> Piece | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
+
+
 class Operation:
     """Thread-safe."""
 
@@ -61,17 +69,34 @@ class Operation:
         """Works on several pieces at once. The first failure cancels the rest."""
         if len(pieces) <= 1:
             return [work(piece) for piece in pieces]
-        threads = ThreadPoolExecutor(self.parallel, "warpcalc")
+        waiting = deque(enumerate(pieces))
+        results: list[Any] = [None] * len(pieces)
+        failures: list[BaseException] = []
+        ended = threading.Semaphore(0)
+
+        def serve() -> None:
+            try:
+                while (taken := _take(waiting)) is not None:
+                    place, piece = taken
+                    results[place] = work(piece)
+            except BaseException as failure:  # noqa: BLE001 (the caller raises it)
+                failures.append(failure)
+                self._scope.cancel()
+            ended.release()
+
+        # Not an executor, which refuses work once the main thread has ended.
+        count = min(self.parallel, len(pieces))
         try:
-            futures = [threads.submit(work, piece) for piece in pieces]
-            for future in as_completed(futures):
-                future.result()
+            for _ in range(count):
+                threading.Thread(target=serve, name="warpcalc", daemon=True).start()
+            for _ in range(count):
+                ended.acquire()
         except BaseException:
             self._scope.cancel()
             raise
-        finally:
-            threads.shutdown(cancel_futures=True)
-        return [future.result() for future in futures]
+        if failures:
+            raise failures[0]
+        return results
 
     def run(self, exchange: Exchange) -> None:
         """Calls one server after another until a call succeeds."""
@@ -90,7 +115,10 @@ class Operation:
             failure = latest
             if failure.cause is Cause.FINAL:
                 raise failure.error
-            self._under_way |= failure.cause is not Cause.UNREACHED
+            if failure.cause is Cause.UNREACHED:
+                self._fleet.reconnect(connection)
+            else:
+                self._under_way = True
             self._fleet.rest(connection.address, failure.delay or _REST_SECONDS)
             pause = patience.pause_after(connection.address, failure, self._under_way)
             self._scope.sleep(min(pause, self._seconds_left()))

@@ -113,7 +113,7 @@ class Patience:
         left = self._last_contact + allowed - time.monotonic()
         if left <= 0 or self._losses >= _MOST_LOSSES:
             raise self._unavailable(under_way) from None
-        asked = min(failure.delay for failure in self.tried.values())
+        asked = min((one.delay for one in self.tried.values() if one.delay), default=0)
         pause = asked + min(self._pause * random.uniform(0.5, 1.0), left)
         self._pause = min(2 * self._pause, _LONGEST_PAUSE)
         self.tried = {}
