@@ -29,8 +29,11 @@ _CHANNEL_OPTIONS = [
     ("grpc.min_reconnect_backoff_ms", int(1000 * CONNECT_SECONDS)),
     ("grpc.dns_ares_query_timeout", int(1000 * CONNECT_SECONDS)),
     ("grpc.dns_min_time_between_resolutions_ms", 2000),
-    # Notices a host that vanished. A stock server takes one ping in five minutes.
-    ("grpc.keepalive_time_ms", 310_000),
+    # Pings notice a host that vanished. The server takes one every 5 s.
+    ("grpc.keepalive_time_ms", 10_000),
+    ("grpc.keepalive_timeout_ms", 20_000),
+    ("grpc.http2.ping_timeout_ms", 20_000),
+    ("grpc.http2.max_pings_without_data", 0),
 ]
 
 
