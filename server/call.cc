@@ -17,7 +17,7 @@ constexpr uint64_t kLightPartBytes = 128 * kKiB;
 // After this long on a pool thread, a call lets the others that are waiting go first.
 constexpr double kTurnSeconds = 5e-3;
 
-constexpr double kSecondsToSendAfterShedding = 0.1;
+constexpr double kSecondsForAWrite = 2;  // once the call is being shed
 constexpr uint64_t kShedRetryDelayMs = 100;
 constexpr double kNever = std::numeric_limits<double>::infinity();
 
@@ -71,8 +71,7 @@ void Call::OnCancelled() {
 void Call::Shed() {
   Post([this] {
     if (finished_ || receiving_since_ == kNever) return;
-    if (!shed_at_) shed_at_ = Now();
-    if (writing_ && Now() > *shed_at_ + kSecondsToSendAfterShedding) transport_.Abort();
+    if (writing_ && Now() > write_began_ + kSecondsForAWrite) transport_.Abort();
     Abandon(0, TooManyMessages());
   });
 }
@@ -126,6 +125,7 @@ bool Call::Advance() {
 bool Call::Write() {
   if (writing_ || wanted_ == 0 || !stages_.front().encoded) return false;
   writing_ = true;
+  write_began_ = Now();
   transport_.Write(*stages_.front().part);
   return true;
 }

@@ -60,7 +60,7 @@ class Call : public std::enable_shared_from_this<Call> {
   ClientId client() const { return client_; }
   // Since when it has wanted a message that admission has not yet counted; infinity if it does not.
   double receiving_since() const { return receiving_since_; }
-  // Ends it as busy. Called a while later, it also gives up on a reply that the client is not
+  // Ends it as busy, and gives up on a reply that the client is not
   // reading.
   void Shed();
   static absl::Status TooManyMessages();
@@ -130,7 +130,7 @@ class Call : public std::enable_shared_from_this<Call> {
   bool writing_ = false;
   bool heavy_ = false;  // too much work for a borrowed thread
   absl::Status status_;
-  std::optional<double> shed_at_;
+  double write_began_ = 0;
   bool finished_ = false;
 };
 
