@@ -18,6 +18,10 @@ add_library(warpcalc_server STATIC
 target_link_libraries(warpcalc_server PUBLIC warpcalc_settings PRIVATE
   warpcalc_call warpcalc_codecs warpcalc_stubs gRPC::grpc++_reflection prometheus-cpp::core
   httplib::httplib nlohmann_json::nlohmann_json spdlog::spdlog)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS status_page.html)
+file(READ status_page.html page)
+file(CONFIGURE OUTPUT status_page.inc CONTENT [[R"page(@page@)page"]] @ONLY)
+set_property(SOURCE http_server.cc PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 # cpp-httplib looks names up with a function that is in libanl before glibc 2.34.
 target_link_libraries(warpcalc_server PRIVATE anl)
 warpcalc_optimise_lightly(config.cc http_server.cc log.cc resources.cc self_test.cc serve.cc)

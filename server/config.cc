@@ -137,7 +137,7 @@ std::variant<Config, int> ParseCommandLine(int argc, const char* const* argv) {
   app.set_version_flag("--version", WARPCALC_VERSION);
   AddAddress(app, "--listen", config.listen, "Where to serve gRPC; port 0 takes any free port");
   AddAddress(app, "--http-listen", config.http_listen,
-             "Where to serve /metrics, /livez and /readyz");
+             "Where to serve /metrics, /livez, /readyz and the status page");
   app.add_option_function<std::string>(
          "--device", [&](const std::string& text) { ParseDevice(text, config); },
          "auto takes the first GPU, or the CPU if there is none; cuda insists on a GPU")

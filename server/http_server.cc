@@ -6,11 +6,20 @@ namespace warpcalc::server {
 namespace {
 
 constexpr const char* kText = "text/plain; charset=utf-8";
+constexpr const char* kStatusPage =
+#include "status_page.inc"
+    ;
 constexpr int kServiceUnavailable = 503;
 
 void AddRoutes(httplib::Server& server, const HttpServer::Sources& sources) {
   server.Get("/metrics", [sources](const httplib::Request&, httplib::Response& response) {
     response.set_content(sources.metrics(), "text/plain; version=0.0.4; charset=utf-8");
+  });
+  server.Get("/", [](const httplib::Request&, httplib::Response& response) {
+    response.set_content(kStatusPage, "text/html; charset=utf-8");
+  });
+  server.Get("/info", [sources](const httplib::Request&, httplib::Response& response) {
+    response.set_content(sources.info_json, "application/json");
   });
   server.Get("/livez", [](const httplib::Request&, httplib::Response& response) {
     response.set_content("ok\n", kText);

@@ -21,6 +21,7 @@ class HttpServer {
   struct Sources {
     std::function<std::string()> metrics;
     std::function<bool()> ready;
+    std::string info_json;
   };
 
   static absl::StatusOr<std::unique_ptr<HttpServer>> Start(const Address& address,

@@ -46,8 +46,12 @@ Metrics::Metrics(const DeviceInfo& device) {
     device_memory_[state] = &device_memory.Add({{"state", state}});
   }
   auto& pinned_memory = gauge("warpcalc_pinned_memory_bytes", "Host memory for staging copies.");
-  for (const char* state : {"in_use", "limit"})
+  auto& request_memory =
+      gauge("warpcalc_request_memory_bytes", "Host memory set aside for the requests in progress.");
+  for (const char* state : {"in_use", "limit"}) {
     pinned_memory_[state] = &pinned_memory.Add({{"state", state}});
+    request_memory_[state] = &request_memory.Add({{"state", state}});
+  }
 }
 
 void Metrics::AddRequestSeries() {
@@ -140,7 +144,8 @@ void Metrics::PerDirection::Count(uint64_t copied, double seconds) const {
   duration->Observe(seconds);
 }
 
-std::string Metrics::Scrape(const EngineStats& engine, const DeviceMemory& memory) {
+std::string Metrics::Scrape(const EngineStats& engine, const DeviceMemory& memory,
+                            const Admission::Bytes& requests) {
   const auto set = [](prometheus::Gauge* gauge, uint64_t bytes) {
     gauge->Set(static_cast<double>(bytes));
   };
@@ -151,6 +156,8 @@ std::string Metrics::Scrape(const EngineStats& engine, const DeviceMemory& memor
   set(device_memory_.at("total"), memory.total);
   set(pinned_memory_.at("in_use"), engine.pinned_bytes_in_use);
   set(pinned_memory_.at("limit"), engine.pinned_bytes_limit);
+  set(request_memory_.at("in_use"), requests.in_use);
+  set(request_memory_.at("limit"), requests.limit);
   queued_work_->Set(engine.queued_seconds);
   set(resident_, ResidentBytes());
   return prometheus::TextSerializer().Serialize(registry_.Collect());

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "gpu/engine/admission.h"
 #include "gpu/engine/engine.h"
 #include "prometheus/registry.h"
 #include "server/workload.h"
@@ -26,7 +27,8 @@ class Metrics {
   void CountStep(const StepReport& step);
 
   // Prometheus's text format, with the gauges set from the arguments.
-  std::string Scrape(const EngineStats& engine, const DeviceMemory& memory);
+  std::string Scrape(const EngineStats& engine, const DeviceMemory& memory,
+                     const Admission::Bytes& requests);
 
  private:
   static constexpr int kStatusCodes = 17;
@@ -60,6 +62,7 @@ class Metrics {
   prometheus::Gauge* resident_ = nullptr;
   std::map<std::string, prometheus::Gauge*> device_memory_;  // by state
   std::map<std::string, prometheus::Gauge*> pinned_memory_;
+  std::map<std::string, prometheus::Gauge*> request_memory_;
 };
 
 }  // namespace warpcalc::server

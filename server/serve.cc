@@ -1,6 +1,7 @@
 // Puts the server together, and takes it down on a signal or a fault.
 #include "server/serve.h"
 
+#include <google/protobuf/util/json_util.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -102,6 +103,13 @@ v1::GetInfoResponse Describe(const DeviceInfo& device, const Budgets& budgets) {
   return info;
 }
 
+std::string ToJson(const v1::GetInfoResponse& info) {
+  google::protobuf::util::JsonPrintOptions options;
+  options.preserve_proto_field_names = true;
+  std::string json;
+  return google::protobuf::util::MessageToJsonString(info, &json, options).ok() ? json : "{}";
+}
+
 // Threads inherit the mask, so this comes before any is started.
 sigset_t BlockStopSignals() {
   sigset_t signals;
@@ -146,14 +154,17 @@ absl::Status Serve(const Config& config, const DeviceOpener& open_device) {
   const auto engine = Engine::Start(device, budgets->engine, watcher);
   if (!engine.ok()) return engine.status();
   const std::jthread watchdog = StartWatchdog(**engine, config.watchdog_seconds);
+  const v1::GetInfoResponse info = Describe(device.info(), *budgets);
   const auto http = HttpServer::Start(
       config.http_listen,
-      {.metrics = [&] { return metrics.Scrape((*engine)->stats(), device.memory()); },
-       .ready = [&] { return watcher.ready.load(); }});
+      {.metrics =
+           [&] { return metrics.Scrape((*engine)->stats(), device.memory(), admission.bytes()); },
+       .ready = [&] { return watcher.ready.load(); },
+       .info_json = ToJson(info)});
   if (!http.ok()) return http.status();
 
   WARPCALC_RETURN_IF_ERROR(RunSelfTest(**engine, device.info()));
-  const v1::GetInfoResponse info = Describe(device.info(), *budgets);
+
   // The CPU's pool is resident too, and has a budget of its own.
   const auto resident = [&] {
     const bool on_cpu = device.info().kind == DeviceKind::kCpu;

@@ -50,6 +50,11 @@ absl::Status Admission::CheckFits(uint64_t bytes) const {
                    "send smaller messages or raise --host-memory");
 }
 
+Admission::Bytes Admission::bytes() const {
+  const std::scoped_lock lock(mutex_);
+  return {total_.bytes, limit_.bytes};
+}
+
 absl::Status Admission::Take(ClientId client, const Amount& amount, uint64_t most_held) {
   const std::scoped_lock lock(mutex_);
   const auto found = held_.find(client);

@@ -40,6 +40,11 @@ class Admission {
   absl::Status Extend(Ticket& ticket, uint64_t bytes);
   absl::Status CheckFits(uint64_t bytes) const;
 
+  struct Bytes {
+    uint64_t in_use = 0;
+    uint64_t limit = 0;
+  };
+  Bytes bytes() const;
   // For one client.
   uint64_t max_bytes() const { return limit_.bytes - limit_.bytes / 8; }
 
@@ -55,7 +60,7 @@ class Admission {
   const std::string name_;
   const Amount limit_;
 
-  std::mutex mutex_;  // guards the members below
+  mutable std::mutex mutex_;  // guards the members below
   Amount total_;
   std::map<ClientId, Amount> held_;
 };

@@ -205,6 +205,7 @@ TEST_P(Overload, ASoakLeavesNothingBehind) {
   RecordProperty("resident_growth", std::to_string(growth));
   EXPECT_LT(growth, 32 * kMiB);
   EXPECT_TRUE(server().MetricBecomes(R"(warpcalc_pinned_memory_bytes{state="in_use"})", 0));
+  EXPECT_TRUE(server().MetricBecomes(R"(warpcalc_request_memory_bytes{state="in_use"})", 0));
   EXPECT_EQ(series(), series_at_first);
 }
 
