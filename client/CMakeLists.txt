@@ -3,10 +3,6 @@ target_include_directories(warpcalc_client PUBLIC cpp)
 target_link_libraries(warpcalc_client
   PUBLIC warpcalc_messages absl::status absl::statusor PRIVATE warpcalc_stubs absl::cord)
 
-add_executable(warpcalc
-  cli/bigint.cc cli/csv.cc cli/files.cc cli/info.cc cli/main.cc cli/numbers.cc cli/pi.cc
-  cli/price.cc cli/report.cc cli/npy.cc cli/scan.cc cli/scan_input.cc cli/scan_type.cc
-  cli/spool.cc cli/table.cc)
-target_link_libraries(warpcalc PRIVATE
-  warpcalc_client absl::str_format absl::strings CLI11::CLI11 nlohmann_json::nlohmann_json)
-warpcalc_optimise_lightly(cpp/client.cc cli/info.cc cli/main.cc cli/pi.cc)
+warpcalc_optimise_lightly(cpp/client.cc)
+
+add_subdirectory(cli)

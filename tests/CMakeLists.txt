@@ -28,7 +28,7 @@ warpcalc_add_tests(warpcalc-workload-tests
   workloads/auto_pricing_test.cc workloads/implied_test.cc workloads/pricing_cases.cc workloads/samples.cc workloads/scan_test.cc)
 
 warpcalc_add_tests(warpcalc-server-tests
-  server/access_test.cc server/bigint_test.cc server/cli_test.cc server/fault_test.cc
+  server/access_test.cc server/bigint_test.cc server/fault_test.cc
   server/hard_jobs_test.cc server/protocol_test.cc server/scan_test.cc server/server_test.cc
   server/service_test.cc server/wire_test.cc)
 target_link_libraries(warpcalc-server-tests PRIVATE warpcalc_server warpcalc_server_driver warpcalc_stubs)

@@ -1,0 +1,315 @@
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <sstream>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "client/cli/commands/commands.h"
+#include "client/cli/echo.h"
+#include "client/cli/input.h"
+#include "client/cli/report.h"
+#include "client/cli/text/integers.h"
+#include "client/cli/text/words.h"
+#include "warpcalc/client.h"
+
+namespace warpcalc::cli {
+namespace {
+
+struct BigintFlags {
+  std::string file;
+  Dialect dialect;
+  std::vector<std::string> words;      // an operation and its operands
+  std::optional<std::string> modulus;  // of a fold
+  bool floor = false;
+  bool hex = false;
+};
+
+constexpr size_t kBytesPerMessage = size_t{5} << 19;
+constexpr int kRowsPerMessage = 32768;
+constexpr const char* kUnknownOp =
+    "op must be add, sub, mul, divmod, modmul, modexp, modinv, gcd or isprime";
+
+std::optional<v1::BigintOp> ParseOp(std::string_view name) {
+  v1::BigintOp op = v1::BIGINT_OP_UNSPECIFIED;
+  const bool known =
+      v1::BigintOp_Parse("BIGINT_OP_" + absl::AsciiStrToUpper(std::string(name)), &op);
+  if (!known || op == v1::BIGINT_OP_UNSPECIFIED) return std::nullopt;
+  return op;
+}
+
+v1::BigintFold ParseFold(const std::string& name) {
+  v1::BigintFold fold = v1::BIGINT_FOLD_UNSPECIFIED;
+  return v1::BigintFold_Parse("BIGINT_FOLD_" + absl::AsciiStrToUpper(name), &fold)
+             ? fold
+             : v1::BIGINT_FOLD_UNSPECIFIED;
+}
+
+std::vector<std::string> OperandsOf(v1::BigintOp op) {
+  if (op == v1::BIGINT_OP_ISPRIME) return {"A"};
+  if (op == v1::BIGINT_OP_MODINV) return {"A", "M"};
+  if (op == v1::BIGINT_OP_MODMUL || op == v1::BIGINT_OP_MODEXP) return {"A", "B", "M"};
+  return {"A", "B"};
+}
+
+std::string_view Fault(v1::BigintStatus status) {
+  switch (status) {
+    case v1::BIGINT_STATUS_OK:
+      return "";
+    case v1::BIGINT_STATUS_MALFORMED:
+      return "an operand is missing or is not a decimal or 0x integer";
+    case v1::BIGINT_STATUS_MODULUS_NOT_POSITIVE:
+      return "the modulus must be positive";
+    case v1::BIGINT_STATUS_DIVISION_BY_ZERO:
+      return "division by zero";
+    case v1::BIGINT_STATUS_NO_INVERSE:
+      return "there is no inverse: the number and the modulus have a common factor";
+    default:
+      return "refused for a reason that this client is too old to know";
+  }
+}
+
+void AppendOperand(std::string_view integer, v1::Integers& column) {
+  if (column.has_text()) *column.mutable_text() += ',';
+  column.mutable_text()->append(integer);
+}
+
+// "@FILE" stands for the numeral in that file, which a command line may be too short for.
+absl::StatusOr<std::string> IntegerOf(const std::string& word, const Dialect& dialect,
+                                      Console& console) {
+  if (IsPlainInteger(word)) return word;
+  if (word.starts_with('@')) {
+    const auto input = Input::Open(word.substr(1), dialect, console);
+    WARPCALC_TRY(input.status());
+    return ReadOneInteger((*input)->sheet());
+  }
+  std::istringstream text(word);
+  Sheet sheet(text, "an operand", dialect, [&](const std::string& note) { console.Note(note); });
+  return ReadOneInteger(sheet);
+}
+
+class BigintRun {
+ public:
+  BigintRun(const BigintFlags& flags, const Context& context) : flags_(flags), context_(context) {}
+
+  Outcome One() {
+    const std::optional<v1::BigintOp> op = ParseOp(flags_.words[0]);
+    if (!op) return Invalid("%s, or else sum or product", kUnknownOp);
+    const std::vector<std::string> names = OperandsOf(*op);
+    if (flags_.words.size() != 1 + names.size())
+      return Invalid("%s takes %s", flags_.words[0], absl::StrJoin(names, " "));
+    v1::BigintRequest request = NewRequest();
+    request.add_op(*op);
+    for (size_t i = 0; i < names.size(); ++i) {
+      v1::Integers* const column = names[i] == "A"   ? request.mutable_a()
+                                   : names[i] == "B" ? request.mutable_b()
+                                                     : request.mutable_m();
+      WARPCALC_TRY(AppendWord(flags_.words[1 + i], *column));
+    }
+    Report report(context_.console, "operation");
+    return AskAndPrint(std::move(request), 1, report);
+  }
+
+  Outcome Fold() {
+    if (flags_.file.empty() == (flags_.words.size() == 1))
+      return Invalid("%s takes either numbers or --file FILE", flags_.words[0]);
+    v1::BigintRequest request = NewRequest();
+    request.set_fold(ParseFold(flags_.words[0]));
+    if (flags_.modulus) WARPCALC_TRY(AppendWord(*flags_.modulus, *request.mutable_m()));
+    for (const std::string& word : std::span(flags_.words).subspan(1))
+      WARPCALC_TRY(AppendWord(word, *request.mutable_a()));
+    Report report(context_.console, "value");
+    if (!flags_.file.empty()) WARPCALC_TRY(FoldFile(request, report));
+    return AskAndPrint(std::move(request), flags_.words.size() - 1, report);
+  }
+
+  Outcome Rows() {
+    const auto input = Input::Open(flags_.file, flags_.dialect, context_.console);
+    WARPCALC_TRY(input.status());
+    OperationReader reader((*input)->sheet());
+    WARPCALC_TRY(reader.Start());
+    Echo echo((*input)->sheet(), {.results = {"result", "remainder"}, .big_integers = true},
+              context_.output);
+    Report report(context_.console, "operation");
+    WARPCALC_TRY(context_.client.BigintStream(
+        [&](v1::BigintRequest& request) -> absl::StatusOr<bool> {
+          WARPCALC_TRY(Fill(reader, echo, request = NewRequest()));
+          report.Sending(request.op_size(), (*input)->share_read());
+          return request.op_size() > 0;
+        },
+        [&](const v1::BigintResponse& response) {
+          report.Add(response.usage(), response.status_size());
+          return Answer(response, echo);
+        }));
+    Outcome outcome = echo.Finish(context_.console);
+    if (outcome.ok()) report.Print();
+    return outcome;
+  }
+
+ private:
+  v1::BigintRequest NewRequest() const {
+    v1::BigintRequest request;
+    request.set_floor(flags_.floor);
+    request.set_result_form(flags_.hex ? v1::INTEGER_FORM_HEX : v1::INTEGER_FORM_DECIMAL);
+    return request;
+  }
+
+  absl::Status AppendWord(const std::string& word, v1::Integers& column) const {
+    const absl::StatusOr<std::string> integer = IntegerOf(word, flags_.dialect, context_.console);
+    if (integer.ok()) AppendOperand(*integer, column);
+    return integer.status();
+  }
+
+  // For a request with one result, which stands for `count` in the report. Only a stream takes any
+  // size.
+  Outcome AskAndPrint(v1::BigintRequest request, uint64_t count, Report& report) const {
+    v1::BigintResponse answer;
+    bool sent = false;
+    report.Sending(0, std::nullopt);
+    WARPCALC_TRY(context_.client.BigintStream(
+        [&](v1::BigintRequest& next) {
+          next.Swap(&request);
+          return !std::exchange(sent, true);
+        },
+        [&](const v1::BigintResponse& response) {
+          answer = response;
+          return absl::OkStatus();
+        }));
+    if (answer.status_size() != 1) return absl::InternalError("the server did not answer one row");
+    if (answer.status(0) != v1::BIGINT_STATUS_OK) return Invalid("%s", Fault(answer.status(0)));
+
+    std::vector<Fact> facts = {{"result", answer.result().text(), false}};
+    if (answer.has_remainder()) facts.push_back({"remainder", answer.remainder().text(), false});
+    if (context_.output.format() == Format::kJson) {
+      WARPCALC_TRY(PrintFacts(facts, context_.output));
+    } else {
+      for (Fact& fact : facts) WARPCALC_TRY(context_.output.Write(fact.value += '\n'));
+    }
+    report.Add(answer.usage(), count);
+    report.Print();
+    return 0;
+  }
+
+  // Folds the file a message at a time, and puts those results in `total` to be folded in turn.
+  absl::Status FoldFile(v1::BigintRequest& total, Report& report) const {
+    const auto input = Input::Open(flags_.file, flags_.dialect, context_.console);
+    WARPCALC_TRY(input.status());
+    IntegerReader reader((*input)->sheet());
+    WARPCALC_TRY(reader.StartTable());
+    v1::BigintRequest empty = total;
+    empty.set_result_form(v1::INTEGER_FORM_HEX);
+    std::mutex mutex;             // guards counts
+    std::deque<uint64_t> counts;  // of the messages in flight
+    return context_.client.BigintStream(
+        [&](v1::BigintRequest& request) -> absl::StatusOr<bool> {
+          request = empty;
+          uint64_t count = 0;
+          for (; count < kRowsPerMessage && request.a().text().size() < kBytesPerMessage; ++count) {
+            const absl::StatusOr<std::string_view> integer = reader.Next();
+            WARPCALC_TRY(integer.status());
+            if (integer->empty()) break;
+            AppendOperand(*integer, *request.mutable_a());
+          }
+          report.Sending(count, (*input)->share_read());
+          const std::scoped_lock lock(mutex);
+          return counts.emplace_back(count) > 0;
+        },
+        [&](const v1::BigintResponse& response) {
+          const std::scoped_lock lock(mutex);
+          if (response.status_size() != 1 || counts.empty())
+            return absl::InternalError("the server did not answer one row");
+          report.Add(response.usage(), counts.front());
+          counts.pop_front();
+          AppendOperand(response.result().text(), *total.mutable_a());
+          const std::string_view fault = Fault(response.status(0));
+          return fault.empty() ? absl::OkStatus() : Invalid("%s", fault);
+        });
+  }
+
+  static absl::Status Fill(OperationReader& reader, Echo& echo, v1::BigintRequest& request) {
+    const auto bytes = [&] {
+      return request.a().text().size() + request.b().text().size() + request.m().text().size();
+    };
+    while (request.op_size() < kRowsPerMessage && bytes() < kBytesPerMessage && !echo.full()) {
+      const absl::StatusOr<bool> more = reader.Next();
+      WARPCALC_TRY(more.status());
+      if (!*more) break;
+      const std::optional<v1::BigintOp> op = ParseOp(reader.op());
+      const auto& [a, b, m] = reader.operands();
+      request.add_op(op.value_or(v1::BIGINT_OP_ADD));
+      AppendOperand(op ? std::string_view(a) : "", *request.mutable_a());
+      AppendOperand(b, *request.mutable_b());
+      AppendOperand(m, *request.mutable_m());
+      echo.Keep(op ? "" : kUnknownOp);
+    }
+    return echo.Seal();
+  }
+
+  static absl::Status Answer(const v1::BigintResponse& response, Echo& echo) {
+    Record results = absl::StrSplit(response.result().text(), ',');
+    Record remainders = absl::StrSplit(response.remainder().text(), ',');
+    if (std::ssize(results) < response.status_size())
+      return absl::InternalError("the server's reply has columns of different lengths");
+    remainders.resize(results.size());
+    for (int row = 0; row < response.status_size(); ++row) {
+      const std::string cells[] = {std::move(results[row]), std::move(remainders[row])};
+      WARPCALC_TRY(echo.Answer(cells, Fault(response.status(row))));
+    }
+    return echo.Flush();
+  }
+
+  const BigintFlags& flags_;
+  const Context& context_;
+};
+
+Outcome Run(const BigintFlags& flags, const Context& context) {
+  BigintRun run(flags, context);
+  if (!flags.words.empty() && ParseFold(flags.words[0]) != v1::BIGINT_FOLD_UNSPECIFIED)
+    return run.Fold();
+  if (flags.modulus) return Invalid("--modulus is for sum and product");
+  if (flags.words.empty() == flags.file.empty())
+    return Invalid("bigint takes either OP A [B [M]] or --file FILE");
+  return flags.file.empty() ? run.One() : run.Rows();
+}
+
+}  // namespace
+
+Command BigintCommand() {
+  const auto flags = std::make_shared<BigintFlags>();
+  const auto take_word = [flags](const std::string& word) {
+    flags->words.push_back(word);
+    return IsBlank(word) ? "a word" : "";
+  };
+  Command command{
+      .name = "bigint",
+      .summary = "Compute with big integers",
+      .examples = {"warpcalc bigint modexp 2 65537 0x7fffffffffffffff",
+                   "warpcalc bigint mul @a.txt @b.txt --hex -o product.txt",
+                   "warpcalc bigint --file operations.csv",
+                   "warpcalc bigint product --file factors.csv --modulus 1000000007"},
+      .flags = {{.names = "OPERATION",
+                 .value = "WORD",
+                 .help = "add|sub|mul|divmod|gcd A B, modmul|modexp A B M, modinv A M, isprime A, "
+                         "or sum|product A...; each is decimal, 0x hex, or @FILE",
+                 .take = take_word,
+                 .choices = {"add", "sub", "mul", "divmod", "gcd", "modmul", "modexp", "modinv",
+                             "isprime", "sum", "product"},
+                 .repeats = true},
+                Text("--file", "FILE",
+                     "CSV with op,a,b,m, or for sum and product with a; - for standard input",
+                     flags->file),
+                Text("--modulus", "M", "For sum and product", flags->modulus),
+                Switch("--floor", "Round quotients down, not towards zero", flags->floor),
+                Switch("--hex", "Print hex, which is quicker and has no limit of its own",
+                       flags->hex)},
+      .run = [flags](const Context& context) { return Run(*flags, context); }};
+  AddColumnFlags(flags->dialect, command.flags);
+  AddDialectFlags(flags->dialect, command.flags);
+  AddIntegerFlags(flags->dialect, command.flags);
+  return command;
+}
+
+}  // namespace warpcalc::cli

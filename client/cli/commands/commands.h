@@ -1,0 +1,15 @@
+// To add a command, write it in a file of its own, declare it here and list it in main.cc.
+#pragma once
+
+#include "client/cli/command.h"
+
+namespace warpcalc::cli {
+
+Command PriceCommand();
+Command ImpliedVolCommand();
+Command PiCommand();
+Command ScanCommand();
+Command BigintCommand();
+Command InfoCommand();
+
+}  // namespace warpcalc::cli

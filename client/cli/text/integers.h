@@ -1,0 +1,54 @@
+// The files that `bigint` reads. Integers come out in the form that IsPlainInteger accepts.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "client/cli/text/cells.h"
+
+namespace warpcalc::cli {
+
+// Rows of op,a,b,m.
+class OperationReader {
+ public:
+  explicit OperationReader(Sheet& sheet) : sheet_(sheet) {}
+
+  absl::Status Start();
+  // Moves to the next row, or returns false after the last.
+  absl::StatusOr<bool> Next();
+
+  std::string_view op() const;
+  // a, b and m. One that is missing or is no integer is empty.
+  const std::array<std::string, 3>& operands() const { return operands_; }
+
+ private:
+  Sheet& sheet_;
+  Cells cells_{sheet_};
+  size_t op_ = 0;
+  std::array<std::optional<size_t>, 3> columns_;
+  std::array<std::string, 3> operands_;
+};
+
+// A column of integers, every one of which must be valid.
+class IntegerReader {
+ public:
+  explicit IntegerReader(Sheet& sheet) : sheet_(sheet) {}
+
+  // One of these comes first: for the column `a` of a table, or for one integer a line.
+  absl::Status StartTable();
+  absl::Status StartList();
+  // The next, which lasts until the next call; empty after the last.
+  absl::StatusOr<std::string_view> Next();
+
+ private:
+  Sheet& sheet_;
+  Cells cells_{sheet_};
+  size_t column_ = 0;
+};
+
+// A file that holds exactly one integer.
+absl::StatusOr<std::string> ReadOneInteger(Sheet& sheet);
+
+}  // namespace warpcalc::cli

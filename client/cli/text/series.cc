@@ -1,0 +1,105 @@
+#include "client/cli/text/series.h"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "client/cli/text/numbers.h"
+#include "client/cli/text/words.h"
+
+namespace warpcalc::cli {
+namespace {
+
+constexpr size_t kMostKeys = 1'000'000;
+
+// For an integer's digits.
+bool RoundsInF64(std::string_view digits) {
+  constexpr size_t kDigitsAlwaysExact = 15;
+  digits.remove_prefix(std::min(digits.find_first_not_of("+-0"), digits.size()));
+  return digits.size() > kDigitsAlwaysExact &&
+         absl::StrFormat("%.0f", ParseNumber<double>(digits).value_or(0)) != digits;
+}
+
+}  // namespace
+
+SeriesReader::SeriesReader(Sheet& sheet, SeriesSettings settings)
+    : sheet_(sheet), settings_(std::move(settings)) {}
+
+absl::Status SeriesReader::Start() {
+  std::vector<Field> fields;
+  std::vector<std::optional<size_t>*> places;
+  for (const auto& [name, place] : {std::pair(settings_.items, &items_),
+                                    {settings_.keys, &keys_},
+                                    {settings_.coefficients, &coefficients_}}) {
+    if (!name) continue;
+    fields.push_back({.name = *name, .named_by_user = true, .lenient = place == &keys_});
+    places.push_back(place);
+  }
+  WARPCALC_TRY(fields.empty() ? sheet_.StartList() : sheet_.StartTable(fields));
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const absl::StatusOr<size_t> column = sheet_.Require(fields[i]);
+    WARPCALC_TRY(column.status());
+    *places[i] = *column;
+  }
+  cells_.AddWitness(items_.value_or(0));
+  if (coefficients_) cells_.AddWitness(*coefficients_);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<bool> SeriesReader::Next(Stretch& stretch) {
+  absl::StatusOr<bool> more = sheet_.Next();
+  if (!more.value_or(false)) return more;
+  const absl::StatusOr<bool> new_group = keys_ ? StartsGroup(*keys_) : false;
+  WARPCALC_TRY(new_group.status());
+  const bool new_row = settings_.row_length > 0 && count_++ % settings_.row_length == 0;
+  if (*new_group || new_row)
+    stretch.boundaries.push_back(stretch.items.size() / settings_.type->bytes);
+  WARPCALC_TRY(Append(items_.value_or(0), stretch.items));
+  if (coefficients_) WARPCALC_TRY(Append(*coefficients_, stretch.coefficients));
+  cells_.Normalise();
+  return true;
+}
+
+absl::StatusOr<bool> SeriesReader::StartsGroup(size_t column) {
+  const std::string_view key = Trim(sheet_.row()[column]);
+  if (key_ == key) return false;
+  key_ = key;
+  if (settings_.keys_may_return) return true;
+  const size_t hash = std::hash<std::string_view>()(key);
+  if (earlier_keys_.contains(hash)) {
+    return sheet_.Error(column, Quote(key) +
+                                    " comes back after other rows; sort the file by this column, "
+                                    "or give --runs to start afresh at every change");
+  }
+  if (earlier_keys_.size() < kMostKeys) {
+    earlier_keys_.insert(hash);
+  } else {
+    sheet_.Note("keys", column, "only the first million groups are checked for coming back");
+  }
+  return true;
+}
+
+absl::Status SeriesReader::Append(size_t column, std::string& raw) {
+  const ScanType& type = *settings_.type;
+  const std::string& cell = sheet_.row()[column];
+  const absl::StatusOr<std::string_view> plain =
+      type.is_float() ? cells_.Number(column, Cells::Percent::kAllowed) : cells_.Integer(column);
+  WARPCALC_TRY(plain.status());
+  if (!type.parse(*plain, raw)) {
+    const bool may_be_table = !items_ && cell.find_first_of(",;\t") != std::string::npos;
+    return sheet_.Error(
+        column, absl::StrFormat("got %s, expected one number that fits --dtype %s%s", Quote(cell),
+                                type.name, may_be_table ? "; a table needs --column" : ""));
+  }
+  if (!settings_.refuse_rounding) return absl::OkStatus();
+  if (!IsPlainInteger(*plain)) {
+    all_integers_ = false;
+  } else if (RoundsInF64(*plain)) {
+    return sheet_.Error(column, Quote(cell) +
+                                    " would be rounded; give --dtype i64 or u64 to keep it exact, "
+                                    "or --dtype f64 to round it");
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace warpcalc::cli

@@ -1,0 +1,269 @@
+#include "client/cli/text/sheet.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
+#include "client/cli/text/numeral.h"
+#include "client/cli/text/words.h"
+
+namespace warpcalc::cli {
+namespace {
+
+constexpr uint64_t kMostTitleLines = 50;
+constexpr size_t kLookAheadBytes = size_t{4} << 20;
+constexpr std::string_view kDelimiters = ",;\t|";
+
+// "Total", "Grand total:", "Total (12 rows)", "Sum" and the like.
+bool SaysTotal(std::string_view cell) {
+  cell = Trim(cell);
+  if (cell.ends_with(':')) cell.remove_suffix(1);
+  const auto is = [](std::string_view word, const char* label) {
+    return absl::EqualsIgnoreCase({word.data(), word.size()}, label);
+  };
+  const std::string_view first = cell.substr(0, cell.find(' '));
+  const std::string_view last = cell.substr(cell.rfind(' ') + 1);
+  return is(first, "total") || is(last, "total") || is(last, "totals") || is(first, "subtotal") ||
+         is(cell, "sum") || is(cell, "summe") || is(cell, "gesamt");
+}
+
+bool IsRemark(std::string_view cell) {
+  cell = Trim(cell);
+  return cell.starts_with("```") ||
+         (cell.find(' ') != std::string_view::npos && std::ranges::any_of(cell, IsLetter));
+}
+
+// Whether the line just above a list's first number is its name, and not a value gone wrong.
+bool IsLabel(std::string_view cell) {
+  cell = Trim(cell);
+  if (cell.starts_with("# ") || cell.starts_with("```")) return true;
+  const std::string key = Key(cell);
+  return !key.empty() && !cell.starts_with('#') && std::ranges::none_of(cell, IsDigit) &&
+         cell.find_first_of(kDelimiters) == std::string_view::npos &&
+         !IsAmong(key, "na null none nil missing error");
+}
+
+}  // namespace
+
+Sheet::Sheet(std::istream& in, std::string name, Dialect dialect, Notify notify)
+    : name_(std::move(name)),
+      dialect_(std::move(dialect)),
+      notify_(std::move(notify)),
+      csv_(Decoder(in, dialect_.encoding,
+                   [this](const std::string& note) { notify_(name_ + ": " + note); })) {}
+
+absl::StatusOr<bool> Sheet::Read(char delimiter) {
+  line_ = csv_.line();
+  const absl::StatusOr<bool> more = csv_.Read(delimiter, row_);
+  if (!more.ok()) return Error({}, std::string(more.status().message()));
+  return *more;
+}
+
+// Excel's "sep=;".
+absl::Status Sheet::ReadSeparatorLine() {
+  {
+    const CsvReader::Bookmark start(csv_);
+    if (!csv_.Read(kNoDelimiter, row_).value_or(false) || row_[0].size() < 5 ||
+        !absl::StartsWithIgnoreCase(row_[0], "sep=") || !IsAscii(row_[0][4]) ||
+        row_[0].find_first_not_of(row_[0][4], 4) != std::string::npos) {
+      return absl::OkStatus();
+    }
+  }
+  dialect_.delimiter = dialect_.delimiter.value_or(row_[0][4]);
+  return csv_.SkipLine().status();
+}
+
+// Returns its line, or 0 if all is blank, and sets delimiter_.
+uint64_t Sheet::FindHeader(std::span<const Field> fields) {
+  const std::string delimiters =
+      dialect_.delimiter ? std::string(1, *dialect_.delimiter) : std::string(kDelimiters);
+  const CsvReader::Bookmark start(csv_);
+  uint64_t best_line = 0;
+  std::pair<int64_t, size_t> best(-1, 0);  // the fields named, and the cells
+  do {
+    const uint64_t line = csv_.line();
+    for (const char delimiter : delimiters) {
+      const CsvReader::Bookmark here(csv_);
+      if (!csv_.Read(delimiter, row_).value_or(false) || std::ranges::all_of(row_, IsBlank))
+        continue;
+      const auto is_named = [&](const Field& field) {
+        return !FindCandidates(row_, field, dialect_).columns.empty();
+      };
+      const std::pair<int64_t, size_t> score(std::ranges::count_if(fields, is_named), row_.size());
+      if (line == best_line ? score <= best : score.first <= best.first) continue;
+      best = score;
+      best_line = line;
+      delimiter_ = row_.size() > 1 || dialect_.delimiter ? delimiter : kNoDelimiter;
+    }
+  } while (best.first < std::ssize(fields) && csv_.line() <= kMostTitleLines &&
+           start.bytes_since() < kLookAheadBytes && csv_.SkipLine().value_or(false));
+  return best_line;
+}
+
+absl::Status Sheet::StartTable(std::span<const Field> fields) {
+  for (const auto& mapping : dialect_.columns) {
+    if (std::ranges::count(fields, mapping.first, &Field::name) > 0) continue;
+    return Invalid("--map: got %s, expected one of %s", Quote(mapping.first),
+                   absl::StrJoin(fields, ", ",
+                                 [](std::string* out, const Field& field) { *out += field.name; }));
+  }
+  WARPCALC_TRY(ReadSeparatorLine());
+  const uint64_t header_line = FindHeader(fields);
+  const bool has_title = csv_.line() < header_line;
+  while (csv_.line() < header_line) WARPCALC_TRY(csv_.SkipLine().status());
+  do {
+    const absl::StatusOr<bool> more = Read(delimiter_);
+    WARPCALC_TRY(more.status());
+    if (!*more) return Invalid("%s is empty; expected a header and rows", name_);
+  } while (std::ranges::all_of(row_, IsBlank));
+  header_ = row_;
+  if (has_title) Note("title", {}, "this is the header; the lines above it are left out");
+  return absl::OkStatus();
+}
+
+absl::Status Sheet::StartList() {
+  WARPCALC_TRY(ReadSeparatorLine());
+  checked_ = {0};
+  uint64_t title_end = 0;
+  {
+    const CsvReader::Bookmark start(csv_);
+    uint64_t label_end = 0;
+    while (csv_.line() <= kMostTitleLines && start.bytes_since() < kLookAheadBytes &&
+           csv_.Read(kNoDelimiter, row_).value_or(false)) {
+      if (IsNumber(row_[0])) {
+        title_end = label_end;
+        break;
+      }
+      if (!IsBlank(row_[0])) label_end = IsLabel(row_[0]) ? csv_.line() : 0;
+    }
+  }
+  if (title_end == 0) return absl::OkStatus();
+  while (csv_.line() < title_end) WARPCALC_TRY(Read(kNoDelimiter).status());
+  Note("title", {}, Quote(row_[0]) + " is taken for a heading; the numbers start below it");
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::optional<size_t>> Sheet::Find(const Field& field) {
+  const Candidates found = FindCandidates(header_, field, dialect_);
+  if (found.columns.empty()) {
+    const auto mapped = dialect_.columns.find(field.name);
+    if (mapped == dialect_.columns.end()) return std::optional<size_t>();
+    return Missing({.name = mapped->second, .named_by_user = true});
+  }
+  const size_t column = found.columns[0];
+  const std::string name = Quote(header_[column]);
+  if (found.columns.size() > 1) {
+    const size_t other = found.columns[1];
+    return Error({}, absl::StrFormat(
+                         "the header has two columns %s %s: %s (#%d) and %s (#%d); choose one, as "
+                         "in %s'#%d'",
+                         found.by_alias ? "that could be" : "named", field.name, name, column + 1,
+                         Quote(header_[other]), other + 1,
+                         field.named_by_user ? "" : "--map " + field.name + "=", column + 1));
+  }
+  if (!field.flag.empty()) {
+    return Error(column, absl::StrFormat("both this column and %s give %s; leave out the flag, or "
+                                         "add --ignore %s",
+                                         field.flag, field.name, name));
+  }
+  if (found.doubtful) {
+    return Error(column,
+                 absl::StrFormat("this may or may not be %s; give --map %s=%s or --ignore %s",
+                                 field.name, field.name, name, name));
+  }
+  if (found.by_alias) notify_(absl::StrFormat("%s: %s is read from %s", name_, field.name, name));
+  if (!field.lenient) checked_.insert(column);
+  return std::optional(column);
+}
+
+absl::StatusOr<size_t> Sheet::Require(const Field& field) {
+  const absl::StatusOr<std::optional<size_t>> found = Find(field);
+  WARPCALC_TRY(found.status());
+  const std::optional<size_t>& column = *found;
+  if (!column) return Missing(field);
+  return *column;
+}
+
+absl::Status Sheet::Missing(const Field& field, std::string_view remedy) const {
+  constexpr size_t kMostShown = 20;
+  std::string message = "the header has no column " + Printable(field.name) + " (it has ";
+  for (size_t i = 0; i < std::min(header_.size(), kMostShown); ++i)
+    message += (i > 0 ? ", " : "") + Quote(header_[i]);
+  message += header_.size() > kMostShown ? ", ...)" : ")";
+  if (!field.named_by_user) message += "; name one with --map " + field.name + "=COLUMN";
+  if (!remedy.empty()) (message += ", or give ") += remedy;
+  if (header_.size() == 1) message += "; --delimiter names what is between the columns";
+  return Error({}, message);
+}
+
+absl::StatusOr<bool> Sheet::IsData() {
+  const auto first = std::ranges::find_if_not(row_, IsBlank);
+  // Where there is only one column, "" is how a spreadsheet writes a missing value.
+  if (first == row_.end()) return header_.size() == 1 && row_.size() == 1 && csv_.had_quotes();
+  const size_t column = first - row_.begin();
+
+  if (dialect_.totals != Totals::kKeep && SaysTotal(*first)) {
+    if (dialect_.totals == Totals::kSkip) return false;
+    if (checked_.contains(column)) return true;
+    return Error(
+        column, Quote(*first) + " looks like a row of totals; give --totals skip or --totals keep");
+  }
+  // Spreadsheets pad a remark with blank cells. Where few columns are read, that could as well be a
+  // row with a missing value.
+  const bool alone =
+      row_.size() == 1 || (checked_.size() > 2 && std::all_of(first + 1, row_.end(), IsBlank));
+  if (header_.size() > 1 && column == 0 && alone && IsRemark(*first) && !IsNumber(*first)) {
+    Note("remark", {}, Quote(*first) + " is not a row; it and any like it are left out");
+    return false;
+  }
+  return true;
+}
+
+absl::StatusOr<bool> Sheet::Next() {
+  for (bool found = false; !found;) {
+    absl::StatusOr<bool> step = Read(delimiter_);
+    if (!step.value_or(false)) return step;
+    step = IsData();
+    WARPCALC_TRY(step.status());
+    found = *step;
+  }
+  // Editors drop trailing empty cells. An extra cell is more likely a stray comma in a number, even
+  // if it is blank, unless the last column is never blank.
+  const size_t width = std::max<size_t>(header_.size(), 1);
+  if (row_.size() > width && !(checked_.contains(width - 1) &&
+                               std::ranges::all_of(std::span(row_).subspan(width), IsBlank))) {
+    return Error({}, absl::StrFormat("the row has %d cells and the header %d; a cell that holds "
+                                     "the --delimiter needs quotes",
+                                     row_.size(), width));
+  }
+  row_.resize(width);
+  return true;
+}
+
+void Sheet::LookAhead(const std::function<bool(const Record&, uint64_t)>& visit) {
+  const CsvReader::Bookmark start(csv_);
+  Record row = row_;
+  for (uint64_t line = line_; visit(row, line) && start.bytes_since() < kLookAheadBytes;) {
+    line = csv_.line();
+    if (!csv_.Read(delimiter_, row).value_or(false)) return;
+    row.resize(row_.size());
+  }
+}
+
+std::string Sheet::Where(std::optional<size_t> column) const {
+  std::string place = absl::StrFormat("%s, line %d", name_, line_);
+  if (column && *column < header_.size())
+    place += absl::StrFormat(", column %d (%s)", *column + 1, Quote(header_[*column]));
+  return place;
+}
+
+absl::Status Sheet::Error(std::optional<size_t> column, std::string_view message) const {
+  return Invalid("%s: %s", Where(column), message);
+}
+
+void Sheet::Note(const std::string& topic, std::optional<size_t> column, std::string_view message) {
+  if (noted_.insert(topic).second) notify_(absl::StrFormat("%s: %s", Where(column), message));
+}
+
+}  // namespace warpcalc::cli

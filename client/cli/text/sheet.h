@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <istream>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "client/cli/text/columns.h"
+
+namespace warpcalc::cli {
+
+// The rows of a file as people save it, without its title, blank rows and footnotes, in constant
+// memory. Errors are INVALID_ARGUMENT, and name the file, the line and the flag that would help.
+// It is used by one thread at a time.
+class Sheet {
+ public:
+  // `name` is for messages.
+  Sheet(std::istream& in, std::string name, Dialect dialect, Notify notify);
+  Sheet(const Sheet&) = delete;
+  Sheet& operator=(const Sheet&) = delete;
+
+  // One of these comes first. The header is whichever of the first lines names the most fields,
+  // with whichever delimiter. A list has one number a line, in column 0, and may have a title.
+  absl::Status StartTable(std::span<const Field> fields);
+  absl::Status StartList();
+  void AllowLongIntegers() { csv_.AllowLongIntegers(); }
+
+  // The field's column, if it has one. Two that fit it, or a column beside its flag, are an error.
+  absl::StatusOr<std::optional<size_t>> Find(const Field& field);
+  // The same for a field that must have a column.
+  absl::StatusOr<size_t> Require(const Field& field);
+  // `remedy` is another way to give the field, if there is one.
+  absl::Status Missing(const Field& field, std::string_view remedy = "") const;
+
+  // Moves to the next row, or returns false after the last.
+  absl::StatusOr<bool> Next();
+  // Shows `visit` this row and those in the next 4 MiB, with their lines, until it returns false.
+  void LookAhead(const std::function<bool(const Record&, uint64_t)>& visit);
+
+  const std::string& name() const { return name_; }
+  const Record& header() const { return header_; }  // empty for a list
+  Record& row() { return row_; }                    // as wide as the header
+  uint64_t line() const { return line_; }
+  char delimiter() const { return delimiter_; }
+  const Dialect& dialect() const { return dialect_; }
+
+  // About the current line, and one of its columns if that is given.
+  absl::Status Error(std::optional<size_t> column, std::string_view message) const;
+  // Only the first note on each topic is passed on.
+  void Note(const std::string& topic, std::optional<size_t> column, std::string_view message);
+
+ private:
+  absl::StatusOr<bool> Read(char delimiter);
+  absl::Status ReadSeparatorLine();
+  uint64_t FindHeader(std::span<const Field> fields);
+  absl::StatusOr<bool> IsData();
+  std::string Where(std::optional<size_t> column) const;
+
+  std::string name_;
+  Dialect dialect_;
+  Notify notify_;
+  CsvReader csv_;
+  char delimiter_ = kNoDelimiter;
+  Record header_;
+  Record row_;
+  uint64_t line_ = 1;
+  std::set<size_t> checked_;  // the columns in which a stray word or a blank would be noticed
+  std::set<std::string> noted_;
+};
+
+}  // namespace warpcalc::cli
