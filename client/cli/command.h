@@ -39,7 +39,7 @@ struct Flag {
   std::function<std::string(const std::string& text)> take;
   std::vector<std::string> choices;  // offered by completion
   bool repeats = false;              // an operand that does not repeat is required
-  std::string group = "Options";     // its heading in help
+  std::string group;                 // its heading in help, if not the usual one
 
   bool is_operand() const { return !names.starts_with('-'); }
 };

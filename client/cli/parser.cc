@@ -36,14 +36,15 @@ void Add(const Flag& flag, CLI::App& app) {
     }
     return true;
   };
+  const std::string& group = flag.group.empty() ? app.option_defaults()->get_group() : flag.group;
   if (!flag.is_operand() && flag.value.empty()) {
-    app.add_flag_callback(flag.names, [take] { take({""}); }, flag.help)->group(flag.group);
+    app.add_flag_callback(flag.names, [take] { take({""}); }, flag.help)->group(group);
     return;
   }
   CLI::Option& option = *app.add_option(flag.names, CLI::callback_t(take), flag.help);
   if (flag.repeats) option.take_all();
   if (!flag.is_operand()) {
-    option.type_name(flag.value)->group(flag.group);
+    option.type_name(flag.value)->group(group);
   } else if (flag.repeats) {
     option.expected(-1)->allow_extra_args();
   } else {

@@ -21,13 +21,14 @@ bool CouldBeFormula(std::string_view cell) {
   if (cell[0] == '\t' || cell[0] == '\n') return true;
   cell = Trim(cell);
   if (!cell.starts_with('-') && !cell.starts_with('+')) return !TakePrefix(cell, kOpenings).empty();
+  if (cell.size() > 1 && IsLetter(cell[1])) return cell != "-inf";  // -EUR5 names a cell
   // Dashes alone are how brokers write "none".
   return cell.find_first_not_of('-') != std::string_view::npos && !IsNumber(cell);
 }
 
 void AppendCsv(std::string_view cell, std::string& row) {
-  const bool quoted =
-      std::ranges::any_of(cell, [](char c) { return c == ',' || c == '"' || c == '\n'; });
+  const bool quoted = std::ranges::any_of(
+      cell, [](char c) { return c <= ',' && (c == ',' || c == '"' || c == '\n'); });
   if (quoted) row += '"';
   if (CouldBeFormula(cell)) row += '\'';
   if (!quoted) {

@@ -104,6 +104,8 @@ Outcome RunCommand(const Command& command, const CommonFlags& flags) {
   }
   const client::Client client(*options);
   Outcome outcome = command.run({client, *options, output, console});
+  if (flags.timeout_seconds && absl::IsDeadlineExceeded(outcome.status()))
+    return absl::DeadlineExceededError(kTimedOut);
   if (outcome.ok()) WARPCALC_TRY(output.Commit());
   return outcome;
 }

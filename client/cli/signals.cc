@@ -61,7 +61,7 @@ Watcher::Watcher(std::optional<double> seconds, std::function<void()> clean_up) 
     if (!signalled && events[1].revents != 0) return;
     clean_up();
     if (signalled) DieBy(static_cast<int>(caught.ssi_signo));
-    std::fputs("warpcalc: the time that --timeout allows has run out\n", stderr);
+    std::fprintf(stderr, "warpcalc: %s\n", kTimedOut);
     _exit(1);
   });
 }

@@ -11,6 +11,8 @@ namespace warpcalc::cli {
 // errors. Threads inherit this, so it comes before any is started.
 void HoldSignals();
 
+inline constexpr const char* kTimedOut = "the time that --timeout allows has run out";
+
 // Ends the program as the signal would, so that a shell knows why.
 [[noreturn]] void DieBy(int signal);
 

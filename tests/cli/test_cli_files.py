@@ -132,6 +132,8 @@ def test_lists_are_read_in_any_encoding(warpcalc, encoding):
         ("3,5- EUR", "-3.5"),
         ("7.1 %", "0.071"),
         ("'12", "12"),
+        ("－１２．５", "-12.5"),
+        ("1,5;;", "1.5"),
     ],
 )
 def test_a_number_is_read_as_it_was_meant(warpcalc, cell, value):
@@ -433,3 +435,17 @@ def test_a_delimiter_can_be_named(warpcalc):
         "scan", "-", "--column", "v", "--delimiter", ":", data="k:v\na:1\n"
     )
     assert run.out == "k,v,result\na,1,1\n"
+
+
+def test_a_title_that_is_the_columns_name_is_not_the_header(warpcalc):
+    run = warpcalc.ok("scan", "-", "--column", "gain", data="Gain,\nday,gain\n1,5\n")
+    assert run.out == "day,gain,result\n1,5,5\n"
+
+
+def test_keys_that_look_alike_are_one_group_or_get_a_note(warpcalc):
+    words = ["scan", "-", "--column", "v", "--by", "k"]
+    run = warpcalc.ok(*words, data="k,v\nNew York,1\nNew\u00a0York ,2\n")
+    assert run.column("result") == ["1", "3"]
+    for first, second in [("abc", "ABC"), ("\u00e9", "e\u0301")]:
+        run = warpcalc.ok(*words, data=f"k,v\n{first},1\n{second},2\n")
+        assert "spelt another way" in run.err

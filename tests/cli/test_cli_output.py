@@ -23,6 +23,7 @@ def test_text_cannot_become_a_formula_while_numbers_stay(warpcalc):
         " =1",
         '=F("a,b")',
         "-1e5+A1",
+        "-EUR5",
         "＝1",
     ]
     safe = [
@@ -177,7 +178,7 @@ def test_fish_completes(warpcalc):
 
     assert offers("") == set(COMMANDS)
     assert offers("scan --op m") == {"min", "max"}
-    assert offers("price --gr") == {"--greeks"}
+    assert offers("price --greek") == {"--greeks"}
 
 
 @pytest.mark.skipif(not shutil.which("zsh"), reason="needs zsh")

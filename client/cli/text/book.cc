@@ -18,6 +18,8 @@ constexpr double kPlausibleRate = 0.999;
 constexpr double kPlausibleVolatility = 3;
 constexpr double kPlausibleWholeYears = 10;
 constexpr double kFirstSerialDate = 20000;
+constexpr const char* kReadAsYears =
+    "numbers are read as years; --map expiry_days=COLUMN reads days";
 
 enum FieldIndex : uint8_t {
   kStyle,
@@ -296,6 +298,8 @@ absl::Status BookReader::ReadExpiry(size_t column) {
   }
   if (number) {
     row_.expiry_years = expiry_field_ == "expiry_days" ? *number / kDaysAYear : *number;
+    if (row_.expiry_years > kPlausibleWholeYears && has_unit && Key(sheet_.header()[column]) == "t")
+      sheet_.Note("years", column, kReadAsYears);
     return has_unit ? absl::OkStatus() : CheckYears(column);
   }
 
@@ -322,7 +326,7 @@ absl::Status BookReader::ReadExpiry(size_t column) {
 absl::Status BookReader::CheckYears(size_t column) {
   const double number = row_.expiry_years;
   if (number <= kPlausibleWholeYears || !std::isfinite(number)) {
-    sheet_.Note("years", column, "numbers are read as years; --map expiry_days=COLUMN reads days");
+    sheet_.Note("years", column, kReadAsYears);
     return absl::OkStatus();
   }
   const std::string cell = Quote(sheet_.row()[column]);

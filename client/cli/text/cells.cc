@@ -17,11 +17,13 @@ std::optional<std::string> DateInWay(std::string_view text, int way) {
   return day ? std::optional(std::to_string(day->time_since_epoch().count())) : std::nullopt;
 }
 
-// Digits with at most a minus before them and `most_points` among them, as nearly all cells are.
-bool IsBare(std::string_view text, int most_points) {
+// Digits with at most a minus before them and `most` marks among them, as nearly all cells are.
+bool IsBare(std::string_view text, char mark, int most) {
   if (text.starts_with('-')) text.remove_prefix(1);
-  return std::ranges::all_of(
-      text, [&](char c) { return IsDigit(c) || (c == '.' && --most_points >= 0); });
+  for (const char c : text) {
+    if (!IsDigit(c) && (c != mark || --most < 0)) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -81,7 +83,7 @@ absl::Status Cells::CheckAgreement(const Convention& convention, size_t column) 
 absl::StatusOr<std::optional<Numeral>> Cells::ReadNumeral(size_t column, bool whole) {
   const std::string& text = sheet_.row()[column];
   if (!mark_.choice) {
-    const bool has_default = !whole && text.find(',') == std::string::npos &&
+    const bool has_default = !whole && Simplified(text).find(',') == std::string::npos &&
                              (sheet_.delimiter() == ',' || sheet_.delimiter() == kNoDelimiter);
     WARPCALC_TRY(Settle(mark_, column, numbers_, has_default));
   }
@@ -96,8 +98,8 @@ absl::StatusOr<std::optional<Numeral>> Cells::ReadNumeral(size_t column, bool wh
     if (numeral->exponent) plain += 'e' + std::to_string(*numeral->exponent);
     if (numeral->percent) plain += '%';
   }
-  if ((has_comma || numeral->grouped) && !sheet_.dialect().decimal_mark &&
-      !std::exchange(noted_, true)) {
+  if ((has_comma || numeral->grouped) && !std::exchange(noted_, true) &&
+      !sheet_.dialect().decimal_mark) {
     sheet_.Note("mark", column, Quote(text) + " is read as " + Quote(numeral->digits));
   }
   return numeral;
@@ -105,8 +107,16 @@ absl::StatusOr<std::optional<Numeral>> Cells::ReadNumeral(size_t column, bool wh
 
 absl::StatusOr<std::string_view> Cells::Number(size_t column, Percent percent) {
   const std::string_view text = Trim(sheet_.row()[column]);
-  if (percent != Percent::kImplied && IsBare(text, mark_.choice == 0 ? 1 : 0)) return text;
-  if (std::ranges::none_of(text, IsDigit)) return text;  // nan, inf, or no number
+  if (percent != Percent::kImplied && IsBare(text, decimal_mark(), mark_.choice ? 1 : 0)) {
+    const size_t comma = decimal_mark() == ',' ? text.find(',') : std::string_view::npos;
+    if (comma == std::string_view::npos) return text;
+    if (noted_ && text.size() > 1) {
+      std::string& plain = rewrites_.emplace_back(column, text).second;
+      plain[comma] = '.';
+      return std::string_view(plain);
+    }
+  }
+  if (AllAscii(text) && std::ranges::none_of(text, IsDigit)) return text;  // nan, inf, or nothing
   absl::StatusOr<std::optional<Numeral>> read = ReadNumeral(column, /*whole=*/false);
   WARPCALC_TRY(read.status());
   std::optional<Numeral>& numeral = *read;

@@ -32,7 +32,8 @@ class Splitter {
         if (!closed.value_or(false)) return closed;
       } else {
         if (Sees('=')) SkipTextFormula();
-        while (!AtCellEnd()) ++at_;
+        at_ = std::ranges::find_if(text_.substr(at_), [this](char c) { return EndsCell(c); }) -
+              text_.begin();
         cell.assign(text_.data() + start, at_ - start);
       }
       if (cell.starts_with("=\"") && cell.find('"', 2) == cell.size() - 1)
@@ -59,9 +60,7 @@ class Splitter {
 
  private:
   bool Sees(char c) const { return at_ < text_.size() && text_[at_] == c; }
-  bool AtCellEnd() const {
-    return at_ == text_.size() || text_[at_] == delimiter_ || IsLineEnd(text_[at_]);
-  }
+  bool EndsCell(char c) const { return c == delimiter_ || (c <= '\r' && IsLineEnd(c)); }
 
   void SkipSpaces() {
     while ((Sees(' ') || Sees('\t')) && !Sees(delimiter_)) ++at_;
@@ -88,7 +87,8 @@ class Splitter {
       cell += Sees('\r') ? '\n' : text_[at_];
     }
     SkipSpaces();
-    if (!AtCellEnd()) return Invalid("a cell goes on after its closing quote");
+    if (at_ < text_.size() && !EndsCell(text_[at_]))
+      return Invalid("a cell goes on after its closing quote");
     return true;
   }
 

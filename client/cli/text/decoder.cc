@@ -30,12 +30,6 @@ constexpr Signature kNotText[] = {{"PK\3\4", "a workbook or a zip archive; save 
                                   {"\x1F\x8B", "compressed; pipe it through gunzip"},
                                   {"\x93NUMPY", "a NumPy array, which scan reads as FILE.npy"}};
 
-bool AllAscii(std::string_view bytes) {
-  char all = 0;
-  for (const char c : bytes) all = static_cast<char>(all | c);
-  return IsAscii(all);
-}
-
 }  // namespace
 
 Decoder::Decoder(std::istream& in, std::string encoding, Notify notify)

@@ -14,8 +14,7 @@ constexpr std::string_view kSigns[] = {"+", "-", "\u2212", "\u2013"};
 constexpr std::string_view kPercent[] = {"%"};
 constexpr std::string_view kCurrencies[] = {"$",   "€",   "£",   "¥",   "₹",   "US$", "USD",
                                             "EUR", "GBP", "CHF", "JPY", "CAD", "AUD"};
-constexpr std::string_view kSeparators[] = {",",      ".",      " ", "'",     "_",
-                                            "\u00A0", "\u202F", "’", "\u2009"};
+constexpr std::string_view kSeparators[] = {",", ".", " ", "'", "_", "’"};
 
 std::string_view TakeDigits(std::string_view& text) {
   const std::string_view digits =
@@ -100,6 +99,8 @@ bool Numeral::HidesDigits() const { return exponent.value_or(0) > Decimals(digit
 
 std::optional<Numeral> ParseNumeral(std::string_view text, char mark) {
   Numeral numeral;
+  std::string simple;
+  if (!AllAscii(text)) text = simple = Simplified(text);
   text = Trim(text);
   if (!TakeAffixes(text, numeral) || !TakeWholePart(text, mark, numeral)) return std::nullopt;
   if (text.starts_with(mark)) {
@@ -117,9 +118,9 @@ std::optional<Numeral> ParseNumeral(std::string_view text, char mark) {
 std::optional<Numeral> ParseLoneNumeral(std::string_view text, char usual) {
   const char unusual = usual == '.' ? ',' : '.';
   std::optional<Numeral> numeral = ParseNumeral(text, usual);
-  if (text.find(unusual) == std::string_view::npos) return numeral;
+  if (numeral && !numeral->grouped) return numeral;
   std::optional<Numeral> other = ParseNumeral(text, unusual);
-  if (numeral && other) return std::nullopt;
+  if (numeral && other && numeral->digits != other->digits) return std::nullopt;
   return numeral ? numeral : other;
 }
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "client/cli/text/numbers.h"
 #include "client/cli/text/words.h"
 
@@ -61,11 +62,16 @@ absl::StatusOr<bool> SeriesReader::Next(Stretch& stretch) {
 }
 
 absl::StatusOr<bool> SeriesReader::StartsGroup(size_t column) {
-  const std::string_view key = Trim(sheet_.row()[column]);
+  const std::string key = Simplified(Trim(sheet_.row()[column]));
   if (key_ == key) return false;
+  // Accents stored apart from their letters begin with this byte.
+  if (key_ &&
+      (absl::EqualsIgnoreCase(*key_, key) || (*key_ + key).find('\xCC') != std::string::npos))
+    sheet_.Note("alike", column,
+                "a group ends here, though its text may only be spelt another way");
   key_ = key;
   if (settings_.keys_may_return) return true;
-  const size_t hash = std::hash<std::string_view>()(key);
+  const size_t hash = std::hash<std::string>()(key);
   if (earlier_keys_.contains(hash)) {
     return sheet_.Error(column, Quote(key) +
                                     " comes back after other rows; sort the file by this column, "

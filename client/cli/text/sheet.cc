@@ -29,17 +29,18 @@ bool SaysTotal(std::string_view cell) {
 }
 
 bool IsRemark(std::string_view cell) {
-  cell = Trim(cell);
-  return cell.starts_with("```") ||
-         (cell.find(' ') != std::string_view::npos && std::ranges::any_of(cell, IsLetter));
+  return Trim(cell).find(' ') != std::string_view::npos && std::ranges::any_of(cell, IsLetter);
 }
+
+// A list from a spreadsheet may have empty columns beside it.
+void DropEmptyColumns(std::string& line) { line.erase(line.find_last_not_of(kDelimiters) + 1); }
 
 // Whether the line just above a list's first number is its name, and not a value gone wrong.
 bool IsLabel(std::string_view cell) {
   cell = Trim(cell);
   if (cell.starts_with("# ") || cell.starts_with("```")) return true;
   const std::string key = Key(cell);
-  return !key.empty() && !cell.starts_with('#') && std::ranges::none_of(cell, IsDigit) &&
+  return !key.empty() && !cell.starts_with('#') && std::ranges::none_of(key, IsDigit) &&
          cell.find_first_of(kDelimiters) == std::string_view::npos &&
          !IsAmong(key, "na null none nil missing error");
 }
@@ -81,6 +82,7 @@ uint64_t Sheet::FindHeader(std::span<const Field> fields) {
   const CsvReader::Bookmark start(csv_);
   uint64_t best_line = 0;
   std::pair<int64_t, size_t> best(-1, 0);  // the fields named, and the cells
+  bool may_be_title = false;  // the best has one word, so a fuller line as good beats it
   do {
     const uint64_t line = csv_.line();
     for (const char delimiter : delimiters) {
@@ -91,12 +93,15 @@ uint64_t Sheet::FindHeader(std::span<const Field> fields) {
         return !FindCandidates(row_, field, dialect_).columns.empty();
       };
       const std::pair<int64_t, size_t> score(std::ranges::count_if(fields, is_named), row_.size());
-      if (line == best_line ? score <= best : score.first <= best.first) continue;
+      const bool one_word = std::ranges::count_if(row_, IsBlank) + 1 == std::ssize(row_);
+      const bool better = line == best_line ? score > best : score.first > best.first;
+      if (!better && !(may_be_title && score.first == best.first && !one_word)) continue;
+      may_be_title = one_word && score.first > 0;
       best = score;
       best_line = line;
       delimiter_ = row_.size() > 1 || dialect_.delimiter ? delimiter : kNoDelimiter;
     }
-  } while (best.first < std::ssize(fields) && csv_.line() <= kMostTitleLines &&
+  } while ((best.first < std::ssize(fields) || may_be_title) && csv_.line() <= kMostTitleLines &&
            start.bytes_since() < kLookAheadBytes && csv_.SkipLine().value_or(false));
   return best_line;
 }
@@ -131,6 +136,7 @@ absl::Status Sheet::StartList() {
     uint64_t label_end = 0;
     while (csv_.line() <= kMostTitleLines && start.bytes_since() < kLookAheadBytes &&
            csv_.Read(kNoDelimiter, row_).value_or(false)) {
+      DropEmptyColumns(row_[0]);
       if (IsNumber(row_[0])) {
         title_end = label_end;
         break;
@@ -172,7 +178,7 @@ absl::StatusOr<std::optional<size_t>> Sheet::Find(const Field& field) {
                  absl::StrFormat("this may or may not be %s; give --map %s=%s or --ignore %s",
                                  field.name, field.name, name, name));
   }
-  if (found.by_alias) notify_(absl::StrFormat("%s: %s is read from %s", name_, field.name, name));
+  if (found.by_alias) aliases_.push_back(field.name + " from " + name);
   if (!field.lenient) checked_.insert(column);
   return std::optional(column);
 }
@@ -198,9 +204,11 @@ absl::Status Sheet::Missing(const Field& field, std::string_view remedy) const {
 }
 
 absl::StatusOr<bool> Sheet::IsData() {
+  if (header_.empty()) DropEmptyColumns(row_[0]);
   const auto first = std::ranges::find_if_not(row_, IsBlank);
   // Where there is only one column, "" is how a spreadsheet writes a missing value.
-  if (first == row_.end()) return header_.size() == 1 && row_.size() == 1 && csv_.had_quotes();
+  if (first == row_.end()) return header_.size() <= 1 && row_.size() == 1 && csv_.had_quotes();
+  if (row_.size() == 1 && *first == "```") return false;
   const size_t column = first - row_.begin();
 
   if (dialect_.totals != Totals::kKeep && SaysTotal(*first)) {
@@ -221,6 +229,8 @@ absl::StatusOr<bool> Sheet::IsData() {
 }
 
 absl::StatusOr<bool> Sheet::Next() {
+  if (!aliases_.empty())
+    notify_(name_ + ": reading " + absl::StrJoin(std::exchange(aliases_, {}), ", "));
   for (bool found = false; !found;) {
     absl::StatusOr<bool> step = Read(delimiter_);
     if (!step.value_or(false)) return step;
@@ -248,6 +258,7 @@ void Sheet::LookAhead(const std::function<bool(const Record&, uint64_t)>& visit)
     line = csv_.line();
     if (!csv_.Read(delimiter_, row).value_or(false)) return;
     row.resize(row_.size());
+    if (header_.empty()) DropEmptyColumns(row[0]);
   }
 }
 

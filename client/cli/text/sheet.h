@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "client/cli/text/columns.h"
 
@@ -70,6 +71,7 @@ class Sheet {
   uint64_t line_ = 1;
   std::set<size_t> checked_;  // the columns in which a stray word or a blank would be noticed
   std::set<std::string> noted_;
+  std::vector<std::string> aliases_;  // for one note, before the first row
 };
 
 }  // namespace warpcalc::cli

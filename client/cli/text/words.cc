@@ -12,6 +12,12 @@ bool IsVisibleAscii(char c) { return c > ' ' && IsAscii(c); }
 
 }  // namespace
 
+bool AllAscii(std::string_view text) {
+  char all = 0;
+  for (const char c : text) all = static_cast<char>(all | c);
+  return IsAscii(all);
+}
+
 std::string_view TakePrefix(std::string_view& text, std::span<const std::string_view> options) {
   for (const std::string_view option : options) {
     if (!text.starts_with(option)) continue;
@@ -38,15 +44,27 @@ std::string_view Trim(std::string_view text) {
   return text;
 }
 
-std::string Key(std::string_view name) {
-  std::string key;
-  while (!name.empty()) {
-    if (!IsVisibleAscii(name.front()) && !TakePrefix(name, kSpaces).empty()) continue;
-    const char c = name.front();
-    name.remove_prefix(1);
-    if (IsLetter(c)) key += static_cast<char>(c | ' ');
-    if (IsDigit(c) || c == '%' || !IsAscii(c)) key += c;
+std::string Simplified(std::string_view text) {
+  if (AllAscii(text)) return std::string(text);
+  std::string simple;
+  while (!text.empty()) {
+    if (text >= "！" && text.substr(0, 3) <= "～" && text.size() >= 3) {
+      simple += static_cast<char>(' ' + (text[1] & 1) * 64 + (text[2] & 63));
+      text.remove_prefix(3);
+    } else if (!IsAscii(text[0]) && !TakePrefix(text, kSpaces).empty()) {
+      simple += ' ';
+    } else {
+      simple += text[0];
+      text.remove_prefix(1);
+    }
   }
+  return simple;
+}
+
+std::string Key(std::string_view name) {
+  std::string key = Simplified(name);
+  std::erase_if(key, [](char c) { return IsAscii(c) && !IsLetter(c) && !IsDigit(c) && c != '%'; });
+  for (char& c : key) c = IsLetter(c) ? static_cast<char>(c | ' ') : c;
   return key;
 }
 
