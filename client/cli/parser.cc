@@ -97,6 +97,8 @@ absl::StatusOr<const Command*> Parse(const Program& program, std::span<char* con
   } catch (const CLI::ParseError& error) {
     std::string message = error.what();
     std::erase(message, kLiteral);
+    if (const std::string name = app.get_name() + ": "; message.starts_with(name))
+      message.erase(0, name.size());
     return Invalid("%s (see --help)", Printable(message));
   }
   if (const Command* const command = Chosen(program, app)) return command;

@@ -8,6 +8,7 @@ import os
 import pathlib
 import pty
 import re
+import signal
 import subprocess
 import threading
 
@@ -17,6 +18,11 @@ ROOT = pathlib.Path(__file__).resolve().parents[2]
 BIN = pathlib.Path(os.environ.get("WARPCALC_BIN", ROOT / "build/bin")).resolve()
 ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.startswith("WARPCALC_")}
 HANG_SECONDS = 120
+
+# Under nohup or in the background these are ignored, which a command would inherit.
+for stop in [signal.SIGINT, signal.SIGHUP]:
+    if signal.getsignal(stop) == signal.SIG_IGN:
+        signal.signal(stop, lambda *_: None)
 
 
 @dataclasses.dataclass

@@ -142,9 +142,24 @@ def test_a_number_is_read_as_it_was_meant(warpcalc, cell, value):
 
 @pytest.mark.parametrize(
     "cell",
-    "1,23,4|1.2.3|12 34|1,234,56.7|--1|(-1)|$5%|5k|1e|1e999|1-2|-|n/a|#DIV/0!|ca. 5|0x10".split(
-        "|"
-    ),
+    [
+        "1,23,4",
+        "1.2.3",
+        "12 34",
+        "1,234,56.7",
+        "--1",
+        "(-1)",
+        "$5%",
+        "5k",
+        "1e",
+        "1e999",
+        "1-2",
+        "-",
+        "n/a",
+        "#DIV/0!",
+        "ca. 5",
+        "0x10",
+    ],
 )
 def test_what_is_no_number_is_refused_on_any_line(warpcalc, cell):
     warpcalc.refuses("scan", "-", data=f"1\n{cell}\n", saying="line 2")
@@ -316,8 +331,21 @@ AS_OF = ["--as-of", "2027-01-15"]
 
 @pytest.mark.parametrize(
     "cell",
-    "2027-03-19|2027/3/19|20270319|19.03.2027|3/19/27|19-Mar-27|19MAR2027|63d|63 days|"
-    "March 19th, 2027|Fri Mar 19 '27|2027-03-19T16:00:00Z|3/19/2027 4:00 PM".split("|"),
+    [
+        "2027-03-19",
+        "2027/3/19",
+        "20270319",
+        "19.03.2027",
+        "3/19/27",
+        "19-Mar-27",
+        "19MAR2027",
+        "63d",
+        "63 days",
+        "March 19th, 2027",
+        "Fri Mar 19 '27",
+        "2027-03-19T16:00:00Z",
+        "3/19/2027 4:00 PM",
+    ],
 )
 def test_an_expiry_is_read_as_actual_365(warpcalc, cell):
     expected = at_the_money(years=63 / 365)
@@ -449,3 +477,17 @@ def test_keys_that_look_alike_are_one_group_or_get_a_note(warpcalc):
     for first, second in [("abc", "ABC"), ("\u00e9", "e\u0301")]:
         run = warpcalc.ok(*words, data=f"k,v\n{first},1\n{second},2\n")
         assert "spelt another way" in run.err
+
+
+def test_only_prose_at_the_end_is_a_footnote(warpcalc):
+    header, first, second = BOOK.splitlines()
+    for rows in [[first, "a torn row", second], [first, second.replace(",", "; ")]]:
+        run = warpcalc("price", "-", data="\n".join([header, *rows]))
+        assert (run.status, len(run.rows)) == (3, len(rows))
+
+
+def test_what_may_be_a_slip_gets_a_note(warpcalc):
+    run = warpcalc.ok("bigint", "--file", "-", data="op,a,b,m\nadd,1,000,2\n")
+    assert 'line 2, column 4 ("m"): the operation has no use' in run.err
+    run = warpcalc.ok("scan", "-", "--column", "v", data="k,v\na,1\nb,2\n,3\n")
+    assert "if it holds totals" in run.err

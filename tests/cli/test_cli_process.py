@@ -125,8 +125,6 @@ def test_a_failure_leaves_an_earlier_output_file_alone(warpcalc, tmp_path):
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_leaves_no_draft_and_no_half_file(warpcalc, tmp_path, ending):
-    if signal.getsignal(ending) == signal.SIG_IGN:
-        pytest.skip("the command would inherit that this signal is ignored")
     sums = tmp_path / "sums"
     sums.write_text("earlier")
     process = warpcalc.start("scan", "-", "-o", sums)

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/echo.h"
@@ -48,11 +47,10 @@ v1::BigintFold ParseFold(const std::string& name) {
              : v1::BIGINT_FOLD_UNSPECIFIED;
 }
 
-std::vector<std::string> OperandsOf(v1::BigintOp op) {
-  if (op == v1::BIGINT_OP_ISPRIME) return {"A"};
-  if (op == v1::BIGINT_OP_MODINV) return {"A", "M"};
-  if (op == v1::BIGINT_OP_MODMUL || op == v1::BIGINT_OP_MODEXP) return {"A", "B", "M"};
-  return {"A", "B"};
+std::string_view OperandsOf(v1::BigintOp op) {
+  if (op == v1::BIGINT_OP_ISPRIME) return "A";
+  if (op == v1::BIGINT_OP_MODINV) return "A M";
+  return op == v1::BIGINT_OP_MODMUL || op == v1::BIGINT_OP_MODEXP ? "A B M" : "A B";
 }
 
 std::string_view Fault(v1::BigintStatus status) {
@@ -98,9 +96,9 @@ class BigintRun {
   Outcome One() {
     const std::optional<v1::BigintOp> op = ParseOp(flags_.words[0]);
     if (!op) return Invalid("%s, or else sum or product", kUnknownOp);
-    const std::vector<std::string> names = OperandsOf(*op);
+    const std::vector<std::string> names = absl::StrSplit(std::string(OperandsOf(*op)), ' ');
     if (flags_.words.size() != 1 + names.size())
-      return Invalid("%s takes %s", flags_.words[0], absl::StrJoin(names, " "));
+      return Invalid("%s takes %s", flags_.words[0], OperandsOf(*op));
     v1::BigintRequest request = NewRequest();
     request.add_op(*op);
     for (size_t i = 0; i < names.size(); ++i) {
@@ -239,6 +237,9 @@ class BigintRun {
       if (!*more) break;
       const std::optional<v1::BigintOp> op = ParseOp(reader.op());
       const auto& [a, b, m] = reader.operands();
+      if (op)
+        reader.NoteUnused(OperandsOf(*op).find('B') != std::string_view::npos,
+                          OperandsOf(*op).ends_with('M'));
       request.add_op(op.value_or(v1::BIGINT_OP_ADD));
       AppendOperand(op ? std::string_view(a) : "", *request.mutable_a());
       AppendOperand(b, *request.mutable_b());

@@ -37,6 +37,12 @@ absl::StatusOr<bool> OperationReader::Next() {
   return true;
 }
 
+void OperationReader::NoteUnused(bool takes_b, bool takes_m) {
+  if ((takes_b || operands_[1].empty()) && (takes_m || operands_[2].empty())) return;
+  sheet_.Note("unused", columns_[takes_b || operands_[1].empty() ? 2 : 1],
+              "the operation has no use for this value; a number with commas needs quotes");
+}
+
 std::string_view OperationReader::op() const { return Trim(sheet_.row()[op_]); }
 
 absl::Status IntegerReader::StartTable() {

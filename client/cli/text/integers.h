@@ -19,6 +19,10 @@ class OperationReader {
   // Moves to the next row, or returns false after the last.
   absl::StatusOr<bool> Next();
 
+  // Gives a note if the row has a value that its operation does not take, as it would if a comma
+  // had split a number in two.
+  void NoteUnused(bool takes_b, bool takes_m);
+
   std::string_view op() const;
   // a, b and m. One that is missing or is no integer is empty.
   const std::array<std::string, 3>& operands() const { return operands_; }

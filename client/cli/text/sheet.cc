@@ -29,7 +29,9 @@ bool SaysTotal(std::string_view cell) {
 }
 
 bool IsRemark(std::string_view cell) {
-  return Trim(cell).find(' ') != std::string_view::npos && std::ranges::any_of(cell, IsLetter);
+  const auto is_delimiter = [](char c) { return c == ';' || c == '\t' || c == '|'; };
+  return Trim(cell).find(' ') != std::string_view::npos && std::ranges::any_of(cell, IsLetter) &&
+         std::ranges::count_if(cell, is_delimiter) < 2;
 }
 
 // A list from a spreadsheet may have empty columns beside it.
@@ -217,15 +219,30 @@ absl::StatusOr<bool> Sheet::IsData() {
     return Error(
         column, Quote(*first) + " looks like a row of totals; give --totals skip or --totals keep");
   }
-  // Spreadsheets pad a remark with blank cells. Where few columns are read, that could as well be a
+  if (!in_footer_ && !StartsFooter()) return true;
+  in_footer_ = true;
+  Note("footer", {}, Quote(*first) + " is taken for a footnote; the rows end above it");
+  return false;
+}
+
+// Whether this row and all after it are lines of prose.
+bool Sheet::StartsFooter() {
+  // Spreadsheets pad a line with blank cells. Where few columns are read, that could as well be a
   // row with a missing value.
-  const bool alone =
-      row_.size() == 1 || (checked_.size() > 2 && std::all_of(first + 1, row_.end(), IsBlank));
-  if (header_.size() > 1 && column == 0 && alone && IsRemark(*first) && !IsNumber(*first)) {
-    Note("remark", {}, Quote(*first) + " is not a row; it and any like it are left out");
-    return false;
+  const auto is_prose = [&](const Record& row) {
+    const bool alone = row.size() == 1 ||
+                       (checked_.size() > 2 && std::all_of(row.begin() + 1, row.end(), IsBlank));
+    return alone && IsRemark(row[0]) && !IsNumber(row[0]);
+  };
+  if (header_.size() < 2 || !is_prose(row_)) return false;
+  const CsvReader::Bookmark start(csv_);
+  for (Record row;
+       csv_.line() < line_ + kMostTitleLines && start.bytes_since() < kLookAheadBytes;) {
+    const absl::StatusOr<bool> more = csv_.Read(delimiter_, row);
+    if (!more.value_or(false)) return more.ok();
+    if (!is_prose(row) && !std::ranges::all_of(row, IsBlank)) break;
   }
-  return true;
+  return false;
 }
 
 absl::StatusOr<bool> Sheet::Next() {
@@ -233,7 +250,13 @@ absl::StatusOr<bool> Sheet::Next() {
     notify_(name_ + ": reading " + absl::StrJoin(std::exchange(aliases_, {}), ", "));
   for (bool found = false; !found;) {
     absl::StatusOr<bool> step = Read(delimiter_);
-    if (!step.value_or(false)) return step;
+    WARPCALC_TRY(step.status());
+    if (!*step) {
+      if (rows_ > 2 && unlabelled_rows_ == 1 && last_is_unlabelled_)
+        notify_(name_ + ": only the last row has no first cell; if it holds totals, remove it");
+      rows_ = 0;
+      return false;
+    }
     step = IsData();
     WARPCALC_TRY(step.status());
     found = *step;
@@ -248,6 +271,9 @@ absl::StatusOr<bool> Sheet::Next() {
                                      row_.size(), width));
   }
   row_.resize(width);
+  ++rows_;
+  last_is_unlabelled_ = !checked_.contains(0) && IsBlank(row_[0]);
+  unlabelled_rows_ += last_is_unlabelled_ ? 1 : 0;
   return true;
 }
 

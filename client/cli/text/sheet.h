@@ -59,6 +59,7 @@ class Sheet {
   absl::Status ReadSeparatorLine();
   uint64_t FindHeader(std::span<const Field> fields);
   absl::StatusOr<bool> IsData();
+  bool StartsFooter();
   std::string Where(std::optional<size_t> column) const;
 
   std::string name_;
@@ -69,6 +70,10 @@ class Sheet {
   Record header_;
   Record row_;
   uint64_t line_ = 1;
+  uint64_t rows_ = 0;
+  uint64_t unlabelled_rows_ = 0;  // whose first cell is blank
+  bool last_is_unlabelled_ = false;
+  bool in_footer_ = false;
   std::set<size_t> checked_;  // the columns in which a stray word or a blank would be noticed
   std::set<std::string> noted_;
   std::vector<std::string> aliases_;  // for one note, before the first row
