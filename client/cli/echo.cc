@@ -25,8 +25,7 @@ Echo::Echo(Sheet& sheet, Columns columns, Output& output)
 void Echo::Keep(std::string_view fault) {
   const size_t start = filling_.size();
   filling_.append(sizeof(Kept), '\0');
-  for (size_t column = 0; column < width_; ++column)
-    printer_.AddText(column, sheet_.row()[column], filling_);
+  printer_.AddTexts(sheet_.row(), filling_);
   const Kept kept{sheet_.line(), filling_.size() - start - sizeof(Kept), fault.size()};
   std::memcpy(&filling_[start], &kept, sizeof kept);
   filling_ += fault;

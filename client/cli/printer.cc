@@ -26,9 +26,10 @@ bool CouldBeFormula(std::string_view cell) {
   return cell.find_first_not_of('-') != std::string_view::npos && !IsNumber(cell);
 }
 
+bool NeedsQuotes(char c) { return c == ',' || c == '"' || c == '\n'; }
+
 void AppendCsv(std::string_view cell, std::string& row) {
-  const bool quoted = std::ranges::any_of(
-      cell, [](char c) { return c <= ',' && (c == ',' || c == '"' || c == '\n'); });
+  const bool quoted = std::ranges::any_of(cell, NeedsQuotes);
   if (quoted) row += '"';
   if (CouldBeFormula(cell)) row += '\'';
   if (!quoted) {
@@ -37,6 +38,23 @@ void AppendCsv(std::string_view cell, std::string& row) {
   }
   for (const char c : cell) row.append(c == '"' ? 2 : 1, c);
   row += '"';
+}
+
+// The quick way for a row in which no cell needs quotes or a guard. Otherwise it appends nothing.
+bool AppendPlainCsv(std::span<const std::string> cells, std::string& row) {
+  if (cells.empty() || std::ranges::any_of(cells, CouldBeFormula)) return false;
+  const size_t start = row.size();
+  size_t size = start;
+  for (const std::string& cell : cells) size += cell.size() + 1;
+  row.resize(size, ',');
+  char* to = &row[start];
+  for (const std::string& cell : cells) to = std::ranges::copy(cell, to).out + 1;
+  row.pop_back();
+  uint32_t special = 0;
+  for (const char c : std::string_view(row).substr(start)) special += NeedsQuotes(c) ? 1 : 0;
+  if (special == cells.size() - 1) return true;
+  row.resize(start);
+  return false;
 }
 
 void AppendJson(std::string_view text, std::string& row) {
@@ -108,6 +126,11 @@ void Printer::AddText(size_t column, std::string_view text, std::string& row) co
   if (format_ == Format::kTable) row += Printable(Trim(text));
 }
 
+void Printer::AddTexts(std::span<const std::string> cells, std::string& row) const {
+  if (format_ == Format::kCsv && AppendPlainCsv(cells, row)) return;
+  for (size_t column = 0; column < cells.size(); ++column) AddText(column, cells[column], row);
+}
+
 void Printer::AddNumber(size_t column, std::string_view number, std::string& row) const {
   // JSON has no numbers for inf and nan.
   if (!number.empty() && !IsDigit(number.back())) return AddBigInteger(column, number, row);
@@ -146,7 +169,7 @@ void Printer::Start() {
   if (format_ == Format::kJson) text_ += '[';
   if (format_ == Format::kJson || names_.empty()) return;
   std::string header;
-  for (size_t column = 0; column < names_.size(); ++column) AddText(column, names_[column], header);
+  AddTexts(names_, header);
   if (format_ == Format::kCsv) {
     text_ += header + '\n';
     return;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,8 @@ class Printer {
   // These build a row, a column at a time and in order, and any thread may call them. In CSV, text
   // that a spreadsheet would run as a formula gets an apostrophe before it.
   void AddText(size_t column, std::string_view text, std::string& row) const;
+  // For the first columns.
+  void AddTexts(std::span<const std::string> cells, std::string& row) const;
   // As AppendNumber writes it, or empty for none.
   void AddNumber(size_t column, std::string_view number, std::string& row) const;
   // The same, but a string in JSON, many readers of which would round it.

@@ -202,7 +202,10 @@ def test_an_endless_row_is_refused_early(warpcalc, words, start, piece):
 
 
 def test_wide_rows_do_not_pile_up_while_nobody_reads_the_output(warpcalc, tmp_path):
-    process = warpcalc.start("price", "-", env={"TMPDIR": str(tmp_path)})
+    # A build with AddressSanitizer would hold on to what it has freed.
+    sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=1"
+    variables = {"TMPDIR": str(tmp_path), "ASAN_OPTIONS": sanitizer}
+    process = warpcalc.start("price", "-", env=variables)
     row = ROW + b"x" * 10_000 + b"\n"
     feeder = threading.Thread(target=feed, args=(process, HEADER, row, 40_000))
     feeder.start()

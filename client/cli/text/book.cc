@@ -112,9 +112,7 @@ absl::Status BookReader::Start() {
   WARPCALC_TRY(sheet_.StartTable(fields));
   for (const auto& [index, place] :
        {std::pair(kStyle, &style_), {kType, &type_}, {kDividends, &dividends_}}) {
-    const absl::StatusOr<std::optional<size_t>> column = Locate(fields[index], index != kDividends);
-    WARPCALC_TRY(column.status());
-    *place = *column;
+    WARPCALC_TRY(Locate(fields[index], index != kDividends, *place));
   }
   WARPCALC_TRY(StartNumber(fields[kSpot], row_.spot, kAnySize));
   WARPCALC_TRY(StartNumber(fields[kStrike], row_.strike, kAnySize));
@@ -158,23 +156,23 @@ absl::Status BookReader::TakeFlags() {
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::optional<size_t>> BookReader::Locate(const Field& field, bool required) {
-  absl::StatusOr<std::optional<size_t>> column = sheet_.Find(field);
-  if (column.ok() && !*column && required && field.flag.empty())
-    return sheet_.Missing(field, FlagOf(field.name) + " for every row");
-  return column;
+absl::Status BookReader::Locate(const Field& field, bool required, std::optional<size_t>& column) {
+  const absl::StatusOr<std::optional<size_t>> found = sheet_.Find(field);
+  WARPCALC_TRY(found.status());
+  column = *found;
+  if (column || !required || !field.flag.empty()) return absl::OkStatus();
+  return sheet_.Missing(field, FlagOf(field.name) + " for every row");
 }
 
 absl::Status BookReader::StartNumber(const Field& field, double& value, double plausible) {
   const bool is_ratio = plausible != kAnySize;
   const bool required = &value != &row_.dividend_yield;
-  const absl::StatusOr<std::optional<size_t>> found = Locate(field, required);
-  WARPCALC_TRY(found.status());
-  if (const std::optional<size_t>& column = *found) {
+  std::optional<size_t> column;
+  WARPCALC_TRY(Locate(field, required, column));
+  if (column) {
     const bool says_percent = SaysPercent(sheet_.header()[*column]);
     if (says_percent && !is_ratio)
-      return sheet_.Error(*column,
-                          field.name + " cannot be in percent; --map names another column");
+      return sheet_.Error(column, field.name + " cannot be in percent; --map names another column");
     Cells::Percent percent = is_ratio ? Cells::Percent::kAllowed : Cells::Percent::kRefused;
     if (says_percent || std::ranges::count(settings_.in_percent, field.name) > 0)
       percent = Cells::Percent::kImplied;

@@ -55,7 +55,7 @@ class BookReader {
     double plausible;  // beyond this, it was probably meant in percent
   };
 
-  absl::StatusOr<std::optional<size_t>> Locate(const Field& field, bool required);
+  absl::Status Locate(const Field& field, bool required, std::optional<size_t>& column);
   absl::Status StartNumber(const Field& field, double& value, double plausible);
   absl::Status StartPrice(std::span<const Field> fields);
   absl::Status StartExpiry(std::span<const Field> fields);
