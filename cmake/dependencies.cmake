@@ -1,13 +1,6 @@
-# Finds each library under the name that both conda-forge and the distributions give it.
+# Finds each of the programs' libraries under the name that both conda-forge and the distributions give it.
 
-find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-find_package(absl CONFIG REQUIRED)
-find_package(Protobuf CONFIG QUIET)
-if(NOT Protobuf_FOUND)
-  find_package(Protobuf MODULE REQUIRED)
-endif()
-find_package(gRPC CONFIG REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)

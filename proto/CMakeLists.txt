@@ -21,7 +21,7 @@ list(REMOVE_ITEM message_sources ${descriptor})
 
 # Two libraries, so that code which only reads messages never sees gRPC's slow headers.
 add_library(warpcalc_messages STATIC ${message_sources})
-target_include_directories(warpcalc_messages SYSTEM PUBLIC ${out})
+target_include_directories(warpcalc_messages SYSTEM PUBLIC $<BUILD_INTERFACE:${out}>)
 target_link_libraries(warpcalc_messages PUBLIC protobuf::libprotobuf)
 target_compile_options(warpcalc_messages PRIVATE -w)
 

@@ -18,7 +18,7 @@ cp "${programs[@]}" "$top/bin"
 cp -r "$root/LICENSE" "$root/README.md" "$root/docs" "$root/examples" "$root/proto" "$top"
 
 # Everything but the C library, which belongs to the host.
-ldd "${programs[@]}" | awk '$2 == "=>" { print $3 }' | sort -u |
+ldd "${programs[@]}" | awk '$2 == "=>" { print $3 }' | xargs realpath --no-symlinks | sort -u |
   grep -Ev '/(ld-linux[^/]*|lib(c|m|mvec|dl|rt|pthread|anl|resolv)\.so[^/]*)$' |
   xargs cp --dereference --target-directory "$top/lib"
 strip=$(sed -n 's/^CMAKE_STRIP:FILEPATH=//p' "$build/CMakeCache.txt")

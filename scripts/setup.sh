@@ -105,9 +105,9 @@ install_linters() {
   export PATH=$root/.deps/lint/bin:$PATH
 }
 
-# prepare TARGET...: installs, configures and builds. Progress goes to standard error.
-prepare() {
-  local route=${WARPCALC_DEPS:-} cmake_options stamp=$build/.warpcalc-options
+# Sets route and cmake_options.
+install_dependencies() {
+  route=${WARPCALC_DEPS:-}
   if [[ -z $route ]]; then
     if [[ -n $(find_conda) ]]; then route=conda; else route=system; fi
   fi
@@ -116,6 +116,12 @@ prepare() {
     system) use_system ;;
     *) die "WARPCALC_DEPS: got $route, expected conda or system" ;;
   esac
+}
+
+# prepare TARGET...: installs, configures and builds. Progress goes to standard error.
+prepare() {
+  local route cmake_options stamp=$build/.warpcalc-options
+  install_dependencies
   if $cpu_only || ! has nvcc; then
     cmake_options+=(-DWARPCALC_CUDA=OFF)
   else

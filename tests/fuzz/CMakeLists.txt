@@ -1,5 +1,6 @@
-add_library(warpcalc_fuzz_targets STATIC codecs.cc server.cc ../support/process.cc)
-target_link_libraries(warpcalc_fuzz_targets PUBLIC warpcalc_call warpcalc_codecs warpcalc_settings)
+add_library(warpcalc_fuzz_targets STATIC codecs.cc files.cc server.cc ../support/process.cc)
+target_link_libraries(warpcalc_fuzz_targets PUBLIC
+  warpcalc_call warpcalc_codecs warpcalc_settings warpcalc_text)
 
 if(WARPCALC_SANITIZE STREQUAL fuzz)
   add_executable(warpcalc-fuzz main.cc)

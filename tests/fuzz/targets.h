@@ -17,10 +17,11 @@ struct Target {
 
 std::vector<Target> CodecTargets();
 std::vector<Target> ServerTargets();
+std::vector<Target> FileTargets();
 
 inline std::vector<Target> AllTargets() {
   std::vector<Target> all;
-  for (const auto group : {CodecTargets, ServerTargets}) {
+  for (const auto group : {CodecTargets, ServerTargets, FileTargets}) {
     for (Target& target : group()) all.push_back(std::move(target));
   }
   return all;

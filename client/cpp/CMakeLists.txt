@@ -1,0 +1,10 @@
+add_library(warpcalc_client STATIC
+  bigint_arrays.cc client.cc long_messages.cc operation.cc pi_stream.cc price_arrays.cc
+  scan_arrays.cc scan_stream.cc servers.cc)
+add_library(warpcalc::client ALIAS warpcalc_client)
+set_target_properties(warpcalc_client PROPERTIES EXPORT_NAME client)
+target_include_directories(warpcalc_client PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+target_compile_features(warpcalc_client PUBLIC cxx_std_20)
+target_link_libraries(warpcalc_client PUBLIC warpcalc_messages absl::status absl::statusor
+  PRIVATE warpcalc_stubs absl::cord absl::strings Threads::Threads)
+warpcalc_optimise_lightly(servers.cc)

@@ -1,0 +1,23 @@
+# Two components: `client`, the C++ library with its CMake package, and `programs`.
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(package ${CMAKE_INSTALL_LIBDIR}/cmake/warpcalc)
+install(TARGETS warpcalc_client warpcalc_messages warpcalc_stubs EXPORT warpcalc-targets
+        ARCHIVE COMPONENT client INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY client/cpp/warpcalc ${PROJECT_BINARY_DIR}/proto/warpcalc proto/warpcalc
+        TYPE INCLUDE COMPONENT client FILES_MATCHING PATTERN *.h PATTERN *.proto)
+install(EXPORT warpcalc-targets NAMESPACE warpcalc:: DESTINATION ${package} COMPONENT client)
+write_basic_package_version_file(warpcalc-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/client_dependencies.cmake cmake/warpcalc-config.cmake
+              ${PROJECT_BINARY_DIR}/warpcalc-config-version.cmake
+        DESTINATION ${package} COMPONENT client)
+
+if(WARPCALC_PROGRAMS)
+  # They take along every library that is not the system's.
+  set(libraries ${CMAKE_INSTALL_LIBDIR}/warpcalc)
+  set_target_properties(warpcalcd warpcalc PROPERTIES INSTALL_RPATH "$ORIGIN/../${libraries}")
+  install(TARGETS warpcalcd warpcalc RUNTIME_DEPENDENCY_SET needed RUNTIME COMPONENT programs)
+  install(RUNTIME_DEPENDENCY_SET needed LIBRARY DESTINATION ${libraries} COMPONENT programs
+          POST_EXCLUDE_REGEXES "^(/usr)?/lib(64)?/")
+endif()

@@ -1,0 +1,24 @@
+"""`warpcalc load`."""
+
+import json
+
+
+def test_every_workload_is_called_and_checked(warpcalc):
+    words = ["--calls", "200", "--seconds", "100", "--size", "5", "--json"]
+    report = json.loads(warpcalc.ok("load", *words).out)
+    assert (report["ok"], report["wrong"], report["failed"]) == (200, 0, 0)
+    for workload in ["price", "implied-vol", "pi", "scan", "bigint"]:
+        assert report[f"{workload}_ok"] > 0
+    assert 0 < report["p50_seconds"] <= report["p99_seconds"] <= report["max_seconds"]
+
+
+def test_a_rate_bounds_the_calls(warpcalc):
+    words = ["--mix", "scan=3,pi", "--rate", "20", "--seconds", "1", "--json"]
+    report = json.loads(warpcalc.ok("load", *words).out)
+    assert 0 < report["ok"] <= 20
+    assert "price_ok" not in report
+
+
+def test_an_unfit_plan_names_its_flag(warpcalc):
+    for flag, value in [("--mix", "tau"), ("--size", "0"), ("--cancel", "2")]:
+        warpcalc.refuses("load", flag, value, saying=flag)

@@ -1,0 +1,112 @@
+// The files that the command line reads.
+#include <sstream>
+
+#include "client/cli/text/book.h"
+#include "client/cli/text/integers.h"
+#include "client/cli/text/npy.h"
+#include "client/cli/text/numbers.h"
+#include "client/cli/text/numeral.h"
+#include "client/cli/text/series.h"
+#include "tests/fuzz/targets.h"
+
+namespace warpcalc::fuzz {
+namespace {
+
+// `read` goes through a whole sheet.
+template <class Read>
+auto OnSheet(Read read) {
+  return [read](const std::string& bytes) {
+    std::istringstream in(bytes);
+    cli::Sheet sheet(in, "sample.csv", {}, [](const auto&) {});
+    const absl::Status status = read(sheet);
+    Expect(status.ok() || (absl::IsInvalidArgument(status) &&
+                           std::string(status.message()).find("sample.csv") != std::string::npos),
+           "an error names its file: " + status.ToString());
+    return status.ok();
+  };
+}
+
+template <class Reader, class... Arguments>
+absl::Status ReadAll(Reader reader, Arguments&... arguments) {
+  absl::StatusOr<bool> more = true;
+  if (absl::Status status = reader.Start(); !status.ok()) return status;
+  while (more.value_or(false)) more = reader.Next(arguments...);
+  return more.status();
+}
+
+auto Book(bool quoted) {
+  return OnSheet([=](cli::Sheet& sheet) {
+    return ReadAll(cli::BookReader(sheet, {.quoted = quoted, .as_of = "2027-01-15"}));
+  });
+}
+
+auto Series(const cli::SeriesSettings& settings) {
+  return OnSheet([=](cli::Sheet& sheet) {
+    cli::Stretch stretch;
+    return ReadAll(cli::SeriesReader(sheet, settings), stretch);
+  });
+}
+
+absl::Status OneInteger(cli::Sheet& sheet) {
+  const absl::StatusOr<std::string> integer = cli::ReadOneInteger(sheet);
+  Expect(!integer.ok() || cli::IsPlainInteger(*integer), "an integer comes out plain");
+  return integer.status();
+}
+
+bool Npy(const std::string& bytes) {
+  std::istringstream in(bytes);
+  const absl::StatusOr<cli::NpyHeader> header = cli::ReadNpyHeader(in);
+  if (!header.ok()) return false;
+  std::istringstream again(cli::FormatNpyHeader(*header->type, header->shape));
+  Expect(cli::ReadNpyHeader(again).value().shape == header->shape, "a header reads back");
+  return true;
+}
+
+bool Cell(const std::string& text) {
+  const std::optional<double> plain = cli::ParseNumber<double>(text);
+  const std::optional<cli::Numeral> numeral = cli::ParseNumeral(text, '.');
+  Expect(!plain || !numeral || cli::ParseNumber<double>(numeral->Plain()) == plain,
+         "a plain number keeps its value");
+  bool read = cli::ParseCount(text) || numeral;
+  if (const auto other = cli::ParseNumeral(text, ','))
+    read |= other->Whole() || other->HidesDigits() || !other->Plain().empty();
+  for (const int order : {0, 1, 2, 3})
+    read |= cli::ParseDate(text, static_cast<cli::DateOrder>(order)).has_value();
+  return read;
+}
+
+}  // namespace
+
+std::vector<Target> FileTargets() {
+  const cli::ScanType* const narrow = &cli::ScanType::All().front();
+  const cli::ScanType* const wide = &cli::ScanType::All().back();
+  return {
+      {"book",
+       Book(/*quoted=*/false),
+       {"style,type,spot,strike,rate,volatility,expiry_years,dividends\namerican,put,100,\"1,095."
+        "5\",5%,0.2,1,0.5:1;2027-03-01:2\n",
+        "\xEF\xBB\xBFsep=;\r\nA title\r\nStyle;C/P;S;K;r;IV "
+        "(%);Expiration\r\nE;C;1.234,5;95;0,05;20;19.03.2027\r\n"}},
+      {"quotes",
+       Book(/*quoted=*/true),
+       {"style\ttype\tspot\tstrike\trate\tBid\tAsk\tDTE\nA\tP\t$100\t95\t0.05\t1.5\t1.75\t30\n"}},
+      {"list",
+       Series({.type = wide, .refuse_rounding = true}),
+       {"1\n-2.5e3\n(4)\n", std::string("\xFF\xFE"
+                                        "1\0\n\0"
+                                        "2\0",
+                                        8)}},
+      {"series",
+       Series({.type = narrow, .items = "x", .keys = "k"}),
+       {"k,x\n\"a\nb\",1\nc,=\"007\"\n"}},
+      {"operations",
+       OnSheet([](cli::Sheet& sheet) { return ReadAll(cli::OperationReader(sheet)); }),
+       {"op,a,b,m\nmodexp,-0x1F,1 000 000,7\n"}},
+      {"integer", OnSheet(OneInteger), {"-123456789012345678901234567890\n"}},
+      {"npy", Npy, {cli::FormatNpyHeader(*wide, std::vector<uint64_t>{2, 3})}},
+      {"cell",
+       Cell,
+       {"-1,234.5e-3", "1.234,5 EUR", "2.5e9", "Fri, March 19, 2027", "3/19/27 16:00"}}};
+}
+
+}  // namespace warpcalc::fuzz
