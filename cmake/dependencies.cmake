@@ -1,4 +1,4 @@
-# Finds each of the programs' libraries under the name that both conda-forge and the distributions give it.
+# The programs' other libraries, under the names that conda-forge and the distributions share.
 
 find_package(PkgConfig REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)

@@ -18,6 +18,6 @@ if(WARPCALC_PROGRAMS)
   set(libraries ${CMAKE_INSTALL_LIBDIR}/warpcalc)
   set_target_properties(warpcalcd warpcalc PROPERTIES INSTALL_RPATH "$ORIGIN/../${libraries}")
   install(TARGETS warpcalcd warpcalc RUNTIME_DEPENDENCY_SET needed RUNTIME COMPONENT programs)
-  install(RUNTIME_DEPENDENCY_SET needed LIBRARY DESTINATION ${libraries} COMPONENT programs
-          POST_EXCLUDE_REGEXES "^(/usr)?/lib(64)?/")
+  install(RUNTIME_DEPENDENCY_SET needed POST_EXCLUDE_REGEXES "^(/usr)?/lib(64)?/"
+          LIBRARY DESTINATION ${libraries} COMPONENT programs)
 endif()

@@ -5,7 +5,7 @@ include(GoogleTest)
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O1>)
 
 add_library(warpcalc_test_support STATIC
-  support/counting_job.cc support/environment.cc support/fake_device.cc 
+  support/counting_job.cc support/environment.cc support/fake_device.cc
   support/rig.cc support/simulated_warp.cc)
 target_compile_definitions(warpcalc_test_support PRIVATE
   WARPCALC_DEFAULT_DATA_DIR="${PROJECT_SOURCE_DIR}/../shared/data")
@@ -15,7 +15,7 @@ target_link_libraries(warpcalc_test_support PUBLIC
 function(warpcalc_add_tests name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE warpcalc_test_support)
-  gtest_discover_tests(${name} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST 
+  gtest_discover_tests(${name} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
     PROPERTIES TIMEOUT 600 LABELS ${name})
 endfunction()
 
