@@ -10,45 +10,37 @@
 #include <stdexcept>
 #include <vector>
 
-#include "warpcalc/client.h"
+#include "warpcalc/arrays.h"
 
 namespace {
 
 namespace v1 = warpcalc::v1;
+using warpcalc::client::Integer;
 using Numbers = std::vector<mpz_class>;
 
-constexpr size_t kRowsPerMessage = 4096;
-
-void Append(const mpz_class& number, v1::Integers& column) {
-  const size_t bytes = mpz_size(number.get_mpz_t()) * sizeof(mp_limb_t);
-  column.mutable_magnitudes()->append(
-      reinterpret_cast<const char*>(mpz_limbs_read(number.get_mpz_t())), bytes);
-  column.add_sizes(static_cast<int64_t>(bytes));
+std::vector<Integer> ToIntegers(const Numbers& numbers) {
+  std::vector<Integer> integers;
+  for (const mpz_class& number : numbers) {
+    integers.push_back({{reinterpret_cast<const char*>(mpz_limbs_read(number.get_mpz_t())),
+                         mpz_size(number.get_mpz_t()) * sizeof(mp_limb_t)}});
+  }
+  return integers;
 }
 
 // The exponent and the modulus are columns of one value, so each is sent once in a message.
 Numbers Powers(const warpcalc::client::Client& client, const Numbers& bases,
                const mpz_class& exponent, const mpz_class& modulus) {
+  const auto answers =
+      warpcalc::client::Bigint<Integer>(client, {.op = std::vector{v1::BIGINT_OP_MODEXP},
+                                                 .a = ToIntegers(bases),
+                                                 .b = ToIntegers({exponent}),
+                                                 .m = ToIntegers({modulus})});
+  if (!answers.ok()) throw std::runtime_error(std::string(answers.status().message()));
   Numbers powers;
-  size_t sent = 0;
-  const absl::Status status = client.BigintStream(
-      [&](v1::BigintRequest& request) {
-        request.add_op(v1::BIGINT_OP_MODEXP);
-        Append(exponent, *request.mutable_b());
-        Append(modulus, *request.mutable_m());
-        for (size_t row = 0; row < kRowsPerMessage && sent < bases.size(); ++row)
-          Append(bases[sent++], *request.mutable_a());
-        return request.has_a();
-      },
-      [&](const v1::BigintResponse& response) {
-        const char* bytes = response.result().magnitudes().data();
-        for (const int64_t size : response.result().sizes()) {
-          mpz_import(powers.emplace_back().get_mpz_t(), 1, -1, size, -1, 0, bytes);
-          bytes += size;
-        }
-        return absl::OkStatus();
-      });
-  if (!status.ok()) throw std::runtime_error(std::string(status.message()));
+  for (const Integer& power : answers->result) {
+    mpz_import(powers.emplace_back().get_mpz_t(), 1, -1, power.magnitude.size(), -1, 0,
+               power.magnitude.data());
+  }
   return powers;
 }
 

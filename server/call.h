@@ -60,8 +60,7 @@ class Call : public std::enable_shared_from_this<Call> {
   ClientId client() const { return client_; }
   // Since when it has wanted a message that admission has not yet counted; infinity if it does not.
   double receiving_since() const { return receiving_since_; }
-  // Ends it as busy, and gives up on a reply that the client is not
-  // reading.
+  // Ends it as busy, and gives up on a reply that the client is not reading.
   void Shed();
   static absl::Status TooManyMessages();
 

@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 
 #include <CLI/CLI.hpp>
+#include <cmath>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
@@ -30,18 +31,31 @@ void AddAddress(CLI::App& app, const std::string& flag, Address& address, const 
       ->default_str(address.ToString());
 }
 
+// "1.5GiB", "2 GB" or "4Gi", in bytes; NaN for anything else.
+double BytesIn(const std::string& text) {
+  const size_t end = std::min(text.find_first_not_of("0123456789."), text.size());
+  std::string unit = absl::AsciiStrToLower(absl::StripAsciiWhitespace(text.substr(end)));
+  if (unit.ends_with('b')) unit.pop_back();
+  double number = 0;
+  if (!absl::SimpleAtod(text.substr(0, end), &number)) return NAN;
+  if (unit.empty()) return number;
+  const size_t prefix = std::string_view("kmgtp").find(unit[0]);
+  const std::string rest = unit.substr(1);
+  if (prefix == std::string_view::npos || !(rest.empty() || rest == "i")) return NAN;
+  return number * std::pow(rest.empty() ? 1000 : 1024, prefix + 1);
+}
+
 void AddSize(CLI::App& app, const std::string& flag, std::optional<uint64_t>& size,
              uint64_t least_mib, const std::string& help) {
-  const auto take = [flag, &size, least_mib](uint64_t bytes) {
-    if (bytes < least_mib * kMiB || bytes > kGiB * kMiB) {
-      throw CLI::ValidationError(flag, "got " + std::to_string(bytes) + " bytes, expected " +
-                                           std::to_string(least_mib) + "MiB to 1PiB");
+  const auto take = [flag, &size, least_mib](const std::string& text) {
+    const double mib = BytesIn(text) / kMiB;
+    if (!(mib >= static_cast<double>(least_mib) && mib <= kGiB)) {
+      throw CLI::ValidationError(
+          flag, "got " + text + ", expected " + std::to_string(least_mib) + "MiB to 1PiB");
     }
-    size = bytes;
+    size = static_cast<uint64_t>(mib * kMiB);
   };
-  app.add_option_function<uint64_t>(flag, take, help)
-      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true).description(""))
-      ->type_name("SIZE");
+  app.add_option_function<std::string>(flag, take, help)->type_name("SIZE");
 }
 
 void ParseDevice(const std::string& text, Config& config) {

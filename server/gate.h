@@ -8,7 +8,6 @@
 #include "gpu/core/clock.h"
 #include "gpu/engine/admission.h"
 #include "server/access.h"
-
 #include "server/log.h"
 
 namespace warpcalc::server {

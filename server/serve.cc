@@ -124,7 +124,7 @@ void LogReady(const Config& config, const GrpcServer& grpc, const HttpServer& ht
               const v1::GetInfoResponse& info) {
   if (!config.listen.IsLoopback() && config.insecure)
     Log(LogLevel::kWarning, "listening beyond loopback with --insecure");
-  if (IsGrpcOutdated())
+  if (!config.listen.IsLoopback() && IsGrpcOutdated())
     Log(LogLevel::kWarning,
         "this build's gRPC is old, and lacks security fixes and some limits; build with "
         "conda-forge's");

@@ -1,5 +1,6 @@
 // warpcalc: reads the command line, runs one command, and turns its outcome into an exit status.
 #include <clocale>
+#include <cstdlib>
 #include <exception>
 #include <iostream>
 
@@ -49,7 +50,8 @@ ExitStatus Finish(const Outcome& outcome) {
 int main(int argc, char** argv) try {
   std::ios::sync_with_stdio(false);
   std::cin.tie(nullptr);
-  std::setlocale(LC_CTYPE, "C.UTF-8");  // for the widths of characters in tables
+  setenv("GRPC_VERBOSITY", "ERROR", /*replace=*/0);  // gRPC would report each lost connection
+  std::setlocale(LC_CTYPE, "C.UTF-8");               // for the widths of characters in tables
   return warpcalc::cli::Finish(warpcalc::cli::Run({argv + 1, argv + argc}));
 } catch (const std::exception& error) {
   std::cerr << "warpcalc: " << error.what() << '\n';

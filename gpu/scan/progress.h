@@ -26,11 +26,12 @@ struct Progress {
   std::vector<uint64_t> heads;       // a word for each of their runs, or none
 };
 
-// Version 1 of a token, little-endian and unpadded:
-//   1 byte each   the version, op, type, exclusive, reverse, wrap, widen, and whether there is an
-//   initial value 8 each        row_length and the initial value 8, 24, 16, 1  position, carry,
-//   delayed and at_head then          the open tile, its heads, and the 64-bit FNV-1a hash of all
-//   before
+// Version 1 of a token, little-endian and unpadded, in this order:
+// - 1 byte each: the version, op, type, exclusive, reverse, wrap, widen, and whether there is an
+//   initial value.
+// - 8 bytes each: row_length and the initial value.
+// - 8, 24, 16 and 1 bytes: position, carry, delayed and at_head.
+// - The open tile, its heads, and the 64-bit FNV-1a hash of all before.
 std::string ToToken(const Settings& settings, const Progress& progress);
 absl::StatusOr<Progress> FromToken(const Settings& settings, std::span<const std::byte> token);
 

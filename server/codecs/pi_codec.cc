@@ -103,8 +103,7 @@ absl::Status PiCodec::Take(std::shared_ptr<const Request> request) {
         return WithDetail(
             absl::ResourceExhaustedError(absl::StrFormat(
                 "work_seconds: a target_error of %g needs about %.2g samples and the limit allows "
-                "%.2g; "
-                "raise the target%s",
+                "%.2g; raise the target%s",
                 target, needed, limit,
                 plan.method == pi::Method::kPlain ? " or use the sobol method" : "")),
             {.field = "work_seconds",

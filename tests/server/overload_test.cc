@@ -9,6 +9,7 @@
 #include "client/load/load.h"
 #include "gpu/core/sizes.h"
 #include "gpu/device/cuda_device.h"
+#include "server/grpc_server.h"
 #include "tests/server/server_test.h"
 
 namespace warpcalc::testing {
@@ -137,7 +138,7 @@ TEST_P(Overload, ConnectionsPastTheLimitAreClosed) {
   Restart({"--host-memory", "64MiB"});
   const client::Client earlier = client();
   const uint64_t limit = earlier.GetInfo()->limits().connections();
-  if (server().process().err().find("gRPC is old") != std::string::npos) GTEST_SKIP() << "old gRPC";
+  if (server::IsGrpcOutdated()) GTEST_SKIP() << "this gRPC cannot limit connections";
   const auto port = std::stoi(server().address().substr(server().address().rfind(':') + 1));
   const sockaddr_in address{
       .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};

@@ -5,6 +5,7 @@
 #include <future>
 #include <thread>
 
+#include "server/config.h"
 #include "tests/reference/pi.h"
 #include "tests/server/server_test.h"
 
@@ -28,10 +29,25 @@ TEST(Start, RefusesBadSettingsByName) {
                                                         {"--device-memory", "lots"},
                                                         {"--device-memory", "1KiB"},
                                                         {"--host-memory", "1"},
+                                                        {"--host-memory", "1.2.3GB"},
+                                                        {"--host-memory", "4GiBs"},
                                                         {"--workers", "0"}}) {
     Process server({"warpcalcd", flag, value});
     EXPECT_EQ(server.Wait(), 2);
     EXPECT_THAT(server.err(), HasSubstr(flag));
+  }
+}
+
+TEST(Start, ReadsSizesWithUnits) {
+  for (const auto& [text, bytes] :
+       std::vector<std::pair<std::string, uint64_t>>{{"1.5GiB", 1'610'612'736},
+                                                     {"2 GB", 2'000'000'000},
+                                                     {"64Mi", 67'108'864},
+                                                     {"100000000", 100'000'000}}) {
+    const std::array words = {"warpcalcd", "--host-memory", text.c_str()};
+    EXPECT_EQ(
+        std::get<server::Config>(server::ParseCommandLine(words.size(), words.data())).host_memory,
+        bytes);
   }
 }
 
