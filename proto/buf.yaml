@@ -4,3 +4,6 @@ lint:
     - STANDARD
     - COMMENT_FIELD
     - COMMENT_RPC
+breaking:
+  use:
+    - FILE

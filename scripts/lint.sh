@@ -27,7 +27,9 @@ run() {
 
 run clang-format --dry-run --Werror "${native[@]}"
 run buf lint proto
+run buf breaking proto --against proto/baseline.binpb
 run buf format --diff --exit-code proto
+run python scripts/check_includes.py "${native[@]}"
 run shellcheck --external-sources run .ci/run "${shell[@]}"
 if ((${#python[@]} > 0)); then
   run ruff check "${python[@]}"
