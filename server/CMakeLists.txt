@@ -4,9 +4,9 @@ target_link_libraries(warpcalc_call PUBLIC warpcalc_gpu)
 
 add_library(warpcalc_codecs STATIC
   codecs/bigint_batch.cc codecs/bigint_codec.cc codecs/bigint_part.cc
-   codecs/columns.cc codecs/integer_column.cc codecs/pi_codec.cc
+  codecs/columns.cc codecs/integer_column.cc codecs/pi_codec.cc
   codecs/book_message.cc codecs/price_codec.cc codecs/scan_codec.cc codecs/scan_items.cc
-  codecs/wire_size.cc)
+  codecs/wire_size.cc reflection.cc)
 target_link_libraries(warpcalc_codecs PUBLIC warpcalc_gpu warpcalc_messages)
 
 add_library(warpcalc_settings STATIC access.cc config.cc container.cc)
@@ -16,7 +16,7 @@ add_library(warpcalc_server STATIC
   grpc_server.cc heap.cc http_server.cc log.cc metrics.cc
   resources.cc self_test.cc serve.cc)
 target_link_libraries(warpcalc_server PUBLIC warpcalc_settings PRIVATE
-  warpcalc_call warpcalc_codecs warpcalc_stubs gRPC::grpc++_reflection prometheus-cpp::core
+  warpcalc_call warpcalc_codecs gRPC::grpc++ prometheus-cpp::core
   httplib::httplib nlohmann_json::nlohmann_json spdlog::spdlog)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS status_page.html)
 file(READ status_page.html page)

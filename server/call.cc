@@ -18,6 +18,7 @@ constexpr uint64_t kLightPartBytes = 128 * kKiB;
 constexpr double kTurnSeconds = 5e-3;
 
 constexpr double kSecondsForAWrite = 2;  // once the call is being shed
+constexpr double kStallSeconds = 10;
 constexpr uint64_t kShedRetryDelayMs = 100;
 constexpr double kNever = std::numeric_limits<double>::infinity();
 
@@ -76,6 +77,20 @@ void Call::Shed() {
   });
 }
 
+void Call::DropIfStalled() {
+  Post([this] {
+    const double long_ago = Now() - kStallSeconds;
+    const bool unread = writing_ && write_began_ < long_ago;
+    const bool unfinished = input_ == Input::kReading && codec_->held_bytes() > 0 &&
+                            stages_.empty() && receiving_since_ < long_ago;
+    if (finished_ || !(unread || unfinished)) return;
+    if (unread) transport_.Abort();
+    Abandon(0, WithDetail(
+                   absl::UnavailableError("host_memory: the call stalled while others had no room"),
+                   {.field = "host_memory", .retry_delay_ms = kShedRetryDelayMs}));
+  });
+}
+
 absl::Status Call::TooManyMessages() {
   return WithDetail(absl::UnavailableError("host_memory: too many messages are arriving"),
                     {.field = "host_memory", .retry_delay_ms = kShedRetryDelayMs});
@@ -94,9 +109,9 @@ void Call::Drain() {
   const std::shared_ptr<Call> self = shared_from_this();  // Finish may drop every other owner
   const double start = Now();
   while (true) {
-    if (heavy_ && !finished_ &&
-        (!backend_.host_pool.IsOnPoolThread() || Now() - start > kTurnSeconds)) {
-      backend_.host_pool.Post([self] {
+    HostPool& pool = slow_ ? backend_.slow_pool : backend_.host_pool;
+    if (heavy_ && !finished_ && (!pool.IsOnPoolThread() || Now() - start > kTurnSeconds)) {
+      pool.Post([self] {
         self->ApplyEvents(/*or_leave=*/false);
         self->Drain();
       });
@@ -154,10 +169,8 @@ bool Call::Admit() {
   if (next_ == nullptr || waiting_for_room_ || stages_.size() >= kMostStages) return false;
   if (codec_->is_ordered() && !stages_.empty() && !stages_.back().encoded) return false;
 
-  const absl::Status fits =
-      backend_.admission.CheckFits(AddSizes(message_->get_deleter().bytes, next_->host_bytes()));
-  absl::StatusOr<Admission::Ticket> ticket =
-      fits.ok() ? backend_.admission.Admit(client_, next_->host_bytes()) : fits;
+  absl::StatusOr<Admission::Ticket> ticket = backend_.admission.Admit(
+      client_, next_->host_bytes(), message_->get_deleter().bytes + codec_->held_bytes());
   if (!ticket.ok()) {
     WaitOrStop(ticket.status());
     return true;
@@ -215,7 +228,8 @@ bool Call::Decode() {
     next_ = *std::move(part);
     decoding_ = next_ != nullptr;
     if (!decoding_) message_.reset();
-    heavy_ |= decoding_ && next_->host_bytes() > kLightPartBytes;
+    slow_ |= decoding_ && next_->is_slow();
+    heavy_ |= slow_ || (decoding_ && next_->host_bytes() > kLightPartBytes);
     return true;
   }
   if (input_ == Input::kIdle) {
@@ -230,7 +244,7 @@ bool Call::Decode() {
 bool Call::Accept() {
   if (input_ != Input::kArrived || decoding_ || waiting_for_room_) return false;
   absl::StatusOr<Admission::Ticket> ticket =
-      backend_.admission.Reserve(client_, codec_->MeasureMessage());
+      backend_.admission.Reserve(client_, codec_->MeasureMessage(), codec_->held_bytes());
   if (!ticket.ok()) {
     WaitOrStop(ticket.status());
     return true;

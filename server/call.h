@@ -40,6 +40,7 @@ struct Backend {
   Engine& engine;
   Admission& admission;
   HostPool& host_pool;
+  HostPool& slow_pool;  // for calls with slow parts, which would hold up the others
 };
 
 // The On... functions may be called from any thread, also from inside the transport's functions.
@@ -62,6 +63,8 @@ class Call : public std::enable_shared_from_this<Call> {
   double receiving_since() const { return receiving_since_; }
   // Ends it as busy, and gives up on a reply that the client is not reading.
   void Shed();
+  // Ends it if its client has long left a reply unread, or a batch unfinished.
+  void DropIfStalled();
   static absl::Status TooManyMessages();
 
  private:
@@ -128,6 +131,7 @@ class Call : public std::enable_shared_from_this<Call> {
   bool launched_ = false;     // the engine has taken a task
   bool writing_ = false;
   bool heavy_ = false;  // too much work for a borrowed thread
+  bool slow_ = false;   // it has had a slow part
   absl::Status status_;
   double write_began_ = 0;
   bool finished_ = false;

@@ -18,6 +18,8 @@ class Part {
   // Does a little of any slow work that Prepare or Encode needs, and returns whether more is left.
   // It is called before each of them until none is, with other calls and cancellation in between.
   virtual bool WorkOnHost() { return false; }
+  // Whether one such call may take seconds after all.
+  virtual bool is_slow() const { return false; }
   // Called once the part is admitted. The jobs live until the next call on the part.
   virtual absl::StatusOr<Jobs> Prepare() = 0;
   // Called each time the jobs have run, until it returns no more.
@@ -42,6 +44,8 @@ class Codec {
   // The accepted message's next part, or null when it has no more. After UNAVAILABLE it may be
   // called again.
   virtual absl::StatusOr<std::unique_ptr<Part>> Next() = 0;
+  // What it holds of earlier messages, under tickets of its own.
+  virtual uint64_t held_bytes() const { return 0; }
   // Whether the messages may end here.
   virtual absl::Status CheckEnd() const { return absl::OkStatus(); }
   // Whether a part may be prepared only after the one before has been encoded.

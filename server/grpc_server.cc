@@ -1,6 +1,5 @@
 #include "server/grpc_server.h"
 
-#include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/resource_quota.h>
 
@@ -9,53 +8,23 @@
 #include "server/codecs/price_codec.h"
 #include "server/codecs/scan_codec.h"
 #include "server/grpc_transport.h"
-#include "warpcalc/v1/service.grpc.pb.h"
+#include "server/reflection.h"
+#include "server/small_call.h"
 
 namespace warpcalc::server {
 namespace {
 
-using Generated = v1::WarpcalcService;
-
-// These go to the Router. The service stays registered, so reflection lists it.
-template <template <class> class Method, template <class> class... Rest>
-struct WithMethods {
-  using Type = Method<typename WithMethods<Rest...>::Type>;
-};
-template <template <class> class Method>
-struct WithMethods<Method> {
-  using Type = Method<Generated::Service>;
-};
-using ServiceBase =
-    WithMethods<Generated::WithCallbackMethod_GetInfo, Generated::WithGenericMethod_Price,
-                Generated::WithGenericMethod_PriceStream, Generated::WithGenericMethod_ImpliedVol,
-                Generated::WithGenericMethod_ImpliedVolStream, Generated::WithGenericMethod_Pi,
-                Generated::WithGenericMethod_PiStream, Generated::WithGenericMethod_Scan,
-                Generated::WithGenericMethod_ScanStream, Generated::WithGenericMethod_Bigint,
-                Generated::WithGenericMethod_BigintStream>::Type;
-
-class InfoService final : public ServiceBase {
- public:
-  InfoService(Gate& gate, v1::GetInfoResponse info) : gate_(gate), info_(std::move(info)) {}
-
-  grpc::ServerUnaryReactor* GetInfo(grpc::CallbackServerContext* context,
-                                    const v1::GetInfoRequest* /*request*/,
-                                    v1::GetInfoResponse* response) override {
-    const absl::Status status = gate_.Enter(*context).status();
-    if (status.ok()) *response = info_;
-    grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
-    reactor->Finish(ToGrpc(status, *context));
-    return reactor;
-  }
-
- private:
-  Gate& gate_;
-  v1::GetInfoResponse info_;
-};
-
-// Gives each of the workloads' calls a transport with its codec.
+// Gives each call its reactor. A generated service would parse a request before any check.
 class Router final : public grpc::CallbackGenericService {
  public:
-  explicit Router(const CallEnvironment& environment) : environment_(environment) {
+  Router(const CallEnvironment& environment, const v1::GetInfoResponse& info)
+      : environment_(environment) {
+    AddSmall(PathOf("GetInfo"), /*streaming=*/false,
+             [bytes = info.SerializeAsString()](const std::string&) { return bytes; });
+    for (const std::string version : {"v1", "v1alpha"}) {
+      AddSmall("/grpc.reflection." + version + ".ServerReflection/ServerReflectionInfo",
+               /*streaming=*/true, Reflect);
+    }
     Add<PriceCodec>("Price", Workload::kPrice, Messages::kManyEachWay);
     Add<ImpliedVolCodec>("ImpliedVol", Workload::kImpliedVol, Messages::kManyEachWay);
     Add<PiCodec>("Pi", Workload::kPi, Messages::kManyReplies);
@@ -71,9 +40,19 @@ class Router final : public grpc::CallbackGenericService {
   }
 
  private:
+  static std::string PathOf(const std::string& method) {
+    return "/" + std::string(kServiceName) + "/" + method;
+  }
+
+  void AddSmall(const std::string& path, bool streaming, const SmallCall::Answer& answer) {
+    routes_[path] = [=, this](auto& context) {
+      return new SmallCall(environment_.gate, context, streaming, answer);
+    };
+  }
+
   template <class CodecType>
   void Add(const std::string& method, Workload workload, Messages in_stream) {
-    const std::string path = "/" + std::string(Generated::service_full_name()) + "/" + method;
+    const std::string path = PathOf(method);
     for (const auto& route :
          {std::pair(path, Messages::kOneEachWay), std::pair(path + "Stream", in_stream)}) {
       routes_[route.first] = [=, this, messages = route.second](auto& context) {
@@ -128,22 +107,19 @@ class RunningServer final : public GrpcServer {
   RunningServer(const Access& access, const Backend& backend, MemoryGuard& guard, Metrics& metrics,
                 const DeviceInfo& device, const v1::GetInfoResponse& info)
       : gate_(access, info.limits().open_calls()),
-        service_(gate_, info),
-        router_({backend, gate_, guard, metrics, device, info.limits().message_bytes()}) {}
+        router_({backend, gate_, guard, metrics, device, info.limits().message_bytes()}, info) {}
 
   bool Listen(const Listener& listener, const v1::Limits& limits, const Access::Tls& tls) {
     grpc::EnableDefaultHealthCheckService(true);
-    grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     grpc::ServerBuilder builder;
     builder.AddListeningPort(listener.address, CredentialsOf(tls), &port_);
     // By default a second server would share the port, and half of the calls, with the first.
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
     SetLimits(listener, limits, builder);
-    builder.RegisterService(&service_).RegisterCallbackGenericService(&router_);
+    builder.RegisterCallbackGenericService(&router_);
     server_ = builder.BuildAndStart();
     if (server_ == nullptr) return false;
-    server_->GetHealthCheckService()->SetServingStatus(v1::WarpcalcService::service_full_name(),
-                                                       true);
+    server_->GetHealthCheckService()->SetServingStatus(kServiceName, true);
     return true;
   }
 
@@ -158,7 +134,6 @@ class RunningServer final : public GrpcServer {
 
  private:
   Gate gate_;
-  InfoService service_;
   Router router_;
   int port_ = 0;
   std::unique_ptr<grpc::Server> server_;

@@ -64,10 +64,8 @@ class GrpcTransport final : public grpc::ServerGenericBidiReactor, public Transp
   }
 
   void OnReadDone(bool ok) override {
-    if (!ok && has_one_request()) {
-      return call_->Refuse(context_.IsCancelled() ? absl::CancelledError("the call was cancelled")
-                                                  : InvalidField("message", "nothing", "one"));
-    }
+    if (!ok && context_.IsCancelled()) return call_->OnCancelled();
+    if (!ok && has_one_request()) return call_->Refuse(InvalidField("message", "nothing", "one"));
     if (ok) {
       // Copying a ByteBuffer copies only a reference.
       codec_->Deliver({incoming_.Length(), [bytes = incoming_]() mutable {

@@ -54,7 +54,14 @@ void MemoryGuard::Remove(Entry entry) {
 void MemoryGuard::Watch(const std::stop_token& stop, uint64_t idle_bytes) {
   uint64_t limit = idle_bytes + threshold_;
   double last_busy = Now();
+  double last_drop = 0;
+  uint64_t refusals = 0;
   while (!stop.stop_requested()) {
+    if (Now() > last_drop + kQuietSeconds) {
+      last_drop = Now();
+      if (const uint64_t now = probe_.refusals(); std::exchange(refusals, now) != now)
+        DropStalled();
+    }
     uint64_t resident = probe_.resident_bytes();
     if (resident > limit) {
       probe_.release_freed();
@@ -79,6 +86,13 @@ void MemoryGuard::Watch(const std::stop_token& stop, uint64_t idle_bytes) {
     parked_ = true;
     wake_.wait(lock, stop, [&] { return !parked_; });
   }
+}
+
+void MemoryGuard::DropStalled() {
+  std::unique_lock lock(mutex_);
+  const std::vector calls(calls_.begin(), calls_.end());
+  lock.unlock();
+  for (const std::shared_ptr<Call>& call : calls) call->DropIfStalled();
 }
 
 void MemoryGuard::ShedSome() {

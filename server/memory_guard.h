@@ -13,12 +13,14 @@ namespace warpcalc::server {
 
 // Admission cannot count a message that is still arriving, because gRPC does not tell its size.
 // This watches the process's real memory instead. Near the budget it refuses calls that are
-// receiving: the newest first, of the clients that have most. Thread-safe.
+// receiving: the newest first, of the clients that have most. While admission is refusing calls, it
+// also drops those that hold memory and have stalled. Thread-safe.
 class MemoryGuard {
  public:
   struct Probe {
     std::function<uint64_t()> resident_bytes;
     std::function<void()> release_freed;  // gives the allocator's spare memory back
+    std::function<uint64_t()> refusals = [] { return 0; };
   };
   using Entry = std::list<std::shared_ptr<Call>>::iterator;
 
@@ -34,6 +36,7 @@ class MemoryGuard {
  private:
   void Watch(const std::stop_token& stop, uint64_t idle_bytes);
   void ShedSome();
+  void DropStalled();
 
   const uint64_t threshold_;
   const Probe probe_;

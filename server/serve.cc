@@ -49,12 +49,12 @@ class EngineWatcher final : public Observer {
                     const std::vector<const Kernel*>& in_flight) override {
     ready = false;
     device_lost = true;
+    ExitAfter(kExitSecondsAfterFault, 1);  // first, since a full pipe blocks the log
     std::string names;
     for (const Kernel* kernel : in_flight)
       names += (names.empty() ? "" : ",") + std::string(kernel->name);
     Log(LogLevel::kError, "the device was lost",
         {{"error", std::string(cause.message())}, {"kernels", names}});
-    ExitAfter(kExitSecondsAfterFault, 1);
     kill(getpid(), SIGTERM);
   }
 
@@ -150,7 +150,9 @@ absl::Status Serve(const Config& config, const DeviceOpener& open_device) {
   Metrics metrics(device.info());
   EngineWatcher watcher(metrics);
   Admission admission("queued_requests", kMaxQueuedRequests, budgets->request_bytes);
-  HostPool host_pool(std::clamp(std::thread::hardware_concurrency(), 2U, 16U));
+  const uint32_t host_threads = std::clamp(std::thread::hardware_concurrency(), 2U, 16U);
+  HostPool host_pool(host_threads);
+  HostPool slow_pool(host_threads);
   const auto engine = Engine::Start(device, budgets->engine, watcher);
   if (!engine.ok()) return engine.status();
   const std::jthread watchdog = StartWatchdog(**engine, config.watchdog_seconds);
@@ -171,10 +173,11 @@ absl::Status Serve(const Config& config, const DeviceOpener& open_device) {
     const uint64_t all = ResidentBytes();
     return all - std::min(all, on_cpu ? (*engine)->stats().device_bytes_in_use : 0);
   };
-  MemoryGuard guard(budgets->host_bytes, {resident, ReleaseFreedMemory});
-  const auto grpc =
-      GrpcServer::Start({config.listen.ToString(), config.max_connection_seconds}, *access,
-                        {**engine, admission, host_pool}, guard, metrics, device.info(), info);
+  MemoryGuard guard(budgets->host_bytes,
+                    {resident, ReleaseFreedMemory, [&] { return admission.bytes().refusals; }});
+  const auto grpc = GrpcServer::Start({config.listen.ToString(), config.max_connection_seconds},
+                                      *access, {**engine, admission, host_pool, slow_pool}, guard,
+                                      metrics, device.info(), info);
   if (!grpc.ok()) return grpc.status();
   watcher.ready = true;
   LogReady(config, **grpc, **http, info);
@@ -182,8 +185,8 @@ absl::Status Serve(const Config& config, const DeviceOpener& open_device) {
   int signal = 0;
   sigwait(&stop_signals, &signal);
   watcher.ready = false;
-  Log(LogLevel::kInfo, "shutting down");
   ExitAfter(config.drain_seconds + kExitSecondsAfterDrain, 0);
+  Log(LogLevel::kInfo, "shutting down");
   (*grpc)->Shutdown(watcher.device_lost ? kDrainSecondsAfterFault : config.drain_seconds);
   Log(LogLevel::kInfo, "all calls have ended");
   return watcher.device_lost ? absl::InternalError("only a new process can use the device again")

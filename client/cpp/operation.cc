@@ -52,11 +52,13 @@ absl::Status Operation::Retry(size_t lane, const Attempt& attempt) const {
     if (progressed) pause = kFirstPauseSeconds;
     if (progressed || delay > 0) lost_since.reset();
     if (!lost_since) lost_since = servers_.was_reached() ? Clock::now() : start;
+    const Clock::time_point since = *lost_since;
+    if (delay > 0) lost_since.reset();  // the next try may run for long before its server is lost
     if (tries % count != 0) continue;
 
     const double limit =
         servers_.was_reached() ? patience : std::min(patience, kSecondsToFirstContact);
-    const double left = limit - std::chrono::duration<double>(Clock::now() - *lost_since).count();
+    const double left = limit - std::chrono::duration<double>(Clock::now() - since).count();
     if (left <= 0) return status;
     const double seconds = std::max(std::min(pause, left), std::exchange(asked, 0)) * Jitter();
     if (absl::Status waited = Wait(seconds, status); !waited.ok()) return waited;

@@ -17,16 +17,14 @@ bool HasRoom(uint64_t more, uint64_t own, uint64_t total, uint64_t limit) {
 
 }  // namespace
 
-absl::StatusOr<Admission::Ticket> Admission::Admit(ClientId client, uint64_t bytes) {
-  WARPCALC_RETURN_IF_ERROR(CheckFits(bytes));
-  WARPCALC_RETURN_IF_ERROR(Take(client, {1, bytes}));
+absl::StatusOr<Admission::Ticket> Admission::Admit(ClientId client, uint64_t bytes, uint64_t held) {
+  WARPCALC_RETURN_IF_ERROR(Take(client, {1, bytes}, held));
   return Ticket(this, {client, 1, bytes});
 }
 
-absl::StatusOr<Admission::Ticket> Admission::Reserve(ClientId client, uint64_t bytes) {
-  WARPCALC_RETURN_IF_ERROR(CheckFits(bytes));
-  WARPCALC_RETURN_IF_ERROR(
-      Take(client, {0, bytes}, bytes > kSmallBytes ? limit_.bytes / 2 : kTooLarge));
+absl::StatusOr<Admission::Ticket> Admission::Reserve(ClientId client, uint64_t bytes,
+                                                     uint64_t held) {
+  WARPCALC_RETURN_IF_ERROR(Take(client, {0, bytes}, held));
   return Ticket(this, {client, 0, bytes});
 }
 
@@ -36,11 +34,10 @@ Admission::Ticket Admission::Charge(ClientId client, uint64_t bytes) {
   return Ticket(this, {client, 0, bytes});
 }
 
-absl::Status Admission::Extend(Ticket& ticket, uint64_t bytes) {
-  Release& held = ticket.get_deleter();
-  WARPCALC_RETURN_IF_ERROR(CheckFits(AddSizes(held.bytes, bytes)));
-  WARPCALC_RETURN_IF_ERROR(Take(held.client, {0, bytes}));
-  held.bytes += bytes;
+absl::Status Admission::Extend(Ticket& ticket, uint64_t bytes, uint64_t held) {
+  Release& own = ticket.get_deleter();
+  WARPCALC_RETURN_IF_ERROR(Take(own.client, {0, bytes}, own.bytes + held));
+  own.bytes += bytes;
   return absl::OkStatus();
 }
 
@@ -52,17 +49,21 @@ absl::Status Admission::CheckFits(uint64_t bytes) const {
 
 Admission::Bytes Admission::bytes() const {
   const std::scoped_lock lock(mutex_);
-  return {total_.bytes, limit_.bytes};
+  return {total_.bytes, limit_.bytes, refusals_};
 }
 
-absl::Status Admission::Take(ClientId client, const Amount& amount, uint64_t most_held) {
+absl::Status Admission::Take(ClientId client, const Amount& amount, uint64_t held) {
+  WARPCALC_RETURN_IF_ERROR(CheckFits(AddSizes(amount.bytes, held)));
   const std::scoped_lock lock(mutex_);
   const auto found = held_.find(client);
   const Amount own = found == held_.end() ? Amount{} : found->second;
   if (!HasRoom(amount.places, own.places, total_.places, limit_.places))
     return AtLimit(name_, limit_.places, kRetryDelayMs);
-  if (own.bytes > most_held || !HasRoom(amount.bytes, own.bytes, total_.bytes, limit_.bytes))
+  const bool holds_half = amount.bytes > kSmallBytes && own.bytes > held + limit_.bytes / 2;
+  if (holds_half || !HasRoom(amount.bytes, own.bytes, total_.bytes, limit_.bytes)) {
+    refusals_ += holds_half ? 0 : 1;
     return AtLimit("host_memory", limit_.bytes, kRetryDelayMs);
+  }
   Add(client, amount);
   return absl::OkStatus();
 }

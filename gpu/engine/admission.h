@@ -29,20 +29,22 @@ class Admission {
   Admission(std::string name, uint64_t max_places, uint64_t max_bytes)
       : name_(std::move(name)), limit_{max_places, max_bytes} {}
 
-  // UNAVAILABLE with a retry delay when full; RESOURCE_EXHAUSTED when `bytes` can never fit.
-  absl::StatusOr<Ticket> Admit(ClientId client, uint64_t bytes);
-  // The same, with no place, for the bytes of a new message. A client that holds half of all bytes
-  // gets only small ones in, so replies that it never reads leave room for others.
-  absl::StatusOr<Ticket> Reserve(ClientId client, uint64_t bytes);
+  // UNAVAILABLE with a retry delay when full; RESOURCE_EXHAUSTED when `bytes` can never fit beside
+  // `held`, which the caller has under other tickets and cannot give up first. A client that holds
+  // half of all bytes besides gets only small amounts, so replies that it never reads leave room.
+  absl::StatusOr<Ticket> Admit(ClientId client, uint64_t bytes, uint64_t held = 0);
+  // The same, with no place, for the bytes of a new message.
+  absl::StatusOr<Ticket> Reserve(ClientId client, uint64_t bytes, uint64_t held = 0);
+  // The same, for more bytes on a ticket.
+  absl::Status Extend(Ticket& ticket, uint64_t bytes, uint64_t held = 0);
   // For bytes that are in memory already, under a ticket that is about to go.
   Ticket Charge(ClientId client, uint64_t bytes);
-  // As Admit, for more bytes on the same ticket.
-  absl::Status Extend(Ticket& ticket, uint64_t bytes);
   absl::Status CheckFits(uint64_t bytes) const;
 
   struct Bytes {
     uint64_t in_use = 0;
     uint64_t limit = 0;
+    uint64_t refusals = 0;  // so far, for want of room
   };
   Bytes bytes() const;
   // For one client.
@@ -54,7 +56,7 @@ class Admission {
     uint64_t bytes = 0;
   };
 
-  absl::Status Take(ClientId client, const Amount& amount, uint64_t most_held = kTooLarge);
+  absl::Status Take(ClientId client, const Amount& amount, uint64_t held);
   void Add(ClientId client, const Amount& amount);  // under the mutex
 
   const std::string name_;
@@ -62,6 +64,7 @@ class Admission {
 
   mutable std::mutex mutex_;  // guards the members below
   Amount total_;
+  uint64_t refusals_ = 0;
   std::map<ClientId, Amount> held_;
 };
 

@@ -155,7 +155,9 @@ absl::Status Scheduler::CheckFits(const std::vector<QueuedJob>& jobs) const {
 // take time from all the others and then be thrown away.
 absl::Status Scheduler::CheckQueue(const Task& task, double seconds, double now) const {
   constexpr double kMostRetrySeconds = 5;
-  if (task.follows_on || task.deadline <= now || seconds < options_.slice_seconds / 4)
+  constexpr double kLongestToFollowOn = 10;  // or a small first pass would let anything in
+  if ((task.follows_on && seconds < kLongestToFollowOn) || task.deadline <= now ||
+      seconds < options_.slice_seconds / 4)
     return absl::OkStatus();
   struct Queued {
     double left = 0;

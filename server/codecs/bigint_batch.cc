@@ -104,6 +104,7 @@ absl::StatusOr<BigintBatch::Run> BigintBatch::NextRun(Range rest, const CodecOpt
   }
   // A reply is a growing string and then its copy on the wire.
   run.host_bytes = needs.host_bytes + needs.conversion_bytes + 3 * needs.reply_bytes;
+  run.conversion_seconds = needs.conversion_seconds;
   return run;
 }
 

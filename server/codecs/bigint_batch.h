@@ -21,6 +21,7 @@ class BigintBatch {
     std::array<std::shared_ptr<IntegerRun>, 3> operands;  // a single value serves every run
     uint64_t rows = 0;
     uint64_t host_bytes = 0;
+    double conversion_seconds = 0;  // estimated
   };
 
   // Errors count rows from `first_row`.

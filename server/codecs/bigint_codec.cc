@@ -16,7 +16,6 @@ void Append(const v1::Integers& more, v1::Integers& column) {
 }  // namespace
 
 absl::Status BigintCodec::TakeWhole(std::shared_ptr<v1::BigintStreamRequest> message) {
-  batch_bytes_ = 0;
   if (!message->more() && joined_ == nullptr) return TypedCodec::TakeWhole(std::move(message));
   arrived_ = std::move(message);
   return absl::OkStatus();
@@ -34,12 +33,16 @@ absl::StatusOr<std::unique_ptr<Part>> BigintCodec::Next() {
   if (arrived_ != nullptr) WARPCALC_RETURN_IF_ERROR(Join());
   if (!cutter_.has_more()) {
     batch_.reset();
+    batch_bytes_ = 0;
     return nullptr;
   }
   const absl::StatusOr<BigintBatch::Run> run = batch_->NextRun(cutter_.rest(), options());
   if (!run.ok()) return run.status();
-  WARPCALC_RETURN_IF_ERROR(options().admission->CheckFits(batch_bytes_ + run->host_bytes));
   return std::make_unique<BigintPart>(batch_, *run, cutter_.Cut(run->rows), options());
+}
+
+uint64_t BigintCodec::held_bytes() const {
+  return joined_ != nullptr ? joined_->ticket.get_deleter().bytes : batch_bytes_;
 }
 
 absl::Status BigintCodec::CheckEnd() const {
@@ -52,11 +55,12 @@ absl::Status BigintCodec::Join() {
   const uint64_t bytes = kBytesPerJoinedByte * piece.SpaceUsedLong();
   if (joined_ == nullptr) {
     WARPCALC_RETURN_IF_ERROR(CheckAnnounced(piece));
-    absl::StatusOr<Admission::Ticket> ticket = options().admission->Admit(options().client, bytes);
+    absl::StatusOr<Admission::Ticket> ticket =
+        options().admission->Admit(options().client, bytes, parsed_bytes());
     if (!ticket.ok()) return ticket.status();
     joined_ = std::make_shared<Joined>(Joined{*std::move(ticket), std::move(piece)});
   } else {
-    WARPCALC_RETURN_IF_ERROR(options().admission->Extend(joined_->ticket, bytes));
+    WARPCALC_RETURN_IF_ERROR(options().admission->Extend(joined_->ticket, bytes, parsed_bytes()));
     Append(piece.a(), *joined_->request.mutable_a());
     Append(piece.b(), *joined_->request.mutable_b());
     Append(piece.m(), *joined_->request.mutable_m());

@@ -10,6 +10,7 @@ class BigintCodec final : public TypedCodec<v1::BigintStreamRequest, v1::BigintS
   using TypedCodec::TypedCodec;
 
   absl::StatusOr<std::unique_ptr<Part>> Next() override;
+  uint64_t held_bytes() const override;
   absl::Status CheckEnd() const override;
 
  private:

@@ -13,6 +13,8 @@ class BigintPart final : public TypedPart<v1::BigintStreamResponse> {
 
   uint64_t host_bytes() const override { return run_.host_bytes; }
   bool WorkOnHost() override;
+  // GMP cannot pause in the middle of a value.
+  bool is_slow() const override { return run_.conversion_seconds > 0.02; }
   absl::StatusOr<Jobs> Prepare() override;
   Jobs Continue() override { return computation_->NextPass(); }
   absl::Status Encode(const Usage& usage) override;

@@ -4,7 +4,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-
 #include "gpu/bigint/text.h"
 #include "gpu/core/clock.h"
 #include "gpu/core/error.h"

@@ -102,8 +102,10 @@ class TypedCodec : public Codec {
   uint64_t MeasureMessage() final {
     const auto stream = delivered_.open();
     google::protobuf::io::CodedInputStream wire(stream.get());
-    return ParsedBytes(wire, delivered_.bytes,
-                       options_.streaming ? *StreamRequest::descriptor() : *Request::descriptor());
+    parsed_bytes_ =
+        ParsedBytes(wire, delivered_.bytes,
+                    options_.streaming ? *StreamRequest::descriptor() : *Request::descriptor());
+    return parsed_bytes_;
   }
 
   absl::Status Accept() final {
@@ -124,10 +126,12 @@ class TypedCodec : public Codec {
   }
   virtual absl::Status Take(std::shared_ptr<const Request> request) = 0;
   const CodecOptions& options() const { return options_; }
+  uint64_t parsed_bytes() const { return parsed_bytes_; }  // of the accepted message
 
  private:
   CodecOptions options_;
   WireMessage delivered_;
+  uint64_t parsed_bytes_ = 0;
 };
 
 inline void EncodeUsage(const Usage& usage, const DeviceInfo& device, v1::Usage& to) {

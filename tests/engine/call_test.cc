@@ -121,7 +121,7 @@ class CallTest : public ::testing::Test {
   Admission admission_{"places", 100, kBytes / 7 * 8};
   server::HostPool pool_{2};
   Rig rig_{std::make_unique<FakeDevice>()};
-  server::Backend backend_{rig_.engine(), admission_, pool_};
+  server::Backend backend_{rig_.engine(), admission_, pool_, pool_};
 };
 
 TEST_F(CallTest, AnswersInOrderWhateverFinishesFirst) {

@@ -87,7 +87,11 @@ TEST(Admission, AClientThatHoldsHalfGetsOnlySmallMessagesIn) {
   Admission admission("places", 64, 64 * kMiB);
   const Admission::Ticket unread = admission.Charge(1, 33 * kMiB);
   EXPECT_TRUE(absl::IsUnavailable(admission.Reserve(1, kMiB).status()));
+  EXPECT_TRUE(absl::IsUnavailable(admission.Admit(1, kMiB).status()));
   ASSERT_OK(admission.Reserve(1, kKiB).status());
+  // What the call itself holds cannot make it wait for ever.
+  ASSERT_OK(admission.Reserve(1, kMiB, 33 * kMiB).status());
+  EXPECT_TRUE(absl::IsResourceExhausted(admission.Reserve(1, 24 * kMiB, 33 * kMiB).status()));
   ASSERT_OK(admission.Reserve(2, 20 * kMiB).status());
 }
 

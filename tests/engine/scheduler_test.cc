@@ -140,6 +140,7 @@ TEST(Scheduler, AFullQueueRefusesOnlyLongWorkOfClientsOverTheirShare) {
   EXPECT_EQ(DetailOf(submit(1, 1)).field, "queued_seconds");
   EXPECT_TRUE(submit(1, 0.01).ok());
   EXPECT_TRUE(submit(1, 1, /*follows_on=*/true).ok());
+  EXPECT_FALSE(submit(1, 100, /*follows_on=*/true).ok());
   EXPECT_TRUE(submit(2, 6).ok());
   EXPECT_TRUE(absl::IsUnavailable(submit(2, 1)));
 }

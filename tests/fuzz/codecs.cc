@@ -41,8 +41,8 @@ class Exchange final : public server::Transport {
         server::CodecOptions{streaming_, &shared.device.info(), &shared.admission});
     codec_ = codec.get();
     call_ = std::make_shared<server::Call>(
-        server::Backend{*shared.engine, shared.admission, shared.pool}, std::move(codec), *this, 0,
-        Now() + kDeadlineSeconds);
+        server::Backend{*shared.engine, shared.admission, shared.pool, shared.pool},
+        std::move(codec), *this, 0, Now() + kDeadlineSeconds);
     std::future<absl::Status> finished = finished_.get_future();
     call_->Start();
     const absl::Status status = finished.get();

@@ -8,6 +8,7 @@
 #include "gpu/core/sizes.h"
 #include "server/access.h"
 #include "server/container.h"
+#include "server/reflection.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/process.h"
 
@@ -59,11 +60,17 @@ bool Flags(const std::string& text) {
   return config != nullptr;
 }
 
+bool Reflection(const std::string& request) {
+  const absl::StatusOr<std::string> reply = server::Reflect(request);
+  Expect(!reply.ok() || reply->find(request) != std::string::npos, "the reply repeats the request");
+  return reply.ok();
+}
+
 }  // namespace
 
 std::vector<Target> ServerTargets() {
   return {{"numeral", Numeral, {"-000123456789012345678901234567890", "+0xAbc"}},
-
+          {"reflection", Reflection, {"\x22\x11warpcalc.v1.Usage", "\x3A\x01*"}},
           {"token_file", Tokens, {"# clients\ndesk 0123456789abcdef\r\n"}},
           {"control_groups", ControlGroups, {"0::/a/b\n4:memory:/c\n"}},
           {"server_flags",

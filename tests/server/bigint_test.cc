@@ -166,6 +166,17 @@ TEST_P(BigintService, LongBatchesWaitForEachOthersMemory) {
   ExpectRefusal(Stream({request}).status(), absl::StatusCode::kResourceExhausted, "host_memory");
 }
 
+TEST_P(BigintService, AnIdleServerIsNeverTooBusyForALongBatch) {
+  Restart({"--host-memory", "64MiB", "--device-memory", "256MiB"});
+  for (size_t mib = 1; mib <= 12; ++mib) {
+    auto request = Parse<v1::BigintRequest>("op: 2");
+    request.mutable_a()->set_text("0x" + std::string(mib << 20, 'f'));
+    SetBinary(mpz_class(1) << (mib * 8 * 1024 * 1024 - 1), *request.mutable_b());
+    const absl::Status status = Stream({request}).status();
+    EXPECT_TRUE(status.ok() || absl::IsResourceExhausted(status)) << mib << ": " << status;
+  }
+}
+
 TEST_P(BigintService, MultipliesTheLargestOperandsWithDefaultBudgets) {
   const uint64_t bits = client().GetInfo().value().limits().operand_bits();
   const mpz_class power = mpz_class(1) << bits;

@@ -2,6 +2,7 @@
 #include <future>
 #include <thread>
 
+#include "gpu/core/clock.h"
 #include "tests/server/server_test.h"
 
 namespace warpcalc::testing {
@@ -62,8 +63,10 @@ TEST_P(Fault, EndsEveryCallAndThenTheProcess) {
   const absl::Status status =
       WithoutRetries(server.address()).Pi(Parse<v1::PiRequest>("samples: 9")).status();
   EXPECT_TRUE(absl::IsUnavailable(status)) << status;
+  const double failed = Now();
   EXPECT_THAT(server.Get("/readyz"), ::testing::Not(HasSubstr("200 OK")));
   EXPECT_EQ(server.process().Wait(), 1);
+  RecordProperty("seconds_to_exit", std::to_string(Now() - failed));
   EXPECT_TRUE(absl::IsUnavailable(idle.End()));
   EXPECT_THAT(server.process().err(), HasSubstr("kernels=pi_plain"));
   EXPECT_THAT(server.process().err(), HasSubstr(real                   ? "CUDA error 710"

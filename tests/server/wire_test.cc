@@ -7,6 +7,7 @@
 #include <future>
 #include <thread>
 
+#include "gpu/core/sizes.h"
 #include "tests/server/server_test.h"
 #include "warpcalc/v1/service.grpc.pb.h"
 
@@ -14,6 +15,8 @@ namespace warpcalc::testing {
 namespace {
 
 using ::testing::HasSubstr;
+
+constexpr const char* kReflection = "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo";
 
 class Wire : public ServerTest {
  protected:
@@ -86,6 +89,8 @@ TEST_P(Wire, MessagesThatWouldExpandAreRefusedBeforeTheyDo) {
   bombs.push_back("\x22\x80\x80\x80\x0F" + std::string(30 << 20, '\0'));
   for (const std::string& bomb : bombs)
     EXPECT_THAT(Call(scan, bomb).error_message(), HasSubstr("host_memory: "));
+  for (const char* method : {"/warpcalc.v1.WarpcalcService/GetInfo", kReflection})
+    EXPECT_THAT(Call(method, bombs[0]).error_message(), HasSubstr("message_bytes: "));
   EXPECT_THAT(Call(scan, std::string(33 << 20, '\0')).error_message(), HasSubstr("33554432"));
   EXPECT_LT(server().Metric("process_resident_memory_bytes") - idle, 256 << 20);
 }
@@ -121,6 +126,66 @@ TEST_P(Wire, RepliesThatAreNeverReadCountAgainstTheirClient) {
   ASSERT_OK(scan_as('b'));
   for (grpc::ClientContext& context : contexts) context.TryCancel();
   while (!scan_as('a').ok()) std::this_thread::yield();
+}
+
+TEST_P(Wire, AnAbandonedBatchGivesWayToOthers) {
+  Restart({"--host-memory", "64MiB"});
+  const auto stub = v1::WarpcalcService::NewStub(Channel());
+  grpc::ClientContext context;
+  const auto abandoned = stub->BigintStream(&context);
+  auto piece = Parse<v1::BigintStreamRequest>("batch {op: 1} more: true");
+  piece.mutable_batch()->mutable_a()->set_text(std::string(kMiB, '1'));
+  for (int i = 0; i < 13; ++i) ASSERT_TRUE(abandoned->Write(piece));
+  while (server().Metric(R"(warpcalc_request_memory_bytes{state="in_use"})") < 26 * kMiB)
+    std::this_thread::yield();
+
+  auto request = Parse<v1::ScanRequest>("settings {op: 1 dtype: 1}");
+  request.mutable_items()->mutable_raw()->resize(4 * kMiB);
+  ExpectRefusal(client().Scan(request).status(), absl::StatusCode::kUnavailable, "host_memory");
+  ASSERT_OK(client::Client({server().address()}).Scan(request).status());
+  EXPECT_THAT(abandoned->Finish().error_message(), HasSubstr("stalled"));
+}
+
+TEST_P(Wire, OpenCallsAndQueuedWorkAreLimited) {
+  Restart({"--host-memory", "64MiB", "--workers", "1"});
+  const uint64_t limit = client().GetInfo()->limits().open_calls();
+  const auto stub = v1::WarpcalcService::NewStub(Channel());
+  std::deque<grpc::ClientContext> contexts(limit);
+  std::vector<std::unique_ptr<
+      grpc::ClientReaderWriterInterface<v1::ScanStreamRequest, v1::ScanStreamResponse>>>
+      open;
+  for (grpc::ClientContext& context : contexts) open.push_back(stub->ScanStream(&context));
+  while (client().GetInfo().ok()) std::this_thread::yield();
+  ExpectRefusal(client().GetInfo().status(), absl::StatusCode::kUnavailable, "open_calls");
+  for (grpc::ClientContext& context : contexts) context.TryCancel();
+  while (server().MetricSum("warpcalc_requests_total") < static_cast<double>(limit))
+    std::this_thread::yield();
+
+  auto request = Parse<v1::PiRequest>("samples: 1000000000000000000");
+  const uint64_t seconds = client::DetailOf(client().Pi(request).status()).needed();
+  request.set_samples(request.samples() / seconds * 1000);
+  const std::jthread first([&](const std::stop_token& stop) {
+    EXPECT_TRUE(absl::IsCancelled(client().WithStop(stop).Pi(request).status()));
+  });
+  while (server().Metric("warpcalc_queued_work_seconds") == 0) std::this_thread::yield();
+  ExpectRefusal(client().Pi(request).status(), absl::StatusCode::kUnavailable, "queued_seconds");
+}
+
+TEST_P(Wire, HealthTurnsToNotServingAtShutdown) {
+  RunningServer stopping({"--device", GetParam(), "--drain-seconds", "600"});
+  const auto channel = grpc::CreateChannel(stopping.address(), grpc::InsecureChannelCredentials());
+  grpc::ClientContext context;
+  const std::unique_ptr<grpc::ClientReader<v1::ErrorStatus>> watch(
+      grpc::internal::ClientReaderFactory<v1::ErrorStatus>::Create(
+          channel.get(),
+          {"/grpc.health.v1.Health/Watch", grpc::internal::RpcMethod::SERVER_STREAMING}, &context,
+          v1::GetInfoRequest()));
+  v1::ErrorStatus health;  // its first field is a number too: 1 for SERVING, 2 for NOT_SERVING
+  EXPECT_TRUE(watch->Read(&health) && health.code() == 1);
+  auto exit = std::async(std::launch::async, [&] { return stopping.process().Terminate(); });
+  EXPECT_TRUE(watch->Read(&health) && health.code() == 2);
+  context.TryCancel();
+  EXPECT_EQ(exit.get(), 0);
 }
 
 TEST_P(Wire, ACallWithNoMessageOrNoSuchMethodIsAnError) {
@@ -210,6 +275,9 @@ TEST_P(Wire, GrpcurlCallsEveryWorkloadThroughReflection) {
           "Bigint",
           R"({"op": ["BIGINT_OP_MODEXP"], "a": {"text": "2,3"}, "b": {"text": "10"}, "m": {"text": "1001"}})"),
       HasSubstr(R"("text":"23,991")"));
+  Process list({"grpcurl", "-plaintext", server().address(), "describe"});
+  EXPECT_EQ(list.Wait(), 0) << list.err();
+  EXPECT_THAT(list.out(), HasSubstr("rpc BigintStream"));
   EXPECT_THAT(Grpcurl("Pi", "{}"), HasSubstr(R"(warpcalc.v1.ErrorDetail","field":"samples")"));
 }
 

@@ -1,0 +1,57 @@
+// Serves the calls that compute nothing. Only grpc_server.cc includes this.
+#pragma once
+
+#include <grpcpp/generic/async_generic_service.h>
+
+#include "server/gate.h"
+#include "server/wire.h"
+
+namespace warpcalc::server {
+
+// Answers each message with a function of its bytes, and deletes itself when gRPC is done with it.
+class SmallCall final : public grpc::ServerGenericBidiReactor {
+ public:
+  using Answer = std::function<absl::StatusOr<std::string>(const std::string&)>;
+
+  SmallCall(Gate& gate, grpc::CallbackServerContext& context, bool streaming, Answer answer)
+      : context_(context),
+        streaming_(streaming),
+        answer_(std::move(answer)),
+        pass_(gate.Enter(context)) {
+    pass_.ok() ? StartRead(&bytes_) : End(pass_.status());
+  }
+
+ private:
+  static constexpr uint64_t kMostBytes = 4 * kKiB;
+
+  void OnReadDone(bool ok) override {
+    if (!ok) return End(streaming_ ? absl::OkStatus() : InvalidField("message", "nothing", "one"));
+    if (bytes_.Length() > kMostBytes) {
+      return End(NeverFits("message_bytes", bytes_.Length(), kMostBytes, "bytes",
+                           "this method takes no more"));
+    }
+    grpc::Slice slice;
+    if (!bytes_.DumpToSingleSlice(&slice).ok()) return End(absl::InternalError("a lost message"));
+    const absl::StatusOr<std::string> reply = answer_({slice.begin(), slice.end()});
+    if (!reply.ok()) return End(reply.status());
+    slice = grpc::Slice(*reply);
+    bytes_ = grpc::ByteBuffer(&slice, 1);
+    streaming_ ? StartWrite(&bytes_) : StartWriteAndFinish(&bytes_, {}, grpc::Status::OK);
+  }
+
+  void OnWriteDone(bool ok) override {
+    bytes_.Clear();
+    ok ? StartRead(&bytes_) : End(absl::CancelledError("the client went away"));
+  }
+
+  void OnDone() override { delete this; }
+  void End(const absl::Status& status) { Finish(ToGrpc(status, context_)); }
+
+  grpc::CallbackServerContext& context_;
+  bool streaming_;
+  Answer answer_;
+  absl::StatusOr<Admission::Ticket> pass_;
+  grpc::ByteBuffer bytes_;  // the request, and then its reply
+};
+
+}  // namespace warpcalc::server
