@@ -20,7 +20,7 @@ install_conda "$prefix" python=3.12 pip kustomize=5 docker-compose=5
 
 if ! cmp -s "$requirements" "$prefix/requirements.txt"; then
   say "Installing with pip: tests/deploy/requirements.txt"
-  python -m pip install --quiet --only-binary :all: --requirement "$requirements" >&2
+  python -m pip install --root-user-action ignore --quiet --only-binary :all: --requirement "$requirements" >&2
   cp "$requirements" "$prefix/requirements.txt"
 fi
 
