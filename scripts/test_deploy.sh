@@ -16,7 +16,8 @@ requirements=$root/tests/deploy/requirements.txt
 export PATH=$prefix/bin:$prefix/usr/bin:$PATH:/usr/sbin
 has apt-get || die "these tests use Debian's Prometheus, HAProxy and Chromium, and so need apt"
 
-install_conda "$prefix" python=3.12 pip kustomize=5 docker-compose=5
+install_conda "$prefix" python=3.12 pip kustomize=5 docker-compose=5 \
+  kubernetes-server=1.34 kubernetes-client=1.34 etcd=3
 
 if ! cmp -s "$requirements" "$prefix/requirements.txt"; then
   say "Installing with pip: tests/deploy/requirements.txt"

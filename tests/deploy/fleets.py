@@ -7,10 +7,7 @@ import socketserver
 import struct
 import threading
 
-from programs import DEPLOY, Daemon, Server, edited, free_port, wait_until
-
-# Outgoing connections take their ports on 127.0.0.1, so a freed port on these stays free.
-HOSTS = [f"127.0.0.{n}" for n in range(2, 9)]
+from programs import DEPLOY, HOSTS, Daemon, Server, edited, free_port, wait_until
 
 
 class NameServer(socketserver.UDPServer):

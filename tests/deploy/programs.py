@@ -17,8 +17,10 @@ BIN = Path(os.environ.get("WARPCALC_BIN", ROOT / "build/bin"))
 ENVIRONMENT = {
     name: value
     for name, value in os.environ.items()
-    if not re.match("WARPCALC_|COMPOSE_|GRAFANA_|GPU$", name)
+    if not re.match("WARPCALC_|COMPOSE_|GRAFANA_|GPU$|ETCD_|(?i:https?_proxy)", name)
 }
+# Outgoing connections take their ports on 127.0.0.1, so a freed port on these stays free.
+HOSTS = [f"127.0.0.{n}" for n in range(2, 9)]
 
 
 def wait_until(condition, seconds=120):

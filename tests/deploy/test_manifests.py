@@ -2,9 +2,11 @@
 through a real server."""
 
 import base64
+import functools
 import json
 import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import kubernetes_validate
@@ -14,7 +16,7 @@ import trustme
 import yaml
 from cloudcoil.models.keda.v1alpha1 import ScaledObject
 from cloudcoil.models.prometheus_operator.v1 import PodMonitor, PrometheusRule
-from programs import BIN, DEPLOY, Failed, Server, cli, edited, get, run
+from programs import BIN, DEPLOY, HOSTS, Daemon, Failed, Server, cli, edited, free_port, get, run, wait_until
 
 CUSTOM_KINDS = {k.__name__: k for k in (PodMonitor, PrometheusRule, ScaledObject)}
 TOKEN = "0123456789abcdef"
@@ -171,6 +173,75 @@ def test_the_schemas_reject_a_broken_manifest(kubernetes, name, old, new):
     errors = (kubernetes_validate.ValidationError, pydantic.ValidationError)
     with pytest.raises(errors, match=new.split()[-1]):
         build(with_components(kubernetes))
+
+
+@pytest.fixture
+def kubectl(kubernetes, stack, tmp_path):
+    """Talks to a real API server that has no nodes."""
+    secrets = kubernetes / "secrets"
+    store, peers = (f"http://{HOSTS[n]}:{free_port(HOSTS[n])}" for n in range(2))
+    etcd = Daemon(
+        "etcd",
+        f"--data-dir={tmp_path}/etcd",
+        f"--listen-client-urls={store}",
+        f"--advertise-client-urls={store}",
+        f"--listen-peer-urls={peers}",
+        f"--initial-advertise-peer-urls={peers}",
+        f"--initial-cluster=default={peers}",
+    )
+    stack.enter_context(etcd).wait_for("serving")
+    (tmp_path / "users").write_text(f"{TOKEN},admin,1,system:masters\n")
+    port = free_port(HOSTS[2])
+    api = Daemon(
+        "kube-apiserver",
+        f"--etcd-servers={store}",
+        f"--bind-address={HOSTS[2]}",
+        f"--advertise-address={HOSTS[2]}",
+        f"--secure-port={port}",
+        "--endpoint-reconciler-type=none",
+        f"--tls-cert-file={secrets}/tls.crt",
+        f"--tls-private-key-file={secrets}/tls.key",
+        f"--token-auth-file={tmp_path}/users",
+        "--service-account-issuer=test",
+        f"--service-account-key-file={secrets}/tls.key",
+        f"--service-account-signing-key-file={secrets}/tls.key",
+    )
+    stack.enter_context(api).wait_for("Serving securely")
+    kubectl = functools.partial(
+        run,
+        "kubectl",
+        "--kubeconfig=/dev/null",
+        f"--cache-dir={tmp_path}/cache",
+        f"--server=https://{HOSTS[2]}:{port}",
+        "--tls-server-name=127.0.0.1",
+        f"--certificate-authority={secrets}/ca.pem",
+        f"--token={TOKEN}",
+        "--warnings-as-errors",
+    )
+
+    def is_ready():
+        with suppress(Failed):
+            return kubectl("get", "--raw=/readyz")
+
+    wait_until(is_ready)
+    return kubectl
+
+
+def test_one_apply_satisfies_a_real_api_server(kubernetes, kubectl):
+    said = kubectl("apply", "-k", kubernetes).stdout
+    assert said.count(" created\n") == len(build(kubernetes)) == 6
+
+    def template():
+        return kubectl("get", "deploy", "-n=warpcalc", "-o=jsonpath={..template}").stdout
+
+    before = template()
+    edit(kubernetes / "secrets/tokens", "desk", "bench")
+    kubectl("apply", "-k", kubernetes)
+    assert template() != before  # which is what rolls the pods
+
+    edit(kubernetes / "base/deployment.yaml", "Escalation: false", "Escalation: true")
+    with pytest.raises(Failed, match='violate PodSecurity "restricted'):
+        kubectl("apply", "-k", kubernetes)
 
 
 def test_a_server_runs_with_the_pods_settings_and_secrets(kubernetes, tmp_path):
