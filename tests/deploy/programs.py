@@ -122,3 +122,6 @@ class Server(Daemon):
 
     def launches(self):
         return self.metrics("warpcalc_kernel_duration_seconds_count")[0]
+
+    def answered(self):
+        return self.metrics('warpcalc_requests_total{code="OK"')[0]

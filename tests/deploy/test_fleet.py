@@ -1,5 +1,6 @@
 """Three servers give one server's results, whichever of them is killed or restarted."""
 
+import functools
 import io
 import itertools
 import threading
@@ -75,12 +76,15 @@ def work(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def expected(work):
-    with Server() as lone:
-        return {
-            name: getattr(work, f"python_{name}")(lone.address)
-            for name in ("book", "pi", "scan")
-        }
+def alone(work):
+    """Gives a single server's results, and the number of calls that they took."""
+
+    @functools.cache
+    def alone(client, name):
+        with Server() as server:
+            return getattr(work, f"{client}_{name}")(server.address), server.answered()
+
+    return alone
 
 
 @pytest.fixture(params=[RoundRobin, Proxied], ids=["round_robin", "haproxy"])
@@ -90,9 +94,9 @@ def start_fleet(request, stack, tmp_path_factory):
 
 def assert_same(name, results, expected):
     if name == "book":
-        assert_allclose(results, expected[name], rtol=1e-12, equal_nan=False)
+        assert_allclose(results, expected, rtol=1e-12, equal_nan=False)
     else:
-        assert_array_equal(results, expected[name])
+        assert_array_equal(results, expected)
 
 
 def test_load_spreads(start_fleet):
@@ -104,47 +108,44 @@ def test_load_spreads(start_fleet):
 
 
 @pytest.mark.parametrize("client", ["python", "cli"])
-def test_one_book_uses_every_server(start_fleet, work, expected, client):
+def test_one_book_uses_every_server(start_fleet, work, alone, client):
     fleet = start_fleet()
-    assert_same("book", getattr(work, f"{client}_book")(fleet.address), expected)
+    prices = getattr(work, f"{client}_book")(fleet.address)
+    assert_same("book", prices, alone(client, "book")[0])
     assert all(server.launches() > 0 for server in fleet.servers)
 
 
 def kill_a_working_server(fleet, job):
-    """Returns its place, or None if the job ended first."""
+    """Returns its place and the calls that it had answered, or None if the job ends first."""
     before = [server.launches() for server in fleet.servers]
     for place, server in itertools.cycle(enumerate(fleet.servers)):
-        launches, held = server.metrics(
-            "warpcalc_kernel_duration_seconds_count",
-            'warpcalc_request_memory_bytes{state="in_use"}',
-        )
-        # It has computed a part of the job, and holds a request that it has not answered.
+        answered, launches = server.answered(), server.launches()
+        [held] = server.metrics('warpcalc_request_memory_bytes{state="in_use"}')
         if launches >= before[place] + 8 and held > 0:
             server.stop()
-            return place
+            return place, answered
         if job.done():
             return None
 
 
 @pytest.mark.parametrize("name", ["book", "pi", "scan"])
 @pytest.mark.parametrize("client", ["python", "cli"])
-def test_sigkill_in_mid_work_changes_no_result(
-    start_fleet, work, expected, client, name
-):
-    fleet = start_fleet()
-    # On a busy machine the kill can come too late. That proves nothing, so it is repeated.
-    for _ in range(5):
+def test_sigkill_in_mid_work_changes_no_result(start_fleet, work, alone, client, name):
+    expected, calls = alone(client, name)
+    # On a busy machine the kill can fall between calls. That proves nothing, so it is repeated.
+    for _ in range(8):
+        fleet = start_fleet()
         with ThreadPoolExecutor() as pool:
             job = pool.submit(getattr(work, f"{client}_{name}"), fleet.address)
-            place = kill_a_working_server(fleet, job)
-            others = [one for n, one in enumerate(fleet.servers) if n != place]
-            at_the_kill = sum(server.launches() for server in others)
+            killed = kill_a_working_server(fleet, job)
         assert_same(name, job.result(), expected)
-        if place is not None:
-            if sum(server.launches() for server in others) > at_the_kill:
+        if killed:
+            place, answered = killed
+            del fleet.servers[place]
+            # The job's calls add up only if the others answered all that it held.
+            if answered + sum(one.answered() for one in fleet.servers) >= calls:
                 return
-            fleet.replace(place)
-    pytest.fail("no server was killed in mid-work")
+    pytest.fail("no server was killed in mid-call")
 
 
 @contextmanager
