@@ -6,7 +6,6 @@ from programs import Server
 
 def pytest_addoption(parser):
     parser.addoption("--status-page", help="test this file, not the server's own page")
-    parser.addoption("--screenshot", help="save the loaded status page here, as PNG")
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from programs import DEPLOY, Failed, Server, cli, edited, load, run, wait_until
 from warpcalc._schema import SERVICE, message
 
-ROWS, SAMPLES, ITEMS = 200_000, 600_000_000, 12_000_000
+ROWS, SAMPLES, ITEMS = 200_000, 300_000_000, 12_000_000
 
 
 class Work:
@@ -110,9 +110,14 @@ def test_load_spreads(start_fleet):
 @pytest.mark.parametrize("client", ["python", "cli"])
 def test_one_book_uses_every_server(start_fleet, work, alone, client):
     fleet = start_fleet()
-    prices = getattr(work, f"{client}_book")(fleet.address)
-    assert_same("book", prices, alone(client, "book")[0])
-    assert all(server.launches() > 0 for server in fleet.servers)
+    # Each connection starts its round at random, so a book of few chunks can miss one.
+    for _ in range(12):
+        before = [server.answered() for server in fleet.servers]
+        prices = getattr(work, f"{client}_book")(fleet.address)
+        assert_same("book", prices, alone(client, "book")[0])
+        if all(one.answered() > calls for one, calls in zip(fleet.servers, before)):
+            return
+    pytest.fail("every book left a server idle")
 
 
 def kill_a_working_server(fleet, job):
@@ -180,6 +185,7 @@ def test_a_rolling_restart_fails_no_call(start_fleet, stack):
     fleet = start_fleet("--max-connection-seconds=2", "--drain-seconds=60")
     client = stack.enter_context(warpcalc.Client(fleet.address))
     options = [("grpc.service_config", (DEPLOY / "service-config.json").read_text())]
+    options += [("grpc.dns_min_time_between_resolutions_ms", 1000)]  # and not 30 s
     channel = stack.enter_context(grpc.insecure_channel(fleet.address, options))
     ones = np.ones(500_000, np.int64)
 
@@ -201,7 +207,9 @@ def test_a_rolling_restart_fails_no_call(start_fleet, stack):
         wait_until(lambda: all(map(serves_all_three, fleet.servers)))
 
 
-def test_haproxy_can_drain_a_server_for_clients_that_never_retry(stack, tmp_path_factory):
+def test_haproxy_can_drain_a_server_for_clients_that_never_retry(
+    stack, tmp_path_factory
+):
     fleet = Proxied(stack, tmp_path_factory.mktemp("f"))
     options = [("grpc.enable_retries", 0)]
     channel = stack.enter_context(grpc.insecure_channel(fleet.address, options))

@@ -16,7 +16,20 @@ import trustme
 import yaml
 from cloudcoil.models.keda.v1alpha1 import ScaledObject
 from cloudcoil.models.prometheus_operator.v1 import PodMonitor, PrometheusRule
-from programs import BIN, DEPLOY, HOSTS, Daemon, Failed, Server, cli, edited, free_port, get, run, wait_until
+from programs import (
+    BIN,
+    DEPLOY,
+    HOSTS,
+    Daemon,
+    Failed,
+    Server,
+    cli,
+    edited,
+    free_port,
+    get,
+    run,
+    wait_until,
+)
 
 CUSTOM_KINDS = {k.__name__: k for k in (PodMonitor, PrometheusRule, ScaledObject)}
 TOKEN = "0123456789abcdef"
@@ -232,7 +245,9 @@ def test_one_apply_satisfies_a_real_api_server(kubernetes, kubectl):
     assert said.count(" created\n") == len(build(kubernetes)) == 6
 
     def template():
-        return kubectl("get", "deploy", "-n=warpcalc", "-o=jsonpath={..template}").stdout
+        return kubectl(
+            "get", "deploy", "-n=warpcalc", "-o=jsonpath={..template}"
+        ).stdout
 
     before = template()
     edit(kubernetes / "secrets/tokens", "desk", "bench")

@@ -43,7 +43,7 @@ class Proxy(http.server.ThreadingHTTPServer):
 
 class Browser(webdriver.Chrome):
     def texts(self, selector):
-        script = "return [...document.querySelectorAll(arguments[0])].map(e => e.innerText)"
+        script = "return [...document.querySelectorAll(arguments[0])].map(e => e.innerText ?? e.textContent)"
         return self.execute_script(script, selector)
 
     def facts(self, name):
@@ -100,7 +100,7 @@ def show(browser, server, stack, pytestconfig):
     return show
 
 
-def test_it_shows_the_device_and_draws_a_load(browser, server, show, pytestconfig):
+def test_it_shows_the_device_and_draws_a_load(browser, server, show):
     url = show()
     info = json.loads(get(f"http://{server.http}/info"))
     assert browser.texts("#device") == [f"{info['device_name']} (cpu)"]
@@ -115,10 +115,6 @@ def test_it_shows_the_device_and_draws_a_load(browser, server, show, pytestconfi
         return all(any(browser.lines(chart)) for chart in CHARTS)
 
     wait_until(drawn)
-    if path := pytestconfig.getoption("--screenshot"):
-        for rate in (30, 60, 110, 70, 90):
-            load(server.address, "--size=300", "--seconds=5", f"--rate={rate}")
-        browser.save_screenshot(path)
     calls = f"{server.metrics('warpcalc_requests_total')[0]:,.0f}"
     wait_until(lambda: browser.facts("totals")["Calls"] == calls)
     assert "p99" in browser.legend("latency")
@@ -157,6 +153,8 @@ def test_its_figures_are_right_and_its_urls_relative(browser, show):
     show(metrics=metrics, info=lambda: json.dumps(info))
     wait_until(lambda: browser.legend("latency"))
     assert browser.legend("latency") == "p50 5.5 ms | p90 70 ms | p99 820 ms"
+    assert browser.texts("#latency text")[2:] == ["1 ms", "10 ms", "100 ms", "1 s"]
+    assert browser.texts("#memory text")[2:] == ["0", "768 KiB", "1.5 MiB"]
     assert browser.legend("memory") == "in use 1.5 MiB"
     assert browser.legend("requests") == ""  # the counters stand still
     totals = browser.facts("totals")
