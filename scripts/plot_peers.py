@@ -35,7 +35,9 @@ def plot(source: Path, target: Path) -> None:
     figure = Figure(figsize=(7, 4.2), layout="constrained")
     axes = figure.subplots()
     for group, ratios in {"kernel time": kernels, "end to end": calls}.items():
-        bars = axes.barh(list(ratios), [x - 1 for x in ratios.values()], left=1, label=group)
+        bars = axes.barh(
+            list(ratios), [x - 1 for x in ratios.values()], left=1, label=group
+        )
         labels = [f"{x:.2f}x" if x < 10 else f"{x:.0f}x" for x in ratios.values()]
         axes.bar_label(bars, labels, padding=3)
     axes.set_xscale("log")

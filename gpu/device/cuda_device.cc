@@ -147,9 +147,10 @@ absl::StatusOr<std::unique_ptr<Device>> OpenCudaDevice(int ordinal) {
                         cudaGetErrorString(error), card.major, card.minor));
   }
   if (card.memoryPoolsSupported == 0) {
-    return absl::FailedPreconditionError(absl::StrFormat(
-        "%s offers no CUDA memory pools, as is usual for a fractional virtual GPU; use a whole card",
-        card.name));
+    return absl::FailedPreconditionError(
+        absl::StrFormat("%s offers no CUDA memory pools, as is usual for a fractional virtual GPU; "
+                        "use a whole card",
+                        card.name));
   }
   int fp64_slowdown = 0;
   RETURN_IF_CUDA_FAILS(

@@ -200,7 +200,9 @@ def test_a_rolling_restart_fails_no_call(start_fleet, stack):
         wait_until(lambda: all(map(serves_all_three, fleet.servers)))
 
 
-def test_haproxy_can_drain_a_server_for_clients_that_never_retry(stack, tmp_path_factory):
+def test_haproxy_can_drain_a_server_for_clients_that_never_retry(
+    stack, tmp_path_factory
+):
     fleet = Proxied(stack, tmp_path_factory.mktemp("f"))
     options = [("grpc.enable_retries", 0)]
     channel = stack.enter_context(grpc.insecure_channel(fleet.address, options))

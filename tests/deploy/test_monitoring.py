@@ -116,7 +116,9 @@ def test_an_alert_finds_its_series_and_is_quiet(prometheus, name):
     assert prometheus.query(query) == []
     # With its condition made true, and the CPU standing in for a card, it must match.
     query = re.sub(r"(>=?|<|==) [\d.]+", ">= 0", query).replace('!="cpu"', '="cpu"')
-    assert_finds_series(prometheus, query.replace("unless", "and").replace("absent", ""))
+    assert_finds_series(
+        prometheus, query.replace("unless", "and").replace("absent", "")
+    )
 
 
 def test_the_scaler_gets_one_number_from_each_query(prometheus):

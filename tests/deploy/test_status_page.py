@@ -43,7 +43,9 @@ class Proxy(http.server.ThreadingHTTPServer):
 
 class Browser(webdriver.Chrome):
     def texts(self, selector):
-        script = "return [...document.querySelectorAll(arguments[0])].map(e => e.innerText)"
+        script = (
+            "return [...document.querySelectorAll(arguments[0])].map(e => e.innerText)"
+        )
         return self.execute_script(script, selector)
 
     def facts(self, name):
