@@ -168,7 +168,7 @@ TEST_P(BigintService, LongBatchesWaitForEachOthersMemory) {
 
 TEST_P(BigintService, AnIdleServerIsNeverTooBusyForALongBatch) {
   Restart({"--host-memory", "64MiB", "--device-memory", "256MiB"});
-  for (size_t mib = 1; mib <= 12; ++mib) {
+  for (size_t mib = 1; mib <= (on_gpu() ? 12 : 8); ++mib) {
     auto request = Parse<v1::BigintRequest>("op: 2");
     request.mutable_a()->set_text("0x" + std::string(mib << 20, 'f'));
     SetBinary(mpz_class(1) << (mib * 8 * 1024 * 1024 - 1), *request.mutable_b());

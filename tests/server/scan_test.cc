@@ -91,6 +91,7 @@ TEST_P(ScanService, AnotherServerGoesOnFromAnyReplyWithTheSameBits) {
 
 TEST_P(ScanService, AStreamPassesTwoToThe32ItemsInConstantMemory) {
   if (!on_gpu()) GTEST_SKIP() << "takes a CPU minutes";
+  Restart({"--host-memory", "256MiB"});
   constexpr uint32_t kEach = 250'007;
   const std::vector<uint32_t> items(kEach, 3);
   uint64_t sent = 0;
