@@ -20,4 +20,14 @@ if(WARPCALC_PROGRAMS)
   install(TARGETS warpcalcd warpcalc RUNTIME_DEPENDENCY_SET needed RUNTIME COMPONENT programs)
   install(RUNTIME_DEPENDENCY_SET needed POST_EXCLUDE_REGEXES "^(/usr)?/lib(64)?/"
           LIBRARY DESTINATION ${libraries} COMPONENT programs)
+  # conda-forge's compiler puts its own folder first in the search path, where CMake leaves it.
+  find_program(PATCHELF patchelf)
+  if(PATCHELF)
+    install(CODE "
+      foreach(program warpcalcd warpcalc)
+        execute_process(COMMAND \"${PATCHELF}\" --force-rpath --set-rpath $ORIGIN/../${libraries}
+          \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_BINDIR}/\${program}\"
+          COMMAND_ERROR_IS_FATAL ANY)
+      endforeach()" COMPONENT programs)
+  endif()
 endif()

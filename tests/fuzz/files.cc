@@ -106,7 +106,7 @@ std::vector<Target> FileTargets() {
       {"npy", Npy, {cli::FormatNpyHeader(*wide, std::vector<uint64_t>{2, 3})}},
       {"cell",
        Cell,
-       {"-1,234.5e-3", "1.234,5 EUR", "2.5e9", "Fri, March 19, 2027", "3/19/27 16:00"}}};
+       {"-1,234.5%", "1.234,5 EUR", "2.5e9", "Fri, March 19, 2027", "3/19/27 16:00"}}};
 }
 
 }  // namespace warpcalc::fuzz

@@ -129,9 +129,12 @@ TEST_P(Wire, RepliesThatAreNeverReadCountAgainstTheirClient) {
 }
 
 TEST_P(Wire, AnAbandonedBatchGivesWayToOthers) {
-  Restart({"--host-memory", "64MiB"});
+  const TemporaryFolder folder;
+  Restart({"--host-memory", "64MiB", "--token-file",
+           folder.Write("tokens", "a aaaaaaaaaaaaaaaa\nb bbbbbbbbbbbbbbbb\n")});
   const auto stub = v1::WarpcalcService::NewStub(Channel());
   grpc::ClientContext context;
+  context.AddMetadata("authorization", "Bearer aaaaaaaaaaaaaaaa");
   const auto abandoned = stub->BigintStream(&context);
   auto piece = Parse<v1::BigintStreamRequest>("batch {op: 1} more: true");
   piece.mutable_batch()->mutable_a()->set_text(std::string(kMiB, '1'));
@@ -141,8 +144,16 @@ TEST_P(Wire, AnAbandonedBatchGivesWayToOthers) {
 
   auto request = Parse<v1::ScanRequest>("settings {op: 1 dtype: 1}");
   request.mutable_items()->mutable_raw()->resize(4 * kMiB);
-  ExpectRefusal(client().Scan(request).status(), absl::StatusCode::kUnavailable, "host_memory");
-  ASSERT_OK(client::Client({server().address()}).Scan(request).status());
+  const auto scan = [&](double retry_seconds) {
+    return client::Client({.address = server().address(),
+                           .timeout_seconds = 120,
+                           .token = std::string(16, 'b'),
+                           .retry_seconds = retry_seconds})
+        .Scan(request)
+        .status();
+  };
+  ExpectRefusal(scan(0), absl::StatusCode::kUnavailable, "host_memory");
+  ASSERT_OK(scan(30));
   EXPECT_THAT(abandoned->Finish().error_message(), HasSubstr("stalled"));
 }
 
