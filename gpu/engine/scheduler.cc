@@ -240,9 +240,15 @@ Slice* Scheduler::FindWork(double now) {
   const uint64_t half = options_.device_bytes / 2;
   uint64_t awaited = 0;
   Slice* found = nullptr;
+  // Two long steps keep a card full, so the last of more workers is kept for brief tasks.
+  const bool only_brief =
+      kind_ == DeviceKind::kCuda && options_.workers > 2 &&
+      std::ranges::count_if(slices_, [](const Slice& s) { return s.running && !s.brief; }) + 1 >=
+          options_.workers;
   VisitInOrder([&](TaskId id) {
     QueuedTask& task = tasks_.at(id);
-    if (!task.status.ok()) return false;
+    if (!task.status.ok() || (only_brief && task.seconds >= options_.slice_seconds / 20))
+      return false;
     if (const auto paused = std::ranges::find(task.slices, false, &Slice::running);
         paused != task.slices.end()) {
       found = *paused;

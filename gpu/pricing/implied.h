@@ -108,6 +108,11 @@ class VolatilitySearch {
     const double slope =
         count_ == 1 ? vega_ / (2 * root) : (miss - last_miss_) / (probe_ - last_probe_);
     double next = probe_ - miss / slope;
+    // A secant step misses by about the product of the last two misses, so it needs no probe.
+    if (count_ > 1 && next > low_ && next < std::fmin(high_, kMaxVolatility) &&
+        std::fabs(miss) <= 1e-6 * target_ &&
+        std::fabs(miss * last_miss_) <= 1e-9 * target_ * target_)
+      return {Finding::kFound, next};
     const bool stalling = count_ > kPatientProbes && count_ % 2 == 0;
     const double ceiling = std::fmin(high_, 3 * probe_);
     if (root == 0 || stalling || !(next > low_ && next < ceiling))

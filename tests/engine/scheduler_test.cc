@@ -71,6 +71,20 @@ TEST_F(SchedulerTest, CutsALongJobAndLetsANewcomerInNext) {
   EXPECT_EQ(scheduler_.Next(now_)->members[0].task, bulk);
 }
 
+TEST(Scheduler, OnACardLongStepsLeaveAWorkerForBriefOnes) {
+  Scheduler scheduler({.kind = DeviceKind::kCuda, .processors = 1}, kOptions);
+  CountingJob bulk({.units = 100'000, .unit_seconds = 1e-5});
+  CountingJob small({.variant = 1});
+  ASSERT_TRUE(scheduler.Submit({.jobs = {&bulk}}, 0).ok());
+  Slice* const first = scheduler.Next(0);
+  for (uint32_t i = 2; i < kOptions.workers; ++i) ASSERT_NE(scheduler.Next(0), nullptr);
+  EXPECT_EQ(scheduler.Next(0), nullptr);
+  const TaskId id = scheduler.Submit({.jobs = {&small}}, 0).value();
+  EXPECT_EQ(scheduler.Next(0)->members[0].task, id);
+  scheduler.Complete(*first, Timeline{0, 0, 2e-3, 2e-3});
+  EXPECT_NE(scheduler.Next(0), nullptr);
+}
+
 TEST_F(SchedulerTest, SharesTimeEquallyBetweenLongJobs) {
   const TaskId first = Submit({.units = 100'000, .unit_seconds = 1e-5});
   Submit({.units = 10'000, .unit_seconds = 8e-3, .variant = 1});
