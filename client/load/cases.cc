@@ -42,7 +42,8 @@ Case Checked(absl::StatusOr<Response> (Client::*unary)(const Request&) const,
 auto CloseTo(std::vector<double> expected, double tolerance, auto column_of) {
   return [=, expected = std::move(expected)](const auto& reply, uint64_t& next) {
     return std::ranges::all_of(column_of(reply), [&](double value) {
-      return next < expected.size() && std::fabs(value - expected[next++]) < tolerance;
+      const size_t row = next++;
+      return row < expected.size() && std::fabs(value - expected[row]) < tolerance;
     });
   };
 }

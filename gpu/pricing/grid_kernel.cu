@@ -1,7 +1,7 @@
 // A warp solves one option, on the coarse grid and then the fine one. Within a span each lane holds
 // a run of neighbouring nodes in registers; between spans the nodes rest in shared memory, where
-// any lane can interpolate them. The fp64 units limit the speed, at two operations a node for a
-// European and four for an American.
+// any lane can interpolate them. The fp64 units limit the speed, at three operations a node for a
+// European and five for an American.
 #include "gpu/core/warp.h"
 #include "gpu/pricing/certain.h"
 #include "gpu/pricing/grid.h"
@@ -49,7 +49,6 @@ class NodesInRegisters {
 
  private:
   static constexpr int kRun = kCount / kWarpSize;
-  static constexpr int kStretch = 128;  // values grow by about 1.5 a step
 
   template <bool kAmerican>
   __device__ static void StepBack(const Span& span, double x, double (&values)[kRun]) {
@@ -57,38 +56,24 @@ class NodesInRegisters {
     const double next_spot = exp(span.spacing);
 #pragma unroll
     for (int j = 0; j < kRun; ++j) spots[j] = j == 0 ? exp(x) : spots[j - (j > 0)] * next_spot;
-    // A step leaves out the factor `own`, so that a node's weight in itself is one. The strike
-    // grows to match, until a stretch ends and all is scaled back.
-    const double growth = 1 / span.own;
-    const double up = span.up * growth;
-    const double down = span.down * growth;
-    const double spot_growth = exp(-span.drift) * growth;
+    const double shrink = exp(-span.drift);
     double scale = 1;
-#pragma unroll 1
-    for (int done = 0; done < span.steps; done += kStretch) {
-      double strike = 1;
 #pragma unroll 2
-      for (int step = min(kStretch, span.steps - done); step > 0; --step) {
-        // The nodes at the two ends stand in for their missing neighbours.
-        double below = __shfl_up_sync(kWholeWarp, values[kRun - 1], 1);
-        double beyond = __shfl_down_sync(kWholeWarp, values[0], 1);
-        if (threadIdx.x == 0) below = values[0];
-        if (threadIdx.x == kWarpSize - 1) beyond = values[kRun - 1];
-        strike *= growth;
-        scale *= spot_growth;
+    for (int step = 0; step < span.steps; ++step) {
+      // The nodes at the two ends stand in for their missing neighbours.
+      double below = __shfl_up_sync(kWholeWarp, values[kRun - 1], 1);
+      double beyond = __shfl_down_sync(kWholeWarp, values[0], 1);
+      if (threadIdx.x == 0) below = values[0];
+      if (threadIdx.x == kWarpSize - 1) beyond = values[kRun - 1];
+      scale *= shrink;
 #pragma unroll
-        for (int j = 0; j < kRun; ++j) {
-          const double above = j + 1 < kRun ? values[(j + 1) % kRun] : beyond;
-          const double held = fma(up, above, fma(down, below, values[j]));
-          const double exercised = fma(-spots[j], scale, strike);
-          below = values[j];
-          values[j] = !kAmerican || held > exercised ? held : exercised;
-        }
+      for (int j = 0; j < kRun; ++j) {
+        const double above = j + 1 < kRun ? values[(j + 1) % kRun] : beyond;
+        const double held = fma(span.up, above, fma(span.down, below, span.own * values[j]));
+        const double exercised = fma(-spots[j], scale, 1.0);
+        below = values[j];
+        values[j] = !kAmerican || held > exercised ? held : exercised;
       }
-      const double back = 1 / strike;
-      scale *= back;
-#pragma unroll
-      for (int j = 0; j < kRun; ++j) values[j] *= back;
     }
   }
 
