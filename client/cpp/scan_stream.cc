@@ -48,9 +48,9 @@ class ResumableScan {
     for (v1::ScanStreamResponse reply; stream->Read(reply);) {
       std::unique_lock lock(mutex_);
       if (unanswered_.empty()) continue;
-      answered += CountOf(reply.batch().items(), settings_->dtype(), settings_->widen());
+      answered += CountOf(reply.batch().items(), settings_.dtype(), settings_.widen());
       replies_.push_back(std::move(*reply.mutable_batch()));
-      if (answered < CountOf(unanswered_.front()->batch().items(), settings_->dtype(), false))
+      if (answered < CountOf(unanswered_.front()->batch().items(), settings_.dtype(), false))
         continue;
       unanswered_.pop_front();
       lock.unlock();
@@ -70,7 +70,7 @@ class ResumableScan {
       if (request == nullptr) break;
       if (first && !token.empty()) {
         v1::ScanRequest& batch = *request->mutable_batch();
-        if (!batch.has_settings()) *batch.mutable_settings() = *settings_;
+        if (!batch.has_settings()) *batch.mutable_settings() = settings_;
         batch.set_resume_token(token);
       }
       if (!stream.Write(*request)) break;
@@ -86,7 +86,7 @@ class ResumableScan {
     source_ended_ = !more.value_or(false);
     if (source_ended_) return nullptr;
     const std::scoped_lock lock(mutex_);
-    if (!settings_) settings_ = request->batch().settings();
+    if (!std::exchange(has_settings_, true)) settings_ = request->batch().settings();
     unanswered_.push_back(request);
     return request;
   }
@@ -110,7 +110,8 @@ class ResumableScan {
   std::string token_;                      // for the state before it
 
   std::mutex mutex_;  // guards the rest while there is a writer
-  std::optional<v1::ScanSettings> settings_;
+  v1::ScanSettings settings_;
+  bool has_settings_ = false;
   std::deque<Request> unanswered_;
 };
 

@@ -57,6 +57,26 @@ WARPCALC_HD void ComputeByFormula(const Batch& batch, uint64_t unit) {
   *RowAt<Contract, Sensitivities>(batch, unit).output = result;
 }
 
+// A row's scratch, when the boundary method is asked for its volatility.
+struct BegunSearch {
+  VolatilitySearch search;
+  Implied implied;
+};
+
+WARPCALC_HD BegunSearch& SearchOf(const Batch& batch, uint64_t unit) {
+  const Piece& piece = batch.PieceOf(unit);
+  return batch.At<BegunSearch>(piece.scratch)[unit - piece.first_unit];
+}
+
+// Comes before ComputeByBoundary for that question.
+WARPCALC_HD void BeginSearch(const Batch& batch, uint64_t unit) {
+  const auto& [contract, value] = *RowAt<Quoted, Implied>(batch, unit).input;
+  const double lowest = CertainAmerican(contract.put).value;
+  VolatilitySearch search(contract.put, value, value, lowest);
+  search.AvoidBelow(LeastBoundaryVolatility(contract.put) * (1 + 1e-12));
+  SearchOf(batch, unit) = {search, {JudgeBounds(contract, value, lowest, 0)}};
+}
+
 // All the lanes that share a row come here. A `Team` has
 //   Valuation Value(put)  the put's, by its boundary
 //   bool Any(bool)        whether it is true for any row that must keep in step with this one
@@ -69,10 +89,7 @@ WARPCALC_HD void ComputeByBoundary(const Batch& batch, uint64_t unit, const Team
   if (question == Question::kVolatility) {
     const RowAt<Quoted, Implied> row(batch, unit);
     Put put = contract.put;
-    const double lowest = CertainAmerican(put).value;
-    Implied implied{JudgeBounds(contract, row.input->value, lowest, 0)};
-    VolatilitySearch search(put, row.input->value, row.input->value, lowest);
-    search.AvoidBelow(LeastBoundaryVolatility(put) * (1 + 1e-12));
+    auto [search, implied] = SearchOf(batch, unit);
     while (true) {
       put.volatility = search.probe();
       const bool searching = implied.finding == Finding::kOpen && SuitsBoundary(put);

@@ -49,7 +49,10 @@ struct OneCore {
 }  // namespace
 
 void ComputeByBoundaryOnCpu(const Batch& batch) {
-  for (uint64_t unit = 0; unit < batch.units; ++unit) ComputeByBoundary(batch, unit, OneCore());
+  for (uint64_t unit = 0; unit < batch.units; ++unit) {
+    if (static_cast<Question>(batch.variant) == Question::kVolatility) BeginSearch(batch, unit);
+    ComputeByBoundary(batch, unit, OneCore());
+  }
 }
 
 void ComputeByFormulaOnCpu(const Batch& batch) {

@@ -21,6 +21,13 @@ __global__ void __launch_bounds__(kThreads) Formula(Batch batch) {
   if (unit < batch.units) ComputeByFormula(batch, unit);
 }
 
+// A thread begins one row's search. Left to the teams, that stalls their valuations: on an H100,
+// implied_vol_american takes 129 ms and not 92.
+__global__ void __launch_bounds__(kThreads) BeginSearches(Batch batch) {
+  const uint64_t unit = uint64_t{blockIdx.x} * kThreads + threadIdx.x;
+  if (unit < batch.units) BeginSearch(batch, unit);
+}
+
 // The two teams of a warp keep in step. Left to drift apart they would take turns, at half the
 // speed.
 class Team {
@@ -91,16 +98,20 @@ __global__ void __launch_bounds__(kThreads, 512 / kThreads) Boundary(Batch batch
                     HalfWarp{live && threadIdx.x % kTeam == 0});
 }
 
+uint32_t Blocks(uint64_t threads) {
+  return static_cast<uint32_t>(DivideRoundingUp(threads, kThreads));
+}
+
 }  // namespace
 
 void LaunchFormula(const Batch& batch, CudaStreamHandle stream) {
-  Formula<<<static_cast<uint32_t>(DivideRoundingUp(batch.units, kThreads)), kThreads, 0, stream>>>(
-      batch);
+  Formula<<<Blocks(batch.units), kThreads, 0, stream>>>(batch);
 }
 
 void LaunchBoundary(const Batch& batch, CudaStreamHandle stream) {
-  Boundary<<<static_cast<uint32_t>(DivideRoundingUp(batch.units * kTeam, kThreads)), kThreads, 0,
-             stream>>>(batch);
+  if (static_cast<Question>(batch.variant) == Question::kVolatility)
+    BeginSearches<<<Blocks(batch.units), kThreads, 0, stream>>>(batch);
+  Boundary<<<Blocks(batch.units * kTeam), kThreads, 0, stream>>>(batch);
 }
 
 }  // namespace warpcalc::pricing

@@ -1,7 +1,7 @@
 #include "gpu/pricing/pass.h"
 
 #include "gpu/pricing/band.h"
-#include "gpu/pricing/boundary_tables.h"
+#include "gpu/pricing/direct.h"
 
 namespace warpcalc::pricing {
 
@@ -64,6 +64,7 @@ JobShape DirectShape(const Kernel& kernel, Question question) {
     shape.unit_cost = 5;
     shape.input.per_unit = sizeof(Quoted);
     shape.output.per_unit = sizeof(Implied);
+    if (&kernel == &kBoundary) shape.scratch.per_unit = sizeof(BegunSearch);
   }
   return shape;
 }
