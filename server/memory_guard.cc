@@ -46,9 +46,9 @@ MemoryGuard::Entry MemoryGuard::Add(std::shared_ptr<Call> call) {
 }
 
 void MemoryGuard::Remove(Entry entry) {
-  const std::shared_ptr<Call> call = *entry;  // destroyed outside the lock
+  std::list<std::shared_ptr<Call>> removed;  // destroyed outside the lock
   const std::scoped_lock lock(mutex_);
-  calls_.erase(entry);
+  removed.splice(removed.end(), calls_, entry);
 }
 
 void MemoryGuard::Watch(const std::stop_token& stop, uint64_t idle_bytes) {

@@ -14,7 +14,7 @@ namespace {
 
 // `read` goes through a whole sheet.
 template <class Read>
-auto OnSheet(Read read) {
+auto OnSheet(const Read& read) {
   return [read](const std::string& bytes) {
     std::istringstream in(bytes);
     cli::Sheet sheet(in, "sample.csv", {}, [](const auto&) {});
@@ -102,7 +102,7 @@ std::vector<Target> FileTargets() {
       {"operations",
        OnSheet([](cli::Sheet& sheet) { return ReadAll(cli::OperationReader(sheet)); }),
        {"op,a,b,m\nmodexp,-0x1F,1 000 000,7\n"}},
-      {"integer", OnSheet(OneInteger), {"-123456789012345678901234567890\n"}},
+      {"integer", OnSheet(&OneInteger), {"-123456789012345678901234567890\n"}},
       {"npy", Npy, {cli::FormatNpyHeader(*wide, std::vector<uint64_t>{2, 3})}},
       {"cell",
        Cell,

@@ -165,6 +165,7 @@ TEST_P(Wire, OpenCallsAndQueuedWorkAreLimited) {
   std::vector<std::unique_ptr<
       grpc::ClientReaderWriterInterface<v1::ScanStreamRequest, v1::ScanStreamResponse>>>
       open;
+  open.reserve(limit);
   for (grpc::ClientContext& context : contexts) open.push_back(stub->ScanStream(&context));
   while (client().GetInfo().ok()) std::this_thread::yield();
   ExpectRefusal(client().GetInfo().status(), absl::StatusCode::kUnavailable, "open_calls");
