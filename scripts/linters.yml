@@ -4,8 +4,8 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - clang-tools=21
-  - clang=21
+  - clang-tools=22  # skips system headers, which halves its time
+  - clang=22
   - buf=1.66
   - shellcheck=0.11
   - ruff=0.16
