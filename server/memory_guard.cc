@@ -6,12 +6,15 @@
 #include <utility>
 
 #include "gpu/core/clock.h"
+#include "gpu/core/sizes.h"
 
 namespace warpcalc::server {
 namespace {
 
 // The next look comes before messages at this speed could reach the threshold.
 constexpr double kMostBytesPerSecond = 8e9;
+// What can arrive while calls are being shed: up to 260 MiB was seen on 16 overloaded cores.
+constexpr uint64_t kLeastSlackBytes = 512 * kMiB;
 constexpr double kLeastPauseSeconds = 2e-3;
 constexpr double kQuietSeconds = 1;
 constexpr double kWarySeconds = 0.8;
@@ -21,7 +24,7 @@ constexpr double kLeastAgeSeconds = 4e-3;
 }  // namespace
 
 MemoryGuard::MemoryGuard(uint64_t budget, Probe probe)
-    : threshold_(budget / 4 * 3),
+    : threshold_(budget - std::clamp(kLeastSlackBytes, budget / 4, budget / 2)),
       probe_(std::move(probe)),
       watcher_([this, idle = probe_.resident_bytes()](const std::stop_token& stop) {
         Watch(stop, idle);

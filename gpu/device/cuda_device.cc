@@ -113,7 +113,9 @@ class CudaDevice final : public Device {
 absl::Status FindCard(int ordinal) {
   int driver = 0;
   RETURN_IF_CUDA_FAILS(cudaDriverGetVersion(&driver));
-  if (driver == 0) return absl::NotFoundError("no NVIDIA driver is installed");
+  if (driver == 0)
+    return absl::NotFoundError(
+        "found no NVIDIA driver; install one, or give the container a GPU with --gpus");
   int count = 0;
   const cudaError_t error = cudaGetDeviceCount(&count);
   if (error == cudaErrorInsufficientDriver) {

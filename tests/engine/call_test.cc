@@ -211,7 +211,7 @@ TEST_F(CallTest, TheGuardShedsTheNewestReceiversOfTheClientWithMost) {
   };
   std::atomic<bool> filled = false;
   {
-    server::MemoryGuard guard(4 * kMiB, {[&] { return filled ? open() * kMiB - 1 : 0; }, [] {}});
+    server::MemoryGuard guard(6 * kMiB, {[&] { return filled ? open() * kMiB - 1 : 0; }, [] {}});
     for (SlowSender& sender : senders) guard.Add(sender.call);
     filled = true;
     while (open() > 2) std::this_thread::yield();

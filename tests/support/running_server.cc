@@ -51,7 +51,8 @@ RunningServer::RunningServer(const std::vector<std::string>& flags, const std::s
     : process_(Command(program, flags)) {
   Eventually([&] { return process_.HasExited() || !Field(process_.err(), "workers").empty(); });
   address_ = Field(process_.err(), "grpc");
-  if (started()) http_port_ = std::atoi(After(Field(process_.err(), "http"), ":").c_str());
+  if (const std::string port = After(Field(process_.err(), "http"), ":"); !port.empty())
+    http_port_ = std::stoi(port);
 }
 
 std::string RunningServer::Get(const std::string& path) const {

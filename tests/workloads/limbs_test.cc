@@ -16,7 +16,7 @@ namespace {
 using bigint::Operation;
 using bigint::Routine;
 
-const bigint::Fields kFields = bigint::MakeFields();
+constexpr bigint::Fields kFields = bigint::MakeFields();
 
 // Warps of two groups, where two fit: enough for rows to differ within one.
 void LaunchWarps(const Batch& batch) {
