@@ -5,7 +5,7 @@ set -euo pipefail
 
 build=$1
 seconds=${2:-60}
-# The prebuilt protobuf writes to spare capacity that its own headers poison.
+# The prebuilt Abseil and protobuf use spare capacity that their own headers poison.
 export ASAN_OPTIONS=detect_container_overflow=0:allow_user_poisoning=0
 targets=$("$build/bin/warpcalc-fuzz" "$build/corpus")
 (($# < 3)) || targets=${*:3}

@@ -44,7 +44,7 @@ def plot(source: Path, target: Path) -> None:
     axes.set_xlim(0.15, 1500)
     axes.axvline(1, color="black", linewidth=0.8)
     axes.invert_yaxis()
-    axes.set_title(f"Speed as a multiple of the peer's, {report['hardware']}")
+    figure.suptitle(f"Speed as a multiple of the peer's, {report['hardware']}")
     axes.legend(loc="lower right")
     figure.savefig(target, dpi=110)
 
