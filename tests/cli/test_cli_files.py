@@ -368,6 +368,10 @@ def test_an_ambiguous_expiry_asks(warpcalc):
     assert days(["03/04/2027"], "--date-order", "dmy") == worth(78)
     assert days(["03/04/2027"], "--date-order", "mdy") == worth(48)
     assert days(["27/03/04"], "--date-order", "ymd") == worth(48)
+    refuses(["27/03/29"], "line 2", "--date-order ymd")
+    assert days(["27/03/27"]) == days(["27/03/27"], "--date-order", "ymd") == worth(71)
+    assert days(["19/03/27"]) == worth(63)
+    refuses(["2027-03-19"], "--as-of: got", flags=["--as-of", "27/01/15"])
     assert days(["03/04/2027", "03/19/2027"]) == worth(48, 63)
     refuses(["19/03/2027", "03/19/2027"], "line 3", "line 2 was read", "--date-order")
     refuses(["2027-03-19"], "--as-of", flags=[])
@@ -434,6 +438,9 @@ def test_a_row_of_totals_is_not_added_in(warpcalc):
         "1",
         "3",
     ]
+    skipped = warpcalc.ok(*words, "--totals", "skip", data=data + "Total Gas,4\n").err
+    assert "Grand Total" in skipped
+    assert "Total Gas" in skipped
     assert warpcalc.ok(*words, "--totals", "keep", data=data).column("result") == [
         "1",
         "3",

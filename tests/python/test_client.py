@@ -86,6 +86,9 @@ def test_mutual_tls_and_tokens(start, tmp_path, monkeypatch):
         with pytest.raises(warpcalc.Unavailable, match="cannot reach.*TLS"):
             warpcalc.Client(address, **lacking, token=token).info()
 
+    monkeypatch.setenv("WARPCALC_TOKEN", token + "\n")
+    assert warpcalc.Client(address, **tls).add(1, 2) == 3
+
     client = warpcalc.Client(address, **tls, token=token)
     own.unlink()
     assert pickle.loads(pickle.dumps(client)).add(1, 2) == 3

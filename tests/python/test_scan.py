@@ -158,3 +158,19 @@ def test_bad_arguments_are_named(client, items, options, field):
     with pytest.raises(warpcalc.InvalidArgument) as caught:
         client.scan(items, **options)
     assert caught.value.field == field
+
+
+def test_a_state_is_for_one_column(client):
+    for items in (pd.DataFrame({"a": [1, 1]}), np.ones((2, 2))):
+        with pytest.raises(warpcalc.InvalidArgument, match="state"):
+            client.scan(items, axis=0, state=warpcalc.ScanState())
+
+
+def test_frames_pair_up_only_with_the_same_labels(client):
+    frame = pd.DataFrame({"a": [1.0, 1.0], "b": [2.0, 2.0]})
+    assert client.scan(frame, "linear", coefficients=frame).iloc[1].tolist() == [2, 6]
+    for other in (frame[["b", "a"]], frame[::-1]):
+        with pytest.raises(warpcalc.InvalidArgument, match="other labels"):
+            client.scan(frame, "linear", coefficients=other)
+        with pytest.raises(warpcalc.InvalidArgument, match="other labels"):
+            client.add(frame.astype(int), other.astype(int))

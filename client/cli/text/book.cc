@@ -310,6 +310,9 @@ absl::Status BookReader::ReadExpiry(size_t column) {
                                       " is a date; give the day of the valuation, as in --as-of "
                                       "2027-01-15 or --as-of today");
     }
+    if (!sheet_.dialect().date_order && MayHaveYearFirst(cell, *day, *as_of_))
+      return sheet_.Error(column,
+                          Quote(cell) + " may have the year first; give --date-order ymd or dmy");
     years = YearsBetween(*as_of_, *day);
     if (years < 0) Fault("it expired before --as-of");
   } else {

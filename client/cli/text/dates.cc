@@ -79,12 +79,20 @@ std::optional<Day> ParseDate(std::string_view text, DateOrder order) {
   return order == DateOrder::kMonthFirst ? DayOf(c, a, b) : std::nullopt;
 }
 
+bool MayHaveYearFirst(std::string_view text, Day read, Day earliest) {
+  if (std::ranges::any_of(WithoutTime(text), IsLetter)) return false;
+  const std::optional<Day> other = ParseDate(text, DateOrder::kYearFirst);
+  return other && other != read && other >= earliest;
+}
+
 std::optional<Day> ParseLoneDate(std::string_view text, std::optional<DateOrder> order) {
   if (order) return ParseDate(text, *order);
   const std::optional<Day> day_first = ParseDate(text, DateOrder::kDayFirst);
   const std::optional<Day> month_first = ParseDate(text, DateOrder::kMonthFirst);
   if (day_first && month_first && day_first != month_first) return std::nullopt;
-  return day_first ? day_first : month_first;
+  const std::optional<Day> day = day_first ? day_first : month_first;
+  constexpr Day kEarliest(std::chrono::year(2020) / 1 / 1);
+  return day && MayHaveYearFirst(text, *day, kEarliest) ? std::nullopt : day;
 }
 
 }  // namespace warpcalc::cli

@@ -17,7 +17,11 @@ enum class DateOrder : uint8_t { kDayFirst, kMonthFirst, kYearFirst, kSerial };
 // A year of two digits is in this century. A weekday and a time of day are passed over.
 std::optional<Day> ParseDate(std::string_view text, DateOrder order);
 
-// With no `order`, only a date that is the same whether the day or the month comes first.
+// Whether a date such as 27/03/29 could also be another, with the year first and not before
+// `earliest`.
+bool MayHaveYearFirst(std::string_view text, Day read, Day earliest);
+
+// With no `order`, only a date that is the same in every likely one.
 std::optional<Day> ParseLoneDate(std::string_view text, std::optional<DateOrder> order);
 
 }  // namespace warpcalc::cli

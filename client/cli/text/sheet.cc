@@ -12,6 +12,7 @@ namespace warpcalc::cli {
 namespace {
 
 constexpr uint64_t kMostTitleLines = 50;
+constexpr size_t kMostNotes = 1000;
 constexpr size_t kLookAheadBytes = size_t{4} << 20;
 constexpr std::string_view kDelimiters = ",;\t|";
 
@@ -214,7 +215,12 @@ absl::StatusOr<bool> Sheet::IsData() {
   const size_t column = first - row_.begin();
 
   if (dialect_.totals != Totals::kKeep && SaysTotal(*first)) {
-    if (dialect_.totals == Totals::kSkip) return false;
+    if (dialect_.totals == Totals::kSkip) {
+      if (noted_.size() < kMostNotes)
+        Note("total " + *first, column,
+             Quote(*first) + " is taken for a row of totals and left out");
+      return false;
+    }
     if (checked_.contains(column)) return true;
     return Error(
         column, Quote(*first) + " looks like a row of totals; give --totals skip or --totals keep");

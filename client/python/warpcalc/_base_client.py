@@ -10,7 +10,7 @@ from ._progress import Meter, Progress
 from ._results import Usage
 from ._schema import Message
 from ._scope import GIVEN_SCOPE, Scope
-from ._settings import File, Settings, addresses_of, read_pem
+from ._settings import File, Settings, addresses_of, read_pem, token_of
 
 
 class BaseClient:
@@ -37,7 +37,7 @@ class BaseClient:
             tls_ca: A PEM file of other authorities.
             tls_cert: The client's own certificate, for mutual TLS.
             tls_key: Its private key.
-            token: A bearer token.
+            token: A bearer token; by default WARPCALC_TOKEN.
             parallel: Calls in flight for one operation; 4 for each address, and at
                 least 8.
         """
@@ -53,7 +53,7 @@ class BaseClient:
                 ca=ca,
                 cert=cert,
                 key=read_pem("tls_key", tls_key),
-                token=token,
+                token=token_of(token),
             )
         )
 

@@ -1,5 +1,6 @@
 """Turns what callers pass into arrays, and cuts those into stretches."""
 
+import itertools
 import operator
 import sys
 from collections.abc import Iterator, Mapping
@@ -21,6 +22,14 @@ def is_pandas(value: object, kind: str) -> bool:
 
 def shared_index(columns: Mapping[str, Any], index: Any = None) -> Any:
     """The index of the Series among the columns. Rows pair up by position alone."""
+    frames = [(k, v) for k, v in columns.items() if is_pandas(v, "DataFrame")]
+    for (_, first), (name, frame) in itertools.pairwise(frames):
+        if not (
+            frame.index.equals(first.index) and frame.columns.equals(first.columns)
+        ):
+            raise invalid(
+                name, "other labels", "those of the other frame, in its order"
+            )
     for name, column in columns.items():
         if not is_pandas(column, "Series"):
             continue

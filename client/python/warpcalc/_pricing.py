@@ -1,6 +1,7 @@
 """Prices and implied volatilities: a book cut into chunks of rows, a call for each."""
 
 import math
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -20,6 +21,7 @@ _FEWEST_ROWS = 1024  # below which a call costs more than its rows
 _TREE_ROWS = 4096
 _FEWEST_TREE_ROWS = 64
 
+_LIKE_DIVIDENDS = re.compile(r"q|yield.*|divs?|div(y|rate).*|.*dividend.*")
 _GREEKS = ("delta", "gamma", "theta", "vega", "rho")
 _WORDS = {
     "style": numbers("OptionStyle"),
@@ -72,17 +74,28 @@ class Book:
 def _with_frame(frame: Any, arguments: Mapping[str, Any]) -> dict[str, Any]:
     if not _columns.is_pandas(frame, "DataFrame"):
         raise invalid("book", type(frame).__name__, "a DataFrame, or keyword arguments")
-    names = ["_".join(str(label).lower().split()) for label in frame.columns]
+    names = [_key(label) for label in frame.columns]
     given = dict(arguments)
     for name, value in arguments.items():
-        if value is not None or name not in names:
+        key = _key(name)
+        if value is not None or key not in names:
             continue
         if name == "schedule" and not isinstance(arguments["dividends"], Mapping):
             continue
-        if names.count(name) > 1:
+        if names.count(key) > 1:
             raise invalid(name, "several columns of that name", "one")
-        given[name] = frame.iloc[:, names.index(name)]
+        given[name] = frame.iloc[:, names.index(key)]
+    # The only columns that have a default, so that to overlook one gives a wrong price.
+    if given["dividend_yield"] is None and given["dividends"] is None:
+        for label, key in zip(frame.columns, names, strict=True):
+            if _LIKE_DIVIDENDS.fullmatch(key):
+                got = f"none, but there is a column {label!r}"
+                raise invalid("dividend_yield", got, "an argument, which may be 0")
     return given
+
+
+def _key(label: object) -> str:
+    return re.sub(r"[\s_.-]", "", str(label).lower())
 
 
 class _Chunk:

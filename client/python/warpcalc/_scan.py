@@ -187,7 +187,13 @@ def scan(
     array = _array_of(items)
     is_frame, is_series = is_pandas(items, "DataFrame"), is_pandas(items, "Series")
     if is_frame or is_series:
-        _columns.shared_index({"coefficients": coefficients}, items.index)
+        _columns.shared_index(
+            {"items": items, "coefficients": coefficients}, items.index
+        )
+    if state is not None and array.ndim > 1:
+        raise invalid(
+            "state", "one for several axes", "one for each column, scanned alone"
+        )
     if axis is None and array.ndim > 1 and not is_frame:
         raise invalid("axis", "nothing", f"one of the array's {array.ndim} axes")
     axis = whole_number("axis", axis or 0, -array.ndim, array.ndim - 1)

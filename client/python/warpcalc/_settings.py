@@ -47,6 +47,12 @@ def addresses_of(server: str | Sequence[str] | None) -> tuple[str, ...]:
     return addresses
 
 
+def token_of(token: str | None) -> str | None:
+    if token is None:
+        token = os.environ.get("WARPCALC_TOKEN") or None
+    return token and token.strip()
+
+
 def read_pem(name: str, path: File | None) -> bytes | None:
     if path is None:
         return None
