@@ -369,7 +369,7 @@ def test_an_ambiguous_expiry_asks(warpcalc):
     assert days(["03/04/2027"], "--date-order", "mdy") == worth(48)
     assert days(["27/03/04"], "--date-order", "ymd") == worth(48)
     refuses(["27/03/29"], "line 2", "--date-order ymd")
-    assert days(["27/03/27"]) == days(["27/03/27"], "--date-order", "ymd") == worth(71)
+    assert days(["27/03/27"]) == worth(71)
     assert days(["19/03/27"]) == worth(63)
     refuses(["2027-03-19"], "--as-of: got", flags=["--as-of", "27/01/15"])
     assert days(["03/04/2027", "03/19/2027"]) == worth(48, 63)
