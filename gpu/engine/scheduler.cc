@@ -21,6 +21,10 @@ constexpr double kBriefSlices = 25;
 // The rest is for the network and for errors in the estimates.
 constexpr double kShareOfDeadline = 0.7;
 
+bool IsBrief(double seconds, const SchedulerOptions& options) {
+  return seconds < options.slice_seconds / 20;
+}
+
 bool ShareKernel(const JobShape& a, const JobShape& b) {
   return a.kernel == b.kernel && a.variant == b.variant && a.is_resident() == b.is_resident();
 }
@@ -90,7 +94,7 @@ double Scheduler::Complete(Slice& slice, const absl::StatusOr<Timeline>& outcome
     // A slice that is brief, or leaves the card half empty, shows its latency, not its rate. Cores
     // do not wait for each other as a card's streams do, so on the CPU a slice's whole duration is
     // its own.
-    if (Fill(slice) >= 0.5 && expected_seconds >= options_.slice_seconds / 20) {
+    if (Fill(slice) >= 0.5 && !IsBrief(expected_seconds, options_)) {
       costs_.Learn(slice.members.front().shape, cost,
                    kind_ == DeviceKind::kCuda ? share : end - start);
     }
@@ -247,8 +251,7 @@ Slice* Scheduler::FindWork(double now) {
           options_.workers;
   VisitInOrder([&](TaskId id) {
     QueuedTask& task = tasks_.at(id);
-    if (!task.status.ok() || (only_brief && task.seconds >= options_.slice_seconds / 20))
-      return false;
+    if (!task.status.ok() || (only_brief && !IsBrief(task.seconds, options_))) return false;
     if (const auto paused = std::ranges::find(task.slices, false, &Slice::running);
         paused != task.slices.end()) {
       found = *paused;
@@ -348,7 +351,7 @@ void Scheduler::BeginStep(Slice& slice) {
     clients_.Charge(client, charge);
     tasks_of_.at(client).Charge(member.task, charge);
   }
-  slice.brief = seconds * rounds / emptiness < options_.slice_seconds / 20;
+  slice.brief = IsBrief(seconds * rounds / emptiness, options_);
 }
 
 double Scheduler::Fill(const Slice& slice) const {
