@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import itertools
 import pickle
 import signal
 import subprocess
@@ -203,6 +204,31 @@ except KeyboardInterrupt:
             assert child.communicate("\n")[0].endswith("3\n")
         finally:
             child.kill()
+
+
+@pytest.mark.parametrize("kind", [warpcalc.Client, warpcalc.AsyncClient])
+def test_ctrl_c_is_heard_when_another_thread_receives_it(start, kind):
+    server, replies = start(), itertools.count(1)
+    client, unheard = kind(server.address), []
+
+    def interrupt(*_):
+        count = next(replies)
+        if count == 12:  # by now the main thread only waits
+            signal.raise_signal(signal.SIGINT)
+        elif count == 100:
+            unheard.append(count)
+            raise TimeoutError
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            outcome = client.pi(ENDLESS, progress=interrupt)
+            if kind is warpcalc.AsyncClient:
+                asyncio.run(outcome)
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert not unheard
+    assert_work_was_cancelled(server)
 
 
 def test_closing_cancels_the_work(start):

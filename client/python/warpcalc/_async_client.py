@@ -28,7 +28,7 @@ from ._client import Client
 from ._errors import DeadlineExceeded
 from ._keywords import ImpliedVolKeywords, PriceKeywords, ScanKeywords, ScanOp
 from ._results import ImpliedVols, Prices, Usage
-from ._scope import GIVEN_SCOPE, Scope
+from ._scope import GIVEN_SCOPE, SIGNAL_SECONDS, Scope
 from ._settings import Settings
 
 if TYPE_CHECKING:
@@ -81,7 +81,17 @@ class AsyncClient(BaseClient):
         scope = Scope()
         context = contextvars.copy_context()
         context.run(GIVEN_SCOPE.set, scope)
-        future = self._threads.submit(context.run, work)
+        loop = asyncio.get_running_loop()
+
+        def keep_waking() -> None:
+            if future.running():
+                loop.call_later(SIGNAL_SECONDS, keep_waking)
+
+        def begin() -> Result:
+            loop.call_soon_threadsafe(keep_waking)
+            return context.run(work)
+
+        future = self._threads.submit(begin)
         outcome = asyncio.wrap_future(future)
         try:
             await asyncio.wait([outcome], timeout=timeout)

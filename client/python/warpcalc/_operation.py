@@ -14,7 +14,7 @@ from ._fleet import Connection, Fleet
 from ._progress import Meter
 from ._retry import Cause, Failure, Patience, failure_of
 from ._schema import SERVICE, Message
-from ._scope import Scope
+from ._scope import SIGNAL_SECONDS, Scope
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
@@ -90,7 +90,8 @@ class Operation:
             for _ in range(count):
                 threading.Thread(target=serve, name="warpcalc", daemon=True).start()
             for _ in range(count):
-                ended.acquire()
+                while not ended.acquire(timeout=SIGNAL_SECONDS):
+                    pass
         except BaseException:
             self._scope.cancel()
             raise

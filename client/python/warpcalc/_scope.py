@@ -8,6 +8,10 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
+# The longest that a caller sleeps at a time while other threads work. Any of them may
+# receive Ctrl-C, and the main thread acts on it only when it next wakes.
+SIGNAL_SECONDS = 0.1
+
 
 class Scope:
     """Thread-safe. Once it is cancelled, its other methods raise CancelledError."""
