@@ -5,8 +5,6 @@ set -euo pipefail
 
 build=$1
 seconds=${2:-60}
-# The prebuilt Abseil and protobuf use spare capacity that their own headers poison.
-export ASAN_OPTIONS=detect_container_overflow=0:allow_user_poisoning=0
 targets=$("$build/bin/warpcalc-fuzz" "$build/corpus")
 (($# < 3)) || targets=${*:3}
 

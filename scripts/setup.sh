@@ -28,6 +28,23 @@ find_conda() {
   done
 }
 
+install_apt() {
+  local as_root=()
+  say "Installing with apt: $*"
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update >&2
+  "${as_root[@]}" apt-get install --yes --no-install-recommends --no-upgrade "$@" >&2
+}
+
+# install_pip PREFIX FILE: does nothing if the prefix has had the same requirements.
+install_pip() {
+  cmp -s "$2" "$1/requirements.txt" && return
+  say "Installing with pip: ${2#"$root"/}"
+  PIP_ROOT_USER_ACTION=ignore "$1/bin/python" -m pip install --quiet --only-binary :all: \
+    --requirement "$2" >&2
+  cp "$2" "$1/requirements.txt"
+}
+
 has_gpu() { [[ -e /dev/nvidiactl ]] || { has nvidia-smi && nvidia-smi -L >/dev/null 2>&1; }; }
 
 # Prints the packages that an environment file lists.
@@ -72,17 +89,12 @@ use_system() {
       "NVIDIA's CUDA Toolkit 12.2 or later, or pass --cpu to build without the GPU."
   fi
   has dpkg-query || die "this system has no apt. Install micromamba, and ./run does the rest."
-  local package missing=() as_root=()
+  local package missing=()
   for package in "${apt_packages[@]}"; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
       missing+=("$package")
   done
-  if ((${#missing[@]} > 0)); then
-    say "Installing with apt: ${missing[*]}"
-    ((EUID == 0)) || as_root=(sudo)
-    "${as_root[@]}" apt-get update >&2
-    "${as_root[@]}" apt-get install --yes --no-install-recommends "${missing[@]}" >&2
-  fi
+  ((${#missing[@]} == 0)) || install_apt "${missing[@]}"
   cmake_options=()
 }
 
@@ -150,5 +162,7 @@ prepare() {
 prepare_sanitized() {
   local sanitizer=$1
   build+=-$sanitizer
+  # The prebuilt Abseil and protobuf use spare capacity that their own headers poison.
+  export ASAN_OPTIONS=detect_container_overflow=0:allow_user_poisoning=0
   prepare "${@:2}"
 }

@@ -12,26 +12,15 @@ export WARPCALC_BIN
 shift
 
 prefix=$root/.deps/deploy
-requirements=$root/tests/deploy/requirements.txt
 export PATH=$prefix/bin:$prefix/usr/bin:$PATH:/usr/sbin
 has apt-get || die "these tests use Debian's Prometheus, HAProxy and Chromium, and so need apt"
 
 install_conda "$prefix" python=3.12 pip kustomize=5 docker-compose=5 \
   kubernetes-server=1.34 kubernetes-client=1.34 etcd=3
-
-if ! cmp -s "$requirements" "$prefix/requirements.txt"; then
-  say "Installing with pip: tests/deploy/requirements.txt"
-  python -m pip install --root-user-action ignore --quiet --only-binary :all: --requirement "$requirements" >&2
-  cp "$requirements" "$prefix/requirements.txt"
-fi
+install_pip "$prefix" "$root/tests/deploy/requirements.txt"
 
 if ! { has haproxy && has chromium && has chromedriver && has systemd-analyze && has promtool; }; then
-  packages=(haproxy chromium chromium-driver systemd)
-  say "Installing with apt: ${packages[*]} prometheus"
-  as_root=()
-  ((EUID == 0)) || as_root=(sudo)
-  "${as_root[@]}" apt-get update >&2
-  "${as_root[@]}" apt-get install --yes --no-install-recommends --no-upgrade "${packages[@]}" >&2
+  install_apt haproxy chromium chromium-driver systemd
   # Only unpacked, since installing it would start a server on every interface.
   packages=(prometheus)
   [[ $(apt-cache depends prometheus) != *promtool* ]] || packages+=(promtool)

@@ -13,34 +13,25 @@ shift
 
 prefix=${WARPCALC_PYTHON_ENV:-$root/.deps/python}
 python=$prefix/bin/python
-requirements=$root/tests/python/requirements.txt
 
 make_venv() {
-  local as_root=()
   if ! { has git && python3 -c 'import ensurepip' 2>/dev/null; } && has apt-get; then
-    say "Installing with apt: git python3-venv"
-    ((EUID == 0)) || as_root=(sudo)
-    "${as_root[@]}" apt-get update >&2
-    "${as_root[@]}" apt-get install --yes --no-install-recommends git python3-venv >&2
+    install_apt git python3-venv
   fi
   python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
     die "the tests need Python 3.11 or later, or else micromamba, mamba or conda"
   python3 -m venv "$prefix"
 }
 
-if ! cmp -s "$requirements" "$prefix/requirements.txt"; then
-  if [[ ! -x $python ]]; then
-    [[ -z $(ls -A "$prefix" 2>/dev/null) ]] || die "$prefix is not a Python environment; remove it"
-    if [[ -n $(find_conda) && ${WARPCALC_DEPS:-} != system ]]; then
-      install_conda "$prefix" python=3.12 pip git
-    else
-      make_venv
-    fi
+if [[ ! -x $python ]]; then
+  [[ -z $(ls -A "$prefix" 2>/dev/null) ]] || die "$prefix is not a Python environment; remove it"
+  if [[ -n $(find_conda) && ${WARPCALC_DEPS:-} != system ]]; then
+    install_conda "$prefix" python=3.12 pip git
+  else
+    make_venv
   fi
-  say "Installing with pip: tests/python/requirements.txt"
-  "$python" -m pip install --quiet --only-binary :all: --requirement "$requirements" >&2
-  cp "$requirements" "$prefix/requirements.txt"
 fi
+install_pip "$prefix" "$root/tests/python/requirements.txt"
 
 # A run for each folder, so that each has its own fixtures and file names. 5 means that none matched.
 export PATH=$prefix/bin:$PATH
