@@ -5,8 +5,10 @@
 
 #include <deque>
 #include <future>
+#include <random>
 #include <thread>
 
+#include "client/load/load.h"
 #include "gpu/core/sizes.h"
 #include "tests/server/server_test.h"
 #include "warpcalc/v1/service.grpc.pb.h"
@@ -17,6 +19,7 @@ namespace {
 using ::testing::HasSubstr;
 
 constexpr const char* kReflection = "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo";
+constexpr const char* kRequestBytes = R"(warpcalc_request_memory_bytes{state="in_use"})";
 
 class Wire : public ServerTest {
  protected:
@@ -95,6 +98,52 @@ TEST_P(Wire, MessagesThatWouldExpandAreRefusedBeforeTheyDo) {
   EXPECT_LT(server().Metric("process_resident_memory_bytes") - idle, 256 << 20);
 }
 
+TEST_P(Wire, AnOversizedMessageIsAnErrorAndNotTheEndOfAStream) {
+  Restart({"--host-memory", "64MiB"});
+  const uint64_t limit = client().GetInfo()->limits().message_bytes();
+  const auto stub = v1::WarpcalcService::NewStub(Channel());
+  grpc::ClientContext context;
+  const auto stream = stub->ScanStream(&context);
+  const auto small =
+      Parse<v1::ScanStreamRequest>("batch {settings {op: 1 dtype: 2} items {ints: [1, 2, 3]}}");
+  v1::ScanStreamResponse reply;
+  ASSERT_TRUE(stream->Write(small) && stream->Read(&reply));
+  EXPECT_THAT(reply.batch().items().ints(), ::testing::ElementsAre(1, 3, 6));
+
+  v1::ScanStreamRequest oversized;
+  oversized.mutable_batch()->mutable_items()->mutable_raw()->resize(limit);
+  if (stream->Write(oversized) && stream->Write(small)) stream->WritesDone();
+  EXPECT_FALSE(stream->Read(&reply));
+  const grpc::Status status = stream->Finish();
+  EXPECT_EQ(status.error_code(), grpc::RESOURCE_EXHAUSTED);
+  EXPECT_THAT(status.error_message(), HasSubstr(std::to_string(limit)));
+  EXPECT_TRUE(server().MetricBecomes(kRequestBytes, 0));
+}
+
+TEST_P(Wire, CallsCancelledAtAnyMomentHarmNoOther) {
+  std::future<load::Outcome> others = std::async(std::launch::async, [&] {
+    return load::Run({.options = {server().address()}, .size = 3, .seconds = 600, .calls = 2000})
+        .value();
+  });
+  const auto stub = v1::WarpcalcService::NewStub(Channel());
+  auto request = Parse<v1::ScanStreamRequest>("batch {settings {op: 1 dtype: 1}}");
+  std::mt19937 random(1);
+  for (int round = 0; round < 300; ++round) {
+    request.mutable_batch()->mutable_items()->mutable_raw()->resize(size_t{8} << (random() % 18));
+    grpc::ClientContext context;
+    const auto stream = stub->ScanStream(&context);
+    const std::jthread canceller([&, pause = std::chrono::microseconds(random() % 5000)] {
+      std::this_thread::sleep_for(pause);
+      context.TryCancel();
+    });
+    for (v1::ScanStreamResponse reply; stream->Write(request) && stream->Read(&reply);) {
+    }
+    EXPECT_EQ(stream->Finish().error_code(), grpc::CANCELLED);
+  }
+  EXPECT_EQ(others.get().total.right.count(), 2000U);
+  EXPECT_TRUE(server().MetricBecomes(kRequestBytes, 0));
+}
+
 TEST_P(Wire, RepliesThatAreNeverReadCountAgainstTheirClient) {
   const TemporaryFolder folder;
   Restart({"--host-memory", "256MiB", "--token-file",
@@ -139,8 +188,7 @@ TEST_P(Wire, AnAbandonedBatchGivesWayToOthers) {
   auto piece = Parse<v1::BigintStreamRequest>("batch {op: 1} more: true");
   piece.mutable_batch()->mutable_a()->set_text(std::string(kMiB, '1'));
   for (int i = 0; i < 13; ++i) ASSERT_TRUE(abandoned->Write(piece));
-  while (server().Metric(R"(warpcalc_request_memory_bytes{state="in_use"})") < 26 * kMiB)
-    std::this_thread::yield();
+  while (server().Metric(kRequestBytes) < 26 * kMiB) std::this_thread::yield();
 
   auto request = Parse<v1::ScanRequest>("settings {op: 1 dtype: 1}");
   request.mutable_items()->mutable_raw()->resize(4 * kMiB);
