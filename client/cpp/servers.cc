@@ -137,7 +137,8 @@ class Servers::Context {
         !absl::IsUnknown(plain))
       return plain;
     return absl::UnavailableError("cannot reach " + servers_.options_.address +
-                                  "; is warpcalcd running there, with the same use of TLS? (" +
+                                  "; is warpcalcd running there, with the same use of TLS, and "
+                                  "below its limit on connections? (" +
                                   message + ")");
   }
 

@@ -154,6 +154,7 @@ TEST_P(Overload, ConnectionsPastTheLimitAreClosed) {
     greeted += read(each, &settings, 1) == 1 ? 1 : 0;
   }
   EXPECT_EQ(greeted, limit - 1);
+  EXPECT_THAT(client().GetInfo().status().ToString(), ::testing::HasSubstr("limit on connections"));
   ASSERT_OK(earlier.GetInfo().status());
   for (const int each : sockets) close(each);
   ASSERT_OK(client::Client({server().address()}).GetInfo().status());

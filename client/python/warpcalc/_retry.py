@@ -125,8 +125,8 @@ class Patience:
             f"lost {where} in mid-work, for good; see the server's log"
             if under_way
             else f"cannot reach {where}; is warpcalcd running there, with the same use "
-            "of TLS? A private certificate needs tls_ca. Name another server in "
-            "Client(...) or in WARPCALC_SERVER"
+            "of TLS, and below its limit on connections? A private certificate needs "
+            "tls_ca. Name another server in Client(...) or in WARPCALC_SERVER"
         )
         reasons = (f"\n  {at}: {one.error}" for at, one in self.tried.items())
         return _errors.Unavailable(advice + "".join(reasons))
