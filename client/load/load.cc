@@ -44,6 +44,7 @@ absl::Status Check(const Plan& plan, bool only_pi) {
     return unfit("--size", "1 to 4e6, or for pi alone to 1e12");
   if (plan.concurrency < 1 || plan.concurrency > 4096) return unfit("--concurrency", "1 to 4096");
   if (!(plan.seconds > 0 && plan.seconds <= 1e6)) return unfit("--seconds", "above 0, up to 1e6");
+  if (!(plan.options.timeout_seconds.value_or(1) > 0)) return unfit("--deadline", "above 0");
   if (!(plan.rate >= 0)) return unfit("--rate", "0 or more");
   if (!(plan.cancel_share >= 0 && plan.cancel_share <= 1)) return unfit("--cancel", "0 to 1");
   return absl::OkStatus();
@@ -76,6 +77,11 @@ class Driver {
         }
       });
     callers.clear();
+    // The last call's share of the time counts too, or a low rate would seem higher.
+    if (plan_.rate > 0) {
+      const double end = std::min(plan_.seconds, static_cast<double>(plan_.calls) / plan_.rate);
+      std::this_thread::sleep_for(Seconds(end - Elapsed()));
+    }
     outcome_.seconds = Elapsed();
     return std::move(outcome_);
   }

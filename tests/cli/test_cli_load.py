@@ -19,6 +19,13 @@ def test_a_rate_bounds_the_calls(warpcalc):
     assert "price_ok" not in report
 
 
+def test_a_low_rate_is_not_overstated(warpcalc):
+    for limit in (["--seconds", "1"], ["--calls", "2"]):
+        report = json.loads(warpcalc.ok("load", "--rate", "2", *limit, "--json").out)
+        assert report["ok_per_second"] <= 2
+
+
 def test_an_unfit_plan_names_its_flag(warpcalc):
-    for flag, value in [("--mix", "tau"), ("--size", "0"), ("--cancel", "2")]:
+    unfit = {"--mix": "tau", "--size": "0", "--cancel": "2", "--deadline": "-1"}
+    for flag, value in unfit.items():
         warpcalc.refuses("load", flag, value, saying=flag)
