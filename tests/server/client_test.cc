@@ -3,6 +3,7 @@
 #include <numeric>
 #include <thread>
 
+#include "absl/strings/str_cat.h"
 #include "tests/reference/pricing.h"
 #include "tests/server/server_test.h"
 #include "warpcalc/arrays.h"
@@ -156,7 +157,10 @@ TEST_F(Fleet, ABookIsSharedAndSurvivesLostServers) {
 }
 
 TEST_F(Fleet, PiIsTheSameWhateverServersAreLost) {
-  for (const std::string run : {"target_error: 0.0001", "samples: 900000001 method: 2"}) {
+  const std::vector<std::string> runs = {
+      absl::StrCat("target_error: ", 1e-4 / std::sqrt(PiScale())),
+      absl::StrCat("method: 2 samples: ", 900'000'000 * PiScale() + 1)};
+  for (const std::string& run : runs) {
     const auto request = Parse<v1::PiRequest>("seed: 3 first_sample: 11 " + run);
     v1::PiResponse result;
     int replies = 0;

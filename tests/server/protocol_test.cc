@@ -165,8 +165,9 @@ TEST_P(Protocol, PiReturnsTheSeedItDrewAndStreamsItsProgress) {
   EXPECT_EQ(drawn.hits(), reference::CountHits(drawn.seed(), 0, 1001));
   EXPECT_NE(drawn.seed(), Pi("samples: 1").value().seed());
 
-  const auto request = Parse<v1::PiRequest>(std::string("seed: 0 first_sample: 3 samples: ") +
-                                            (on_gpu() ? "300000000001" : "2000000001"));
+  const auto request = Parse<v1::PiRequest>(
+      std::string("seed: 0 first_sample: 3 samples: ") +
+      (on_gpu() ? "300000000001" : std::to_string(2'000'000'000 * PiScale() + 1)));
   std::vector<v1::PiResponse> replies;
   ASSERT_OK(client().PiStream(request, [&](const v1::PiResponse& reply) {
     EXPECT_TRUE(replies.empty() || (reply.samples() > replies.back().samples() &&

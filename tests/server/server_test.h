@@ -5,6 +5,7 @@
 
 #include <memory>
 
+#include "gpu/device/cpu_device.h"
 #include "tests/support/environment.h"
 #include "tests/support/requests.h"
 #include "tests/support/running_server.h"
@@ -29,6 +30,10 @@ template <class Result>
 void ExpectInvalid(const Result& result, const std::string& field) {
   ExpectRefusal(result.status(), absl::StatusCode::kInvalidArgument, field);
 }
+
+// A reply of a pi run on the CPU covers samples in proportion to the cores. Runs that need several
+// replies grow by this factor.
+inline uint64_t PiScale() { return 1 + CpuDevice().info().processors / 24; }
 
 struct Finished {
   int status;

@@ -228,7 +228,10 @@ TEST_P(Wire, OpenCallsAndQueuedWorkAreLimited) {
     EXPECT_TRUE(absl::IsCancelled(client().WithStop(stop).Pi(request).status()));
   });
   while (server().Metric("warpcalc_queued_work_seconds") == 0) std::this_thread::yield();
-  ExpectRefusal(client().Pi(request).status(), absl::StatusCode::kUnavailable, "queued_seconds");
+  // Far from work_seconds, even if a held-up slice has made the device seem slower.
+  v1::PiRequest second = request;
+  second.set_samples(request.samples() / 100);
+  ExpectRefusal(client().Pi(second).status(), absl::StatusCode::kUnavailable, "queued_seconds");
 }
 
 TEST_P(Wire, HealthTurnsToNotServingAtShutdown) {
