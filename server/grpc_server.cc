@@ -77,6 +77,23 @@ std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const Access::Tls& tls) {
   return grpc::SslServerCredentials(options);
 }
 
+// gRPC does not say whether it was the port or the files that kept it from listening.
+bool CanListenWith(const Access::Tls& tls) {
+  grpc::CallbackGenericService nothing;
+  grpc::ServerBuilder builder;
+  builder.AddListeningPort("127.0.0.1:0", CredentialsOf(tls));
+  return builder.RegisterCallbackGenericService(&nothing).BuildAndStart() != nullptr;
+}
+
+absl::Status WhyNotListening(const std::string& address, const Access::Tls& tls) {
+  if (tls.key.empty() || CanListenWith(tls))
+    return absl::UnavailableError("--listen: cannot listen on " + address + "; is the port taken?");
+  return absl::InvalidArgumentError(
+      CanListenWith({.certificate = tls.certificate, .key = tls.key})
+          ? "--tls-client-ca: expected PEM certificates"
+          : "--tls-cert and --tls-key: expected a PEM certificate and its unencrypted key");
+}
+
 void SetLimits(const GrpcServer::Listener& listener, const v1::Limits& limits,
                grpc::ServerBuilder& builder) {
   builder.SetMaxReceiveMessageSize(static_cast<int>(limits.message_bytes()));
@@ -145,13 +162,8 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(
     const Listener& listener, const Access& access, const Backend& backend, MemoryGuard& guard,
     Metrics& metrics, const DeviceInfo& device, const v1::GetInfoResponse& info) {
   auto server = std::make_unique<RunningServer>(access, backend, guard, metrics, device, info);
-  if (!server->Listen(listener, info.limits(), access.tls())) {
-    return absl::UnavailableError(
-        "--listen: cannot listen on " + listener.address + "; is the port taken?" +
-        (access.tls().key.empty()
-             ? ""
-             : " Are --tls-cert, --tls-key and --tls-client-ca matching PEM files?"));
-  }
+  if (!server->Listen(listener, info.limits(), access.tls()))
+    return WhyNotListening(listener.address, access.tls());
   return server;
 }
 

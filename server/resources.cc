@@ -55,6 +55,10 @@ absl::StatusOr<Budgets> PlanBudgets(const Config& config, const Device& device) 
   const uint64_t host = HostBudget(config);
   const uint64_t pool =
       config.device_memory.value_or(is_cuda ? std::min(memory.free / 2, 8 * kGiB) : host / 4);
+  if (pool > memory.total && !config.device_memory) {
+    return InvalidField("--host-memory", std::to_string(host) + " bytes",
+                        "at most the host's " + std::to_string(memory.total));
+  }
   if (pool > memory.total) {
     return InvalidField("--device-memory", std::to_string(pool) + " bytes",
                         "at most the device's " + std::to_string(memory.total));

@@ -165,7 +165,10 @@ absl::Status Serve(const Config& config, const DeviceOpener& open_device) {
        .info_json = ToJson(info)});
   if (!http.ok()) return http.status();
 
-  WARPCALC_RETURN_IF_ERROR(RunSelfTest(**engine, device.info()));
+  const absl::Status tested = RunSelfTest(**engine, device.info());
+  // What can never fit is a matter of settings, which no restart would mend.
+  if (absl::IsResourceExhausted(tested)) return absl::InvalidArgumentError(tested.message());
+  WARPCALC_RETURN_IF_ERROR(tested);
 
   // The CPU's pool is resident too, and has a budget of its own.
   const auto resident = [&] {

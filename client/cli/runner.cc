@@ -40,8 +40,12 @@ absl::StatusOr<client::Options> OptionsOf(const CommonFlags& flags) {
   options.tls_cert = flags.tls_cert;
   options.tls_key = flags.tls_key;
   options.token = Variable("WARPCALC_TOKEN").value_or("");
-  if (!flags.token_file.empty() && !(std::ifstream(flags.token_file) >> options.token))
-    return Invalid("--token-file: cannot read %s", flags.token_file);
+  if (flags.token_file.empty()) return options;
+  std::ifstream file(flags.token_file);
+  if (!(file >> options.token)) return Invalid("--token-file: cannot read %s", flags.token_file);
+  if (std::string more; file >> more)
+    return Invalid("--token-file: %s must hold one token alone, without its name",
+                   flags.token_file);
   return options;
 }
 

@@ -33,6 +33,18 @@ auto MethodFor(const v1::ImpliedVolStreamRequest*) { return &Stub::ImpliedVolStr
 auto MethodFor(const v1::ScanStreamRequest*) { return &Stub::ScanStream; }
 auto MethodFor(const v1::BigintStreamRequest*) { return &Stub::BigintStream; }
 
+// With credentials that it cannot use, gRPC 1.83's round_robin keeps a call waiting for ever. The
+// default policy is left with no address instead, before it would try this one, which is no socket.
+bool IsUsable(const grpc::SslCredentialsOptions& pem) {
+  grpc::ClientContext context;
+  context.set_deadline(std::chrono::system_clock::now() + std::chrono::seconds(10));
+  v1::GetInfoResponse info;
+  const grpc::Status status = Stub(grpc::CreateChannel("unix:/dev/null", grpc::SslCredentials(pem)))
+                                  .GetInfo(&context, {}, &info);
+  return absl::AsciiStrToLower(status.error_message()).find("empty address list") ==
+         std::string::npos;
+}
+
 absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> CredentialsOf(const Options& options) {
   if (!std::ranges::all_of(options.token, [](char c) { return c > ' ' && c <= '~'; }))
     return absl::InvalidArgumentError("a token is one word of printable ASCII");
@@ -50,7 +62,16 @@ absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> CredentialsOf(const Op
   }
   if (options.tls_cert.empty() != options.tls_key.empty())
     return absl::InvalidArgumentError("a client's certificate and its key go together");
-  return tls ? grpc::SslCredentials(pem) : grpc::InsecureChannelCredentials();
+  if (!tls) return grpc::InsecureChannelCredentials();
+  if (IsUsable(pem)) return grpc::SslCredentials(pem);
+  if (!options.tls_key.empty() && IsUsable({.pem_root_certs = pem.pem_root_certs})) {
+    return absl::InvalidArgumentError(options.tls_cert + " and " + options.tls_key +
+                                      " are not a PEM certificate and its unencrypted key");
+  }
+  return absl::InvalidArgumentError(
+      options.tls_ca.empty()
+          ? "this system has no TLS authorities; install ca-certificates, or name a file of them"
+          : options.tls_ca + " holds no PEM certificate");
 }
 
 std::vector<std::string> AddressesIn(const std::string& list) {

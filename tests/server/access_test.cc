@@ -55,7 +55,7 @@ class AccessTest : public ::testing::Test {
 
   static void ExpectNoStart(const std::vector<std::string>& flags, const std::string& message) {
     RunningServer server(flags);
-    EXPECT_NE(server.process().Wait(), 0);
+    EXPECT_EQ(server.process().Wait(), 2);
     EXPECT_THAT(server.process().err(), HasSubstr(message));
     EXPECT_THAT(server.process().err(), Not(HasSubstr("secret")));
   }
@@ -80,6 +80,11 @@ TEST_F(AccessTest, ATokenIsNeededAndIsNeverLogged) {
                      folder_.Write("mine", token + "\n"), "info"})
                 .Wait(),
             0);
+
+  Process with_name({"warpcalc", "--server", server.address(), "--token-file",
+                     folder_.Write("named", "desk " + token + "\n"), "info"});
+  EXPECT_EQ(with_name.Wait(), 2);
+  EXPECT_THAT(with_name.err(), HasSubstr("without its name"));
 
   EXPECT_EQ(server.process().Terminate(), 0);
   EXPECT_THAT(server.process().err(), Not(HasSubstr("123456789abcdef")));
@@ -111,14 +116,51 @@ TEST_F(AccessTest, TlsChecksTheServerAndMutualTlsTheClient) {
   ASSERT_OK(call_as("desk"));
   EXPECT_FALSE(call_as("stranger").ok());
   EXPECT_FALSE(Call({.address = mutual.address(), .tls_ca = Path("server")}).ok());
-  ExpectNoStart({"--device", "cpu", "--tls-cert", Path("server"), "--tls-key", Path("desk.key")},
-                "--tls-key");
+}
+
+TEST_F(AccessTest, UnusableTlsFilesAreNamed) {
+  if (!MakeCertificate("own") || !MakeCertificate("other"))
+    GTEST_SKIP() << "openssl is not installed";
+  const std::string certificate = Path("own");
+  const std::string key = Path("own.key");
+  const RunningServer server({"--device", "cpu", "--tls-cert", certificate, "--tls-key", key});
+  const auto expect_refused = [&](client::Options options, const std::string& message) {
+    options.address = server.address();
+    options.timeout_seconds = 60;
+    const absl::Status status = Call(options);
+    // A later gRPC gets as far as the handshake, and fails there.
+    EXPECT_THAT(status.ToString(),
+                ::testing::AnyOf(HasSubstr(message), HasSubstr("security handshaker")));
+  };
+
+  for (const auto& [first, second] :
+       {std::pair(certificate, Path("other.key")), {key, certificate}, {certificate, Tokens()}}) {
+    ExpectNoStart({"--device", "cpu", "--tls-cert", first, "--tls-key", second},
+                  "--tls-cert and --tls-key: ");
+    expect_refused({.tls_ca = certificate, .tls_cert = first, .tls_key = second},
+                   second + " are not");
+  }
+  for (const std::string& authorities : {key, Tokens()}) {
+    ExpectNoStart({"--device", "cpu", "--tls-cert", certificate, "--tls-key", key,
+                   "--tls-client-ca", authorities},
+                  "--tls-client-ca: ");
+    expect_refused({.tls_ca = authorities}, authorities + " holds no");
+  }
+
+  RunningServer second({"--device", "cpu", "--tls-cert", certificate, "--tls-key", key, "--listen",
+                        server.address()});
+  EXPECT_EQ(second.process().Wait(), 1);
+  EXPECT_THAT(second.process().err(), HasSubstr("is the port taken?"));
 }
 
 TEST_F(AccessTest, UnfitSettingsStopTheStart) {
   ExpectNoStart({"--tls-cert", Tokens()}, "--tls-key");
   ExpectNoStart({"--token-file", Path("missing")}, "--token-file");
   ExpectNoStart({"--token-file", ""}, "--token-file");
+  ExpectNoStart({"--device", "cpu", "--host-memory", "64MiB", "--workers", "256"}, "--workers");
+  ExpectNoStart(
+      {"--device", "cpu", "--host-memory", std::to_string(5 * CpuDevice().memory().total)},
+      "--host-memory: ");
   ExpectNoStart({"--token-file", folder_.Write("empty", "")}, "--token-file");
   ExpectNoStart({"--token-file", folder_.Write("short", "desk secret\n")}, "line 1");
   ExpectNoStart({"--token-file", Path("a\nb\x1b")}, R"(a\nb\u001b)");
