@@ -107,6 +107,9 @@ void SetLimits(const GrpcServer::Listener& listener, const v1::Limits& limits,
     builder.AddChannelArgument(name, static_cast<int>(value));
   };
   set(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
+  // gRPC widens each call's window to megabytes, and fills it before a call can be refused. A small
+  // budget has no room for that.
+  if (limits.host_memory() < 2 * kGiB) set(GRPC_ARG_HTTP2_BDP_PROBE, 0);
   set(GRPC_ARG_MAX_CONCURRENT_STREAMS, limits.calls_per_connection());
   set("grpc.max_allowed_incoming_connections", limits.connections());  // unknown to an old gRPC
   // Connections that say nothing, have no calls or whose other end is gone give up their places.
