@@ -40,12 +40,17 @@ void Call::Refuse(const absl::Status& status) {
   Post([this, status] { StopInput(status); });
 }
 
-void Call::OnRead(bool got_message) {
-  Post([this, got_message] {
+void Call::OnRead(std::function<void()> deliver) {
+  Post([this, deliver = std::move(deliver)] {
     if (input_ == Input::kEnded) return;
-    input_ = got_message ? Input::kArrived : Input::kEnded;
-    if (!got_message) receiving_since_ = kNever;
-    heavy_ |= got_message && codec_->message_bytes() > kLightMessageBytes;
+    if (!deliver) {
+      input_ = Input::kEnded;
+      receiving_since_ = kNever;
+      return;
+    }
+    deliver();
+    input_ = Input::kArrived;
+    heavy_ |= codec_->message_bytes() > kLightMessageBytes;
   });
 }
 
@@ -266,6 +271,8 @@ bool Call::FinishIfDone() {
   stages_.clear();
   message_.reset();
   status_.Update(codec_->CheckEnd());
+  // It may hold a message that no ticket counts, and a slow reader can keep the call alive.
+  codec_.reset();
   finished_ = true;
   receiving_since_ = kNever;
   transport_.Finish(status_);

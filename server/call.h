@@ -26,7 +26,7 @@ class Transport {
  public:
   virtual ~Transport() = default;
 
-  // Reads a message for the codec, then calls Call::OnRead.
+  // Reads a message, then calls Call::OnRead.
   virtual void Read() = 0;
   // Sends the part's reply, then calls Call::OnWritten. The part lives until then.
   virtual void Write(Part& part) = 0;
@@ -53,7 +53,9 @@ class Call : public std::enable_shared_from_this<Call> {
   void Start();
   // In place of Start, or of OnRead.
   void Refuse(const absl::Status& status);
-  void OnRead(bool got_message);
+  // `deliver` hands the message to the codec, and is dropped with it if the call takes no more.
+  // Null at the end of the messages.
+  void OnRead(std::function<void()> deliver);
   void OnWritten(bool sent);
   void OnCancelled();
 
@@ -110,7 +112,7 @@ class Call : public std::enable_shared_from_this<Call> {
   void Abandon(size_t first, const absl::Status& status);
 
   Backend backend_;
-  std::unique_ptr<Codec> codec_;
+  std::unique_ptr<Codec> codec_;  // until the call finishes
   Transport& transport_;
   ClientId client_;
   double deadline_;

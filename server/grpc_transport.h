@@ -59,21 +59,22 @@ class GrpcTransport final : public grpc::ServerGenericBidiReactor, public Transp
   bool has_one_request() const { return messages_ != Messages::kManyEachWay; }
 
   void Read() override {
-    if (std::exchange(has_read_, true) && has_one_request()) return call_->OnRead(false);
+    if (std::exchange(has_read_, true) && has_one_request()) return call_->OnRead(nullptr);
     StartRead(&incoming_);
   }
 
   void OnReadDone(bool ok) override {
     if (!ok && context_.IsCancelled()) return call_->OnCancelled();
     if (!ok && has_one_request()) return call_->Refuse(InvalidField("message", "nothing", "one"));
-    if (ok) {
-      // Copying a ByteBuffer copies only a reference.
-      codec_->Deliver({incoming_.Length(), [bytes = incoming_]() mutable {
-                         return std::make_unique<grpc::ProtoBufferReader>(&bytes);
-                       }});
-      incoming_.Clear();
-    }
-    call_->OnRead(ok);
+    if (!ok) return call_->OnRead(nullptr);
+    // Copying a ByteBuffer copies only a reference.
+    WireMessage message{incoming_.Length(), [bytes = incoming_]() mutable {
+                          return std::make_unique<grpc::ProtoBufferReader>(&bytes);
+                        }};
+    incoming_.Clear();
+    call_->OnRead([codec = codec_, message = std::move(message)]() mutable {
+      codec->Deliver(std::move(message));
+    });
   }
 
   // A unary call sends what the stream's message wraps, together with its status.

@@ -45,7 +45,10 @@ class SmallCall final : public grpc::ServerGenericBidiReactor {
   }
 
   void OnDone() override { delete this; }
-  void End(const absl::Status& status) { Finish(ToGrpc(status, context_)); }
+  void End(const absl::Status& status) {
+    bytes_.Clear();  // a slow reader can put off OnDone
+    Finish(ToGrpc(status, context_));
+  }
 
   grpc::CallbackServerContext& context_;
   bool streaming_;

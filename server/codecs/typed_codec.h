@@ -94,7 +94,7 @@ class TypedCodec : public Codec {
 
   explicit TypedCodec(const CodecOptions& options) : options_(options) {}
 
-  // Called before Call::OnRead.
+  // Called through Call::OnRead.
   void Deliver(WireMessage message) { delivered_ = std::move(message); }
 
   uint64_t message_bytes() const final { return delivered_.bytes; }

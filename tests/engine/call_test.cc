@@ -25,6 +25,7 @@ struct Message {
   int more_passes = 0;
   bool endless_on_host = false;
   uint64_t parsed_bytes = 0;
+  std::shared_ptr<int> content;
 };
 
 struct NumberedPart final : server::Part {
@@ -55,12 +56,12 @@ struct ScriptedCodec final : server::Codec {
   absl::Status Accept() override { return (current = delivered).accept; }
   absl::StatusOr<std::unique_ptr<server::Part>> Next() override {
     if (current.parts-- == 0) return nullptr;
-    return std::make_unique<NumberedPart>(made++, current);
+    return std::make_unique<NumberedPart>((*made)++, current);
   }
 
   Message delivered;
   Message current;
-  std::atomic<int> made = 0;
+  std::shared_ptr<std::atomic<int>> made = std::make_shared<std::atomic<int>>();
 };
 
 class Client final : public server::Transport {
@@ -70,6 +71,7 @@ class Client final : public server::Transport {
       : messages_(std::move(messages)), reads_replies_(reads_replies) {
     auto codec = std::make_unique<ScriptedCodec>();
     codec_ = codec.get();
+    made_ = codec->made;
     call_ = std::make_shared<server::Call>(backend, std::move(codec), *this, 0, deadline);
     call_->Start();
   }
@@ -77,9 +79,8 @@ class Client final : public server::Transport {
   void Abort() override { call_->OnWritten(false); }
 
   void Read() override {
-    const bool more = sent_ < messages_.size();
-    if (more) codec_->delivered = messages_[sent_++];
-    call_->OnRead(more);
+    if (sent_ == messages_.size()) return call_->OnRead(nullptr);
+    call_->OnRead([this] { codec_->delivered = std::move(messages_[sent_++]); });
   }
 
   void Write(server::Part& part) override {
@@ -92,7 +93,7 @@ class Client final : public server::Transport {
   }
 
   server::Call& call() { return *call_; }
-  int parts_made() const { return codec_->made; }
+  int parts_made() const { return *made_; }
   void WaitUntilStalled() { stalled_future_.wait(); }
   absl::Status Wait() { return finished_future_.get(); }
   const std::vector<int>& replies() const { return replies_; }
@@ -107,6 +108,7 @@ class Client final : public server::Transport {
   std::promise<absl::Status> finished_;
   std::future<absl::Status> finished_future_ = finished_.get_future();
   ScriptedCodec* codec_;
+  std::shared_ptr<std::atomic<int>> made_;
   std::shared_ptr<server::Call> call_;
 };
 
@@ -200,6 +202,25 @@ struct SlowSender final : server::Transport {
   std::atomic<uint64_t> retry_delay_ms = 0;
   std::shared_ptr<server::Call> call;
 };
+
+TEST_F(CallTest, AFinishedCallHoldsNoMessageHoweverLongItLives) {
+  for (const Message& kind : {Message{},
+                              {.accept = absl::InvalidArgumentError("unfit")},
+                              {.parsed_bytes = 2 * kBytes},
+                              {.bytes = 2 * kBytes}}) {
+    std::vector messages = {kind};
+    const std::weak_ptr content = messages[0].content = std::make_shared<int>();
+    Client client(backend_, std::move(messages));
+    client.Wait().IgnoreError();
+    EXPECT_TRUE(content.expired());
+  }
+
+  const SlowSender refused(backend_, 1);
+  refused.call->Shed();
+  auto late = std::make_shared<int>();
+  refused.call->OnRead([late] { ADD_FAILURE() << "delivered after the end"; });
+  EXPECT_EQ(late.use_count(), 1);
+}
 
 TEST_F(CallTest, TheGuardShedsTheNewestReceiversOfTheClientWithMost) {
   std::deque<SlowSender> senders;

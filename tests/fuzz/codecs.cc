@@ -54,13 +54,14 @@ class Exchange final : public server::Transport {
 
  private:
   void Read() override {
-    if (next_ == messages_.size()) return call_->OnRead(false);
+    if (next_ == messages_.size()) return call_->OnRead(nullptr);
     const std::string& bytes = messages_[next_++];
-    codec_->Deliver({bytes.size(), [&bytes] {
-                       return std::make_unique<google::protobuf::io::ArrayInputStream>(
-                           bytes.data(), bytes.size());
-                     }});
-    call_->OnRead(true);
+    call_->OnRead([this, &bytes] {
+      codec_->Deliver({bytes.size(), [&bytes] {
+                         return std::make_unique<google::protobuf::io::ArrayInputStream>(
+                             bytes.data(), bytes.size());
+                       }});
+    });
   }
 
   void Write(server::Part& part) override {
