@@ -110,7 +110,7 @@ double Harness::Run(Slice& slice) {
     for (slice.end_round = 0; slice.end_round < slice.rounds;) {
       slice.first_round = slice.end_round;
       slice.end_round = std::min(slice.rounds, slice.first_round + rounds_per_step);
-      stream_->Launch(slice.kernel(), slice.AsBatch());
+      stream_->Launch(slice.kernel(), slice.AsBatch(slice.memory.get()));
     }
   });
 }

@@ -72,6 +72,12 @@ void ParseDevice(const std::string& text, Config& config) {
   }
 }
 
+void ParseSpin(const std::string& text, Config& config) {
+  double& seconds = config.spin_seconds.emplace();
+  if (!absl::SimpleAtod(text, &seconds) || !(seconds >= 0 && seconds <= 1))
+    throw CLI::ValidationError("--spin-seconds", "got " + text + ", expected 0 to 1");
+}
+
 // An unset shell variable must not turn a safeguard off.
 void AddFile(CLI::App& app, const std::string& flag, std::string& path, const std::string& help) {
   const auto take = [flag, &path](const std::string& text) {
@@ -167,6 +173,11 @@ std::variant<Config, int> ParseCommandLine(int argc, const char* const* argv) {
          "Streams that run at once (default: 4 on a GPU, one for each core on the CPU)")
       ->check(CLI::Range(1U, kMostWorkers))
       ->type_name("N");
+  app.add_option_function<std::string>(
+         "--spin-seconds", [&](const std::string& text) { ParseSpin(text, config); },
+         "How long a worker stays awake for the next of a run of tiny calls (default: 0.002 with a "
+         "GPU and four cores or more, and otherwise 0)")
+      ->type_name("S");
   AddOperatingFlags(app, config);
   try {
     app.parse(argc, argv);

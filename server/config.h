@@ -28,6 +28,7 @@ struct Config {
   std::optional<uint64_t> device_memory;
   std::optional<uint64_t> host_memory;
   std::optional<uint32_t> workers;
+  std::optional<double> spin_seconds;
   // Paths; empty where there is none.
   std::string tls_cert;
   std::string tls_key;

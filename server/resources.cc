@@ -15,6 +15,9 @@ namespace {
 
 // Two can copy while one computes and one takes a new request.
 constexpr uint32_t kCudaWorkers = 4;
+// Covers a caller's round trip within a data centre, and costs a core for as long as calls come.
+constexpr double kSpinSeconds = 2e-3;
+constexpr uint32_t kLeastCoresToSpin = 4;
 // Holds the operands of enough modular powers to fill an H100.
 constexpr uint64_t kStagingBytes = 16 * kMiB;
 
@@ -66,10 +69,12 @@ absl::StatusOr<Budgets> PlanBudgets(const Config& config, const Device& device) 
   const uint32_t workers =
       config.workers.value_or(is_cuda ? kCudaWorkers : device.info().processors);
   const uint64_t staging = std::min(kStagingBytes, host / 8 / workers / kAlignment * kAlignment);
+  const bool spins = is_cuda && CpuDevice().info().processors >= kLeastCoresToSpin;
   return Budgets{
       .engine = {.workers = workers,
                  .device_bytes = pool,
                  .staging_bytes = staging,
+                 .spin_seconds = config.spin_seconds.value_or(spins ? kSpinSeconds : 0),
                  .max_task_seconds = kMaxWorkSeconds,
                  .max_queued_seconds = kMaxQueuedSeconds},
       .host_bytes = host,

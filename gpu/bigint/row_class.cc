@@ -97,12 +97,14 @@ JobShape ShapeOfClass(uint32_t variant, uint32_t rounds, DeviceKind device) {
   const Routine routine = RoutineOf(variant);
   const RowFormat format = FormatOfVariant(variant);
   const auto [kernel, cost] = CostOf(variant);
-  JobShape shape{.kernel = kernel,
-                 .variant = variant,
-                 .unit_cost = cost,
-                 .divisible = IsHuge(routine),
-                 .input = {0, format.input() * kWordBytes},
-                 .output = {0, format.output() * kWordBytes}};
+  JobShape shape{
+      .kernel = kernel,
+      .variant = variant,
+      .unit_cost = cost,
+      .divisible = IsHuge(routine),
+      .single_pass = !IsHuge(routine) && routine != Routine::kSieve && format.scratch == 0,
+      .input = {0, format.input() * kWordBytes},
+      .output = {0, format.output() * kWordBytes}};
   if (device == DeviceKind::kCpu) {
     shape.unit_cost *= rounds;  // GMP cannot pause
     shape.unbounded = true;

@@ -25,14 +25,14 @@ class CudaStream final : public Stream {
 
   absl::Status Open(Priority priority) {
     WARPCALC_RETURN_IF_ERROR(WARPCALC_CUDA_STATUS(cudaSetDevice(ordinal_)));
-    const bool urgent = priority == Priority::kUrgent;
+    urgent_ = priority == Priority::kUrgent;
     WARPCALC_RETURN_IF_ERROR(WARPCALC_CUDA_STATUS(
-        cudaStreamCreateWithPriority(&stream_, cudaStreamNonBlocking, urgent ? -1 : 0)));
+        cudaStreamCreateWithPriority(&stream_, cudaStreamNonBlocking, urgent_ ? -1 : 0)));
     for (int mark = 0; mark < kMarkCount; ++mark) {
       // The worker sleeps on the last event. Urgent work takes less time than waking would, so
       // there it spins.
       const unsigned flags =
-          mark == kDownloaded && !urgent ? cudaEventBlockingSync : cudaEventDefault;
+          mark == kDownloaded && !urgent_ ? cudaEventBlockingSync : cudaEventDefault;
       WARPCALC_RETURN_IF_ERROR(
           WARPCALC_CUDA_STATUS(cudaEventCreateWithFlags(&events_[mark], flags)));
     }
@@ -40,33 +40,37 @@ class CudaStream final : public Stream {
   }
 
   void Upload(std::byte* to, std::span<const std::byte> from) override {
-    if (!Ready()) return;
+    if (!BeginWork()) return;
     status_ = WARPCALC_CUDA_STATUS(
         cudaMemcpyAsync(to, from.data(), from.size(), cudaMemcpyHostToDevice, stream_));
   }
 
   void Clear(std::byte* memory, uint64_t bytes) override {
-    if (Ready()) status_ = WARPCALC_CUDA_STATUS(cudaMemsetAsync(memory, 0, bytes, stream_));
+    if (BeginWork()) status_ = WARPCALC_CUDA_STATUS(cudaMemsetAsync(memory, 0, bytes, stream_));
   }
 
   void Launch(const Kernel& kernel, const Batch& batch) override {
-    if (!Ready()) return;
+    if (!BeginWork()) return;
     kernel.launch_on_cuda(batch, stream_);
     status_ = CudaStatus(cudaGetLastError(), kernel.name);
   }
 
   void Download(std::span<std::byte> to, const std::byte* from) override {
-    if (!Ready()) return;
+    if (!BeginWork()) return;
     status_ = WARPCALC_CUDA_STATUS(
         cudaMemcpyAsync(to.data(), from, to.size(), cudaMemcpyDeviceToHost, stream_));
   }
 
+  // An event costs microseconds, so a mark with no work since the one before shares its event.
   void Record(Mark mark) override {
-    if (Ready()) status_ = WARPCALC_CUDA_STATUS(cudaEventRecord(events_[mark], stream_));
+    const bool own = mark == kStarted || has_new_work_ || (mark == kDownloaded && !urgent_);
+    marks_[mark] = own ? events_[mark] : marks_[mark - 1];
+    if (own && Ready()) status_ = WARPCALC_CUDA_STATUS(cudaEventRecord(events_[mark], stream_));
+    has_new_work_ = false;
   }
 
   absl::StatusOr<Timeline> Wait() override {
-    if (Ready()) status_ = WARPCALC_CUDA_STATUS(cudaEventSynchronize(events_[kDownloaded]));
+    if (Ready()) status_ = WARPCALC_CUDA_STATUS(cudaEventSynchronize(marks_[kDownloaded]));
     device_selected_ = false;
     if (status_.ok()) return ReadTimeline();
     // Work queued before the failure may still be running.
@@ -76,6 +80,11 @@ class CudaStream final : public Stream {
   }
 
  private:
+  bool BeginWork() {
+    has_new_work_ = true;
+    return Ready();
+  }
+
   // The current device is a property of the thread, and a stream may change threads at a Wait.
   bool Ready() {
     if (!std::exchange(device_selected_, true)) {
@@ -91,17 +100,22 @@ class CudaStream final : public Stream {
     timeline[kDownloaded] = Now();
     for (int mark = kComputed; mark >= kStarted; --mark) {
       float milliseconds = 0;
-      WARPCALC_RETURN_IF_ERROR(WARPCALC_CUDA_STATUS(
-          cudaEventElapsedTime(&milliseconds, events_[mark], events_[mark + 1])));
+      if (marks_[mark] != marks_[mark + 1]) {
+        WARPCALC_RETURN_IF_ERROR(WARPCALC_CUDA_STATUS(
+            cudaEventElapsedTime(&milliseconds, marks_[mark], marks_[mark + 1])));
+      }
       timeline[mark] = timeline[mark + 1] - 1e-3 * milliseconds;
     }
     return timeline;
   }
 
   int ordinal_;
+  bool urgent_ = false;
   bool device_selected_ = false;
+  bool has_new_work_ = false;  // since the last mark
   cudaStream_t stream_ = nullptr;
   std::array<cudaEvent_t, kMarkCount> events_{};
+  std::array<cudaEvent_t, kMarkCount> marks_{};  // the event that stands for each mark
   absl::Status status_;
 };
 

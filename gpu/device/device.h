@@ -70,7 +70,8 @@ class Device {
   // All work that uses the memory must have finished.
   virtual void Free(std::byte* memory, uint64_t bytes) = 0;
 
-  // Host memory that streams copy at full speed. Slow to get, so the pinned pool asks once.
+  // Host memory that streams copy at full speed and kernels can address. Slow to get, so the pinned
+  // pool asks once.
   virtual absl::StatusOr<std::byte*> AllocatePinned(uint64_t bytes) = 0;
   virtual void FreePinned(std::byte* memory) = 0;
 };

@@ -8,8 +8,6 @@ namespace warpcalc {
 namespace {
 
 constexpr uint64_t kRetryDelayMs = 1000;
-// Of the whole device: a few ordinary options. Waking a worker would take longer than they do.
-constexpr double kTinySeconds = 1e-7;
 
 // A step's failure as its callers should hear it. The scheduler keeps within the pools' budgets,
 // so memory runs out only when something else has taken the device's.
@@ -38,17 +36,15 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Start(Device& device,
 
   std::unique_ptr<Engine> engine(new Engine(device.info(), options, observer,
                                             *std::move(device_pool), *std::move(pinned_pool)));
-  absl::StatusOr<std::unique_ptr<Stream>> spare = device.NewStream(Priority::kUrgent);
-  if (!spare.ok()) return spare.status();
-  engine->spare_stream_ = *std::move(spare);
   for (uint32_t i = 0; i < options.workers; ++i) {
-    absl::StatusOr<std::unique_ptr<Stream>> normal = device.NewStream(Priority::kNormal);
-    if (!normal.ok()) return normal.status();
-    absl::StatusOr<std::unique_ptr<Stream>> urgent = device.NewStream(Priority::kUrgent);
-    if (!urgent.ok()) return urgent.status();
-    engine->workers_.emplace_back([self = engine.get(), first = *std::move(normal),
-                                   second = *std::move(urgent)] { self->Work(*first, *second); });
+    for (const Priority priority : {Priority::kNormal, Priority::kUrgent}) {
+      absl::StatusOr<std::unique_ptr<Stream>> stream = device.NewStream(priority);
+      if (!stream.ok()) return stream.status();
+      engine->idle_streams_[priority].push_back(*std::move(stream));
+    }
   }
+  for (uint32_t i = 0; i < options.workers; ++i)
+    engine->workers_.emplace_back([self = engine.get()] { self->Work(); });
   return engine;
 }
 
@@ -56,29 +52,34 @@ Engine::Engine(const DeviceInfo& device, const SchedulerOptions& options, Observ
                std::unique_ptr<DevicePool> device_pool, std::unique_ptr<PinnedPool> pinned_pool)
     : observer_(observer),
       most_running_(options.workers),
+      spin_seconds_(options.spin_seconds),
       device_pool_(std::move(device_pool)),
       pinned_pool_(std::move(pinned_pool)),
       scheduler_(device, options) {}
 
 Engine::~Engine() {
   std::unique_lock lock(mutex_);
-  closed_.Update(Busy("the server is shutting down", kRetryDelayMs));
-  scheduler_.StopAll(closed_);
-  work_available_.notify_all();
+  Close(Busy("the server is shutting down", kRetryDelayMs));
   UnlockAndDeliver(lock);
 }
 
 absl::StatusOr<TaskId> Engine::Submit(Task task) {
   std::unique_lock lock(mutex_);
   if (!closed_.ok()) return closed_;
-  const bool at_once = task.may_run_at_once && scheduler_.task_count() == 0 && running_.empty();
-  absl::StatusOr<TaskId> id = scheduler_.Submit(std::move(task), Now());
-  if (at_once && scheduler_.QueuedSeconds() < kTinySeconds) {
-    if (Slice* slice = scheduler_.Next(Now()); slice != nullptr) Step(*slice, *spare_stream_, lock);
+  const bool at_once = task.may_run_at_once;
+  const double now = Now();
+  absl::StatusOr<TaskId> id = scheduler_.Submit(std::move(task), now);
+  if (at_once && id.ok() && scheduler_.HasOnlyTinyWork()) {
+    // One such task is not worth waking a worker for. A run of them is: on an H100 a step takes
+    // 25 us from a thread that has stayed awake, and 120 us from one that has slept.
+    const bool in_a_run = now < std::exchange(spin_until_, now + spin_seconds_);
+    // With no other task, a stalled device can hold only one of the submitters' threads.
+    const bool lone = !in_a_run && scheduler_.task_count() == 1;
+    if (Slice* slice = lone ? Next() : nullptr; slice != nullptr) Step(*slice, lock);
   }
   const bool has_work = scheduler_.HasWaitingWork();
   UnlockAndDeliver(lock);
-  if (has_work) work_available_.notify_one();
+  if (has_work) WakeOne();
   return id;
 }
 
@@ -86,7 +87,7 @@ void Engine::Cancel(TaskId id) {
   std::unique_lock lock(mutex_);
   scheduler_.Stop(id, absl::CancelledError("the call was cancelled"));
   UnlockAndDeliver(lock);
-  work_available_.notify_one();  // the task's memory may be what another was waiting for
+  WakeOne();  // the task's memory may be what another was waiting for
 }
 
 EngineStats Engine::stats() const {
@@ -98,31 +99,56 @@ EngineStats Engine::stats() const {
           .queued_seconds = scheduler_.QueuedSeconds()};
 }
 
-void Engine::Work(Stream& normal, Stream& urgent) {
+void Engine::Work() {
   std::unique_lock lock(mutex_);
   while (closed_.ok()) {
-    Slice* slice = running_.size() < most_running_ ? scheduler_.Next(Now()) : nullptr;
-    if (slice != nullptr) {
+    if (Slice* slice = Next(); slice != nullptr) {
       // Each worker that finds a step wakes the next, until one finds nothing.
-      if (scheduler_.HasWaitingWork()) work_available_.notify_one();
-      Step(*slice, slice->brief ? urgent : normal, lock);
+      if (scheduler_.HasWaitingWork()) WakeOne();
+      Step(*slice, lock);
     } else if (scheduler_.has_ended()) {
       UnlockAndDeliver(lock);
       lock.lock();
     } else {
-      work_available_.wait(lock);
+      AwaitWork(lock);
     }
   }
 }
 
-void Engine::Step(Slice& slice, Stream& stream, std::unique_lock<std::mutex>& lock) {
+void Engine::AwaitWork(std::unique_lock<std::mutex>& lock) {
+  const double until = spin_until_;
+  if (has_spinner_ || Now() >= until) return work_available_.wait(lock);
+  spinning_ = has_spinner_ = true;
+  lock.unlock();
+  while (spinning_ && Now() < until) std::this_thread::yield();
+  lock.lock();
+  spinning_ = has_spinner_ = false;
+}
+
+void Engine::WakeOne() {
+  if (!spinning_.exchange(false)) work_available_.notify_one();
+}
+
+void Engine::Close(const absl::Status& reason) {
+  closed_.Update(reason);
+  scheduler_.StopAll(closed_);
+  spinning_ = false;
+  work_available_.notify_all();
+}
+
+Slice* Engine::Next() { return running_.size() < most_running_ ? scheduler_.Next(Now()) : nullptr; }
+
+void Engine::Step(Slice& slice, std::unique_lock<std::mutex>& lock) {
   running_[&slice] = 0;
+  auto& streams = idle_streams_[slice.brief ? Priority::kUrgent : Priority::kNormal];
+  std::unique_ptr<Stream> stream = std::move(streams.back());
+  streams.pop_back();
   UnlockAndDeliver(lock);
-  const absl::StatusOr<Timeline> outcome = RunStep(slice, stream, *device_pool_, *pinned_pool_);
+  const absl::StatusOr<Timeline> outcome = RunStep(slice, *stream, *device_pool_, *pinned_pool_);
   StepReport report{.kernel = &slice.kernel(),
                     .jobs = slice.members.size(),
-                    .uploaded_bytes = slice.upload.count,
-                    .downloaded_bytes = slice.download.count,
+                    .uploaded_bytes = slice.in_staging ? 0 : slice.upload.count,
+                    .downloaded_bytes = slice.in_staging ? 0 : slice.download.count,
                     .computed = slice.computes(),
                     .timeline = outcome.value_or(Timeline{})};
   if (slice.is_last_step()) slice.memory.reset();  // here, to keep the driver call out of the lock
@@ -133,6 +159,7 @@ void Engine::Step(Slice& slice, Stream& stream, std::unique_lock<std::mutex>& lo
     lock.lock();
   }
   running_.erase(&slice);
+  streams.push_back(std::move(stream));
   report.busy_seconds =
       scheduler_.Complete(slice, outcome.ok() ? outcome : ForCallers(outcome.status()));
   std::vector<Scheduler::Ended> ended = scheduler_.TakeEnded();
@@ -157,9 +184,7 @@ void Engine::LoseDevice(const absl::Status& cause, std::unique_lock<std::mutex>&
   std::vector<const Kernel*> in_flight;
   in_flight.reserve(running_.size());
   for (const auto& [slice, polls] : running_) in_flight.push_back(&slice->kernel());
-  closed_ = ForCallers(cause);
-  scheduler_.StopAll(closed_);
-  work_available_.notify_all();
+  Close(ForCallers(cause));
   std::vector<Scheduler::Ended> ended = scheduler_.TakeEnded();
   lock.unlock();
   observer_.OnDeviceLost(cause, in_flight);

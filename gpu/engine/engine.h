@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -19,8 +20,8 @@ struct EngineStats {
   double queued_seconds = 0;
 };
 
-// Runs tasks on a device: a thread and streams for each worker, around the scheduler and the two
-// pools. Thread-safe. The device and the observer must outlive it.
+// Runs tasks on a device: a thread and two streams for each worker, around the scheduler and the
+// two pools. Thread-safe. The device and the observer must outlive it.
 class Engine {
  public:
   static absl::StatusOr<std::unique_ptr<Engine>> Start(Device& device,
@@ -46,24 +47,35 @@ class Engine {
   Engine(const DeviceInfo& device, const SchedulerOptions& options, Observer& observer,
          std::unique_ptr<DevicePool> device_pool, std::unique_ptr<PinnedPool> pinned_pool);
 
-  void Work(Stream& normal, Stream& urgent);
+  void Work();
+  // Returns, with the lock held again, when there may be work.
+  void AwaitWork(std::unique_lock<std::mutex>& lock);
+  // Makes sure that a worker looks for work.
+  void WakeOne();
+  void Close(const absl::Status& reason);
+  // A step to run, or null if there is none or as many are running as there are workers.
+  Slice* Next();
   // Ends every task, releases the lock and tells the observer.
   void LoseDevice(const absl::Status& cause, std::unique_lock<std::mutex>& lock);
-  void Step(Slice& slice, Stream& stream, std::unique_lock<std::mutex>& lock);
+  void Step(Slice& slice, std::unique_lock<std::mutex>& lock);
   // Releases the lock and calls `done` for the tasks that have ended.
   void UnlockAndDeliver(std::unique_lock<std::mutex>& lock);
 
   Observer& observer_;
   const uint32_t most_running_;
-  std::unique_ptr<Stream> spare_stream_;  // for a step on a submitting thread
+  const double spin_seconds_;
   const std::unique_ptr<DevicePool> device_pool_;
   const std::unique_ptr<PinnedPool> pinned_pool_;
 
-  mutable std::mutex mutex_;  // guards scheduler_, running_ and closed_
+  mutable std::mutex mutex_;  // guards the members from here to closed_
   std::condition_variable work_available_;
   Scheduler scheduler_;
+  std::map<Priority, std::vector<std::unique_ptr<Stream>>> idle_streams_;
   std::map<const Slice*, int> running_;  // with the polls that have seen its step
-  absl::Status closed_;                  // why tasks are refused, once they are
+  double spin_until_ = 0;                // a while after the last tiny task came
+  bool has_spinner_ = false;
+  absl::Status closed_;                 // why tasks are refused, once they are
+  std::atomic<bool> spinning_ = false;  // set by the spinner, and cleared to wake it
 
   std::vector<std::jthread> workers_;  // last, so that they are joined first
 };

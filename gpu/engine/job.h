@@ -45,6 +45,9 @@ struct JobShape {
   bool divisible = false;
   // A step takes as long as it takes, so the watchdog leaves it alone.
   bool unbounded = false;
+  // The kernel reads its input and writes its output about once, and uses no atomics, so it is not
+  // much slower in the host's memory.
+  bool single_pass = false;
 
   Extent input;
   Extent output;

@@ -10,6 +10,8 @@ namespace {
 
 // Copying this much on the host takes about as long as a slice should.
 constexpr uint64_t kTransferBytesPerSlice = 4 * kMiB;
+// Of the whole device: a few ordinary options.
+constexpr double kTinySeconds = 1e-7;
 // Keeps every grid inside CUDA's 32-bit block count.
 constexpr double kMostUnitsPerSlice = 1 << 24;
 
@@ -128,6 +130,11 @@ double Scheduler::QueuedSeconds() const {
 bool Scheduler::HasWaitingWork() const {
   return !std::ranges::all_of(slices_, &Slice::running) ||
          std::ranges::any_of(tasks_, [](const auto& entry) { return !entry.second.jobs.empty(); });
+}
+
+bool Scheduler::HasOnlyTinyWork() const {
+  return std::ranges::all_of(tasks_,
+                             [](const auto& entry) { return entry.second.seconds < kTinySeconds; });
 }
 
 absl::Status Scheduler::CheckFits(const std::vector<QueuedJob>& jobs) const {
@@ -352,6 +359,13 @@ void Scheduler::BeginStep(Slice& slice) {
     tasks_of_.at(client).Charge(member.task, charge);
   }
   slice.brief = IsBrief(seconds * rounds / emptiness, options_);
+  slice.in_staging = SuitsStaging(slice);
+}
+
+bool Scheduler::SuitsStaging(const Slice& slice) const {
+  const JobShape& shape = slice.members.front().shape;
+  return slice.brief && shape.single_pass && !shape.is_resident() &&
+         slice.layout.device_bytes() <= std::min(options_.in_staging_bytes, options_.staging_bytes);
 }
 
 double Scheduler::Fill(const Slice& slice) const {

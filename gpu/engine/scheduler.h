@@ -19,7 +19,10 @@ struct SchedulerOptions {
   uint32_t workers = 1;
   uint64_t device_bytes = 0;
   uint64_t staging_bytes = 0;  // for each worker
+  // Up to here, a kernel reaches across the bus in less time than a lease and two copies take.
+  uint64_t in_staging_bytes = 16 * kKiB;
   double slice_seconds = 2e-3;
+  double spin_seconds = 0;  // how long a worker stays awake after a tiny task
   double max_task_seconds = 3600;
   double max_queued_seconds = std::numeric_limits<double>::infinity();
 };
@@ -62,6 +65,8 @@ class Scheduler {
   double QueuedSeconds() const;
   // False if Next would certainly find nothing.
   bool HasWaitingWork() const;
+  // Whether every task is over in less time than waking a worker takes.
+  bool HasOnlyTinyWork() const;
 
  private:
   struct QueuedJob {
@@ -101,6 +106,7 @@ class Scheduler {
   Slice& Open(TaskId id, QueuedJob& lead, uint64_t units, double now);
   void Take(Slice& slice, TaskId id, QueuedJob& job, uint64_t units, double now);
   void BeginStep(Slice& slice);
+  bool SuitsStaging(const Slice& slice) const;
   double Fill(const Slice& slice) const;
   void Close(Slice& slice);
   void EndIfIdle(TaskId id);

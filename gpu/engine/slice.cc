@@ -48,8 +48,8 @@ void Slice::Collect(const std::byte* staging) const {
   }
 }
 
-Batch Slice::AsBatch() const {
-  return {.memory = memory.get(),
+Batch Slice::AsBatch(std::byte* place) const {
+  return {.memory = place,
           .units = layout.units(),
           .piece_count = static_cast<uint32_t>(members.size()),
           .variant = members.front().shape.variant,

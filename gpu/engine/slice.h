@@ -26,8 +26,8 @@ struct Slice {
   void Stage(std::byte* staging) const;
   // Hands each member its part of the bytes that this step has downloaded.
   void Collect(const std::byte* staging) const;
-  // The current step, as the kernel sees it.
-  Batch AsBatch() const;
+  // The current step, as a kernel that works in `place` sees it.
+  Batch AsBatch(std::byte* place) const;
 
   const Kernel& kernel() const { return *members.front().shape.kernel; }
   bool is_first_step() const { return upload.first == 0; }
@@ -47,6 +47,7 @@ struct Slice {
   uint32_t end_round = 0;
   Range download;
   bool brief = false;        // its step is worth putting ahead of those that are on the device
+  bool in_staging = false;   // so small that its kernel works in the staging block, with no copy
   bool running = false;      // a worker has it, and nobody else may change it
   Lease<DevicePool> memory;  // taken by the worker of the first step
 };

@@ -7,8 +7,8 @@
 namespace warpcalc {
 
 // Runs the slice's current step on `stream` and waits for it. The first step leases device memory
-// and uploads; the last downloads and gives the jobs their results. Whatever the outcome, the
-// stream is idle afterwards, so the slice's memory is safe to release.
+// and uploads, unless the slice runs in staging; the last downloads and gives the jobs their
+// results. Whatever the outcome, the stream is idle afterwards, so the slice is safe to release.
 absl::StatusOr<Timeline> RunStep(Slice& slice, Stream& stream, DevicePool& device_pool,
                                  PinnedPool& pinned_pool);
 

@@ -36,6 +36,7 @@ JobShape TreeShape(const TreeSettings& tree, bool american) {
   JobShape shape{.kernel = &kEuropeanTree,
                  .unit_cost = width * (tree.kind == TreeKind::kSmooth ? 20 : 1),
                  .units_per_multiprocessor = 512,
+                 .single_pass = true,
                  .input = {0, sizeof(Put)},
                  .output = {0, sizeof(double)}};
   if (!american) return shape;
@@ -55,6 +56,7 @@ JobShape DirectShape(const Kernel& kernel, Question question) {
   JobShape shape{.kernel = &kernel,
                  .variant = static_cast<uint32_t>(question),
                  .units_per_multiprocessor = &kernel == &kBoundary ? 512.0 / kBoundaryNodes : 512.0,
+                 .single_pass = question != Question::kVolatility || &kernel != &kBoundary,
                  .input = {0, sizeof(Contract)},
                  .output = {0, sizeof(double)}};
   if (question == Question::kGreeks) {

@@ -1,4 +1,5 @@
 // The real workers on the fake device.
+#include <ctime>
 #include <deque>
 
 #include "gpu/core/error.h"
@@ -11,6 +12,8 @@ namespace {
 
 constexpr SchedulerOptions kOneWorker{
     .workers = 1, .device_bytes = kMiB, .staging_bytes = 64 * kKiB};
+
+constexpr CountingJob::Options kTiny{.units = 3, .unit_seconds = 1e-9, .single_pass = true};
 
 void ExpectPoolsEmpty(Rig& rig) {
   EXPECT_EQ(rig.engine().stats().device_bytes_in_use, 0U);
@@ -79,14 +82,112 @@ TEST(Engine, ShuttingDownEndsWhatIsQueued) {
   EXPECT_TRUE(status.ok() ? job.IsRight() : absl::IsUnavailable(status)) << status;
 }
 
+int64_t LeasesFor(const CountingJob::Options& options) {
+  auto owned = std::make_unique<FakeDevice>();
+  const FakeDevice& device = *owned;
+  Rig rig(std::move(owned), kOneWorker);
+  const int64_t before = device.allocations();
+  // The second finds the first's results in the staging block.
+  for (int i = 0; i < 2; ++i) {
+    CountingJob job(options);
+    rig.Run({&job});
+    EXPECT_TRUE(job.IsRight());
+  }
+  ExpectPoolsEmpty(rig);
+  EXPECT_EQ(rig.steps().front().uploaded_bytes > 0, device.allocations() > before);
+  return (device.allocations() - before) / 2;
+}
+
+TEST(Engine, OnlyASmallBriefSinglePassNeedsNoDeviceMemory) {
+  EXPECT_EQ(LeasesFor(kTiny), 0);
+  EXPECT_EQ(LeasesFor({.units = 3, .unit_seconds = 1e-9}), 1);
+  EXPECT_EQ(LeasesFor({.units = 2000, .unit_seconds = 1e-9, .single_pass = true}), 1);
+  EXPECT_EQ(LeasesFor({.unit_seconds = 1e-3, .single_pass = true}), 1);
+  EXPECT_EQ(LeasesFor({.unit_seconds = 1e-9, .rounds = 2, .single_pass = true}), 1);
+}
+
+TEST(Engine, ALoneTinyJobRunsOnItsSubmittersThread) {
+  Rig rig(std::make_unique<FakeDevice>(), kOneWorker);
+  for (int i = 0; i < 100; ++i) {
+    CountingJob job(kTiny);
+    ASSERT_OK(rig.SubmitAtOnce({&job}).get().status);
+    EXPECT_TRUE(job.IsRight());
+    EXPECT_EQ(job.collected_on(), std::this_thread::get_id());
+  }
+}
+
+void ExpectASubmitterRunsNothingBeside(const CountingJob::Options& unfinished) {
+  CountingJob other(unfinished);
+  CountingJob tiny(kTiny);
+  Rig rig(std::make_unique<FakeDevice>(), kOneWorker);
+  rig.Hold();
+  std::future<Outcome> first = rig.Submit({&other});
+  rig.WaitUntilHeld();
+  // A submitter that ran a step would be held as well.
+  auto second = std::async(std::launch::async, [&] { return rig.SubmitAtOnce({&tiny}); });
+  EXPECT_EQ(second.wait_for(std::chrono::minutes(1)), std::future_status::ready);
+  rig.Release();
+  ASSERT_OK(first.get().status);
+  ASSERT_OK(second.get().get().status);
+  EXPECT_TRUE(other.IsRight() && tiny.IsRight());
+}
+
+TEST(Engine, ASubmitterRunsNothingWhileThereIsOtherWork) {
+  ExpectASubmitterRunsNothingBeside({.units = 5, .unit_seconds = 1e-3, .rounds = 10});
+  ExpectASubmitterRunsNothingBeside({.units = 20'000, .unit_seconds = 1e-13});  // three slices
+}
+
+// The spin outlasts the test, so a wake-up or a shutdown that it missed would hang.
+TEST(Engine, ARunOfTinyJobsGoesToAWorkerThatHearsEverything) {
+  Rig rig(std::make_unique<FakeDevice>(),
+          {.workers = 2, .device_bytes = kMiB, .staging_bytes = 8 * kKiB, .spin_seconds = 1e6});
+  for (int i = 0; i < 200; ++i) {
+    CountingJob job(i % 10 == 9 ? CountingJob::Options{.unit_seconds = 1e-3, .rounds = 9} : kTiny);
+    ASSERT_OK(rig.SubmitAtOnce({&job}).get().status);
+    EXPECT_TRUE(job.IsRight());
+    EXPECT_EQ(job.collected_on() == std::this_thread::get_id(), i == 0) << i;
+  }
+  // Nothing else in this process is using the processor.
+  const std::clock_t enough = std::clock() + CLOCKS_PER_SEC / 10;
+  for (int i = 0; i < 600 && std::clock() < enough; ++i)
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  EXPECT_GE(std::clock(), enough);
+}
+
+void SubmitFromManyThreads(double spin_seconds) {
+  Rig rig(std::make_unique<FakeDevice>(), {.workers = 2,
+                                           .device_bytes = kMiB,
+                                           .staging_bytes = 8 * kKiB,
+                                           .spin_seconds = spin_seconds});
+  std::vector<std::jthread> submitters(8);
+  for (std::jthread& submitter : submitters) {
+    submitter = std::jthread([&] {
+      for (uint32_t i = 0; i < 500; ++i) {
+        CountingJob job({.units = 1 + i % 9,
+                         .unit_seconds = i % 50 == 0 ? 1e-4 : 1e-9,
+                         .variant = i % 2,
+                         .single_pass = i % 2 == 0});
+        ASSERT_OK(rig.SubmitAtOnce({&job}).get().status);
+        ASSERT_TRUE(job.IsRight());
+      }
+    });
+  }
+  submitters.clear();
+  ExpectPoolsEmpty(rig);
+}
+
+TEST(Engine, MoreSubmittersThanWorkersShareTheStreams) {
+  for (const double spin_seconds : {0.0, 2e-5, 1e-2}) SubmitFromManyThreads(spin_seconds);
+}
+
 // Returns whether the failure was reached.
-bool RunFailingAt(int64_t call, const absl::Status& failure) {
+bool RunFailingAt(int64_t call, const absl::Status& failure, const CountingJob::Options& options) {
   auto owned = std::make_unique<FakeDevice>();
   FakeDevice& device = *owned;
   Rig rig(std::move(owned), kOneWorker);
   device.FailAfter(call, failure);
-  CountingJob job({.units = 2, .unit_seconds = 1e-2, .rounds = 3});
-  const absl::Status status = rig.Submit({&job}).get().status;
+  CountingJob job(options);
+  const absl::Status status = rig.SubmitAtOnce({&job}).get().status;
   ExpectPoolsEmpty(rig);
   if (device.calls() <= call) {
     EXPECT_TRUE(status.ok() && job.IsRight());
@@ -106,9 +207,13 @@ bool RunFailingAt(int64_t call, const absl::Status& failure) {
 TEST(Engine, SurvivesAFailureAtEveryDeviceCallUnlessTheDeviceIsLost) {
   for (const absl::Status& failure :
        {absl::InternalError("launch"), absl::ResourceExhaustedError("memory"), DeviceLost("719")}) {
-    int64_t call = 0;
-    while (RunFailingAt(call, failure) && !HasFailure()) ++call;
-    EXPECT_GT(call, 40) << failure;
+    const auto calls_of = [&](const CountingJob::Options& options) {
+      int64_t call = 0;
+      while (RunFailingAt(call, failure, options) && !HasFailure()) ++call;
+      return call;
+    };
+    EXPECT_GT(calls_of({.units = 2, .unit_seconds = 1e-2, .rounds = 3}), 40) << failure;
+    EXPECT_GT(calls_of(kTiny), 5) << failure;
   }
 }
 

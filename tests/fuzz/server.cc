@@ -75,7 +75,8 @@ std::vector<Target> ServerTargets() {
           {"control_groups", ControlGroups, {"0::/a/b\n4:memory:/c\n"}},
           {"server_flags",
            Flags,
-           {"--listen [::1]:5 --host-memory 2GiB --device cuda:1 --drain-seconds 2"}}};
+           {"--listen [::1]:5 --host-memory 2GiB --device cuda:1 --drain-seconds 2 --spin-seconds "
+            "0.1"}}};
 }
 
 }  // namespace warpcalc::fuzz

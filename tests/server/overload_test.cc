@@ -72,7 +72,9 @@ TEST_P(Overload, AClientWithOneCallGetsAsMuchAsOneWithTwelve) {
 }
 
 TEST_P(Overload, AnIdleServerUsesNoProcessor) {
+  Restart({"--spin-seconds", "0.5"});
   Drive({.seconds = 600, .calls = 200});
+  Drive({.mix = "price", .size = 1, .concurrency = 1, .seconds = 600, .calls = 200});
   double used = 1;
   for (int tries = 0; tries < 5 && used > 0.04; ++tries) {  // it first gives memory back
     const double before = server().process().CpuSeconds();

@@ -31,6 +31,8 @@ TEST(Start, RefusesBadSettingsByName) {
                                                         {"--host-memory", "1"},
                                                         {"--host-memory", "1.2.3GB"},
                                                         {"--host-memory", "4GiBs"},
+                                                        {"--spin-seconds", "nan"},
+                                                        {"--spin-seconds", "2"},
                                                         {"--workers", "0"}}) {
     Process server({"warpcalcd", flag, value});
     EXPECT_EQ(server.Wait(), 2);

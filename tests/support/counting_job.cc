@@ -51,6 +51,7 @@ JobShape CountingJob::Shape(DeviceKind /*device*/) const {
           .units_per_multiprocessor = 4,
           .rounds = options_.rounds,
           .ordered = options_.ordered,
+          .single_pass = options_.single_pass,
           .input = {sizeof(Input), 0},
           .output = {0, sizeof(uint64_t)},
           .scratch = {0, options_.scratch_bytes}};
@@ -61,6 +62,7 @@ void CountingJob::Stage(Range range, std::span<std::byte> input) const {
 }
 
 void CountingJob::Collect(Range range, std::span<const std::byte> output) {
+  if (range.first == 0) collected_on_ = std::this_thread::get_id();
   for (uint64_t i = 0; i < range.count; ++i)
     results_[range.first + i] += Load<uint64_t>(output, i * sizeof(uint64_t));
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <thread>
 #include <vector>
 
 #include "gpu/engine/job.h"
@@ -17,11 +18,13 @@ class CountingJob final : public Job {
     bool ordered = false;
     uint32_t variant = 0;
     uint64_t scratch_bytes = sizeof(uint64_t);
+    bool single_pass = false;
   };
 
   explicit CountingJob(const Options& options) : options_(options), results_(options.units) {}
 
   bool IsRight() const;
+  std::thread::id collected_on() const { return collected_on_; }
 
   JobShape Shape(DeviceKind device) const override;
   void Stage(Range range, std::span<std::byte> input) const override;
@@ -30,6 +33,7 @@ class CountingJob final : public Job {
  private:
   Options options_;
   std::vector<uint64_t> results_;
+  std::thread::id collected_on_;  // its first range
 };
 
 }  // namespace warpcalc::testing

@@ -70,6 +70,7 @@ absl::StatusOr<std::unique_ptr<Stream>> FakeDevice::NewStream(Priority /*priorit
 
 absl::StatusOr<std::byte*> FakeDevice::Allocate(uint64_t bytes) {
   WARPCALC_RETURN_IF_ERROR(Call());
+  ++allocations_;
   absl::StatusOr<std::byte*> memory = CpuDevice::Allocate(bytes + kGuardBytes);
   if (memory.ok()) std::fill_n(*memory, bytes + kGuardBytes, kPoison);
   return memory;

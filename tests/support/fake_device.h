@@ -21,9 +21,11 @@ class FakeDevice final : public CpuDevice {
   // Counts one device call and gives its outcome.
   absl::Status Call();
   int64_t calls() const { return calls_; }
+  int64_t allocations() const { return allocations_; }
 
  private:
   std::atomic<int64_t> calls_ = 0;
+  std::atomic<int64_t> allocations_ = 0;
   std::mutex mutex_;  // guards the members below
   int64_t failing_call_ = -1;
   absl::Status failure_;

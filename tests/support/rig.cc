@@ -14,14 +14,22 @@ Rig::~Rig() {
 }
 
 std::future<Outcome> Rig::Submit(const Jobs& jobs, TaskId* id) {
+  return SubmitTask({.jobs = jobs}, id);
+}
+
+std::future<Outcome> Rig::SubmitAtOnce(const Jobs& jobs) {
+  return SubmitTask({.jobs = jobs, .may_run_at_once = true}, nullptr);
+}
+
+std::future<Outcome> Rig::SubmitTask(Task task, TaskId* id) {
   const auto promise = std::make_shared<std::promise<Outcome>>();
   std::future<Outcome> future = promise->get_future();
-  const absl::StatusOr<TaskId> task = engine_->Submit(
-      {.jobs = jobs, .done = [promise](const absl::Status& status, const Usage& usage) {
-         promise->set_value({status, usage});
-       }});
-  if (!task.ok()) promise->set_value({task.status()});
-  if (id != nullptr) *id = task.value_or(0);
+  task.done = [promise](const absl::Status& status, const Usage& usage) {
+    promise->set_value({status, usage});
+  };
+  const absl::StatusOr<TaskId> submitted = engine_->Submit(std::move(task));
+  if (!submitted.ok()) promise->set_value({submitted.status()});
+  if (id != nullptr) *id = submitted.value_or(0);
   return future;
 }
 
@@ -85,7 +93,9 @@ std::unique_ptr<Device> DeviceTest::NewDevice() {
 }
 
 Usage DeviceTest::Run(const Jobs& jobs) {
-  if (rig_ == nullptr) rig_ = std::make_unique<Rig>(NewDevice());
+  SchedulerOptions options = kRoomyOptions;
+  if (GetParam() == "fake") options.in_staging_bytes = 0;  // it guards only its allocations
+  if (rig_ == nullptr) rig_ = std::make_unique<Rig>(NewDevice(), options);
   return rig_->Run(jobs);
 }
 

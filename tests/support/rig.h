@@ -26,6 +26,8 @@ class Rig final : private Observer {
   Engine& engine() { return *engine_; }
 
   std::future<Outcome> Submit(const Jobs& jobs, TaskId* id = nullptr);
+  // Lets the engine run the jobs on this thread.
+  std::future<Outcome> SubmitAtOnce(const Jobs& jobs);
   // Expects success.
   Usage Run(const Jobs& jobs);
 
@@ -38,6 +40,7 @@ class Rig final : private Observer {
   int devices_lost();
 
  private:
+  std::future<Outcome> SubmitTask(Task task, TaskId* id);
   void OnStep(const StepReport& report) override;
   void OnDeviceLost(const absl::Status& cause,
                     const std::vector<const Kernel*>& in_flight) override;

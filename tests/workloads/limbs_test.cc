@@ -62,7 +62,8 @@ void Simulate(const BigintCases& cases, uint32_t rounds_per_step, bool fast_fp64
       do {
         slice.Advance(rounds_per_step);
         if (slice.is_first_step()) slice.Stage(slice.memory.get());
-        (IsHuge(bigint::RoutineOf(shape.variant)) ? LaunchSteps : LaunchWarps)(slice.AsBatch());
+        (IsHuge(bigint::RoutineOf(shape.variant)) ? LaunchSteps
+                                                  : LaunchWarps)(slice.AsBatch(slice.memory.get()));
       } while (!slice.is_last_step());
       slice.Collect(slice.memory.get() + slice.layout.output_offset());
     }
