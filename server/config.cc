@@ -72,10 +72,13 @@ void ParseDevice(const std::string& text, Config& config) {
   }
 }
 
-void ParseSpin(const std::string& text, Config& config) {
-  double& seconds = config.spin_seconds.emplace();
-  if (!absl::SimpleAtod(text, &seconds) || !(seconds >= 0 && seconds <= 1))
-    throw CLI::ValidationError("--spin-seconds", "got " + text + ", expected 0 to 1");
+double ParseSeconds(const std::string& flag, const std::string& text, int least, int most) {
+  double seconds = 0;
+  if (!absl::SimpleAtod(text, &seconds) || !(seconds >= least && seconds <= most)) {
+    throw CLI::ValidationError(flag, "got " + text + ", expected " + std::to_string(least) +
+                                         " to " + std::to_string(most));
+  }
+  return seconds;
 }
 
 // An unset shell variable must not turn a safeguard off.
@@ -90,9 +93,7 @@ void AddFile(CLI::App& app, const std::string& flag, std::string& path, const st
 void AddSeconds(CLI::App& app, const std::string& flag, double& seconds, int least,
                 const std::string& help) {
   const auto take = [flag, &seconds, least](const std::string& text) {
-    if (!absl::SimpleAtod(text, &seconds) || !(seconds >= least && seconds <= 86400))
-      throw CLI::ValidationError(
-          flag, "got " + text + ", expected " + std::to_string(least) + " to 86400");
+    seconds = ParseSeconds(flag, text, least, 86400);
   };
   app.add_option_function<std::string>(flag, take, help)
       ->type_name("S")
@@ -174,7 +175,10 @@ std::variant<Config, int> ParseCommandLine(int argc, const char* const* argv) {
       ->check(CLI::Range(1U, kMostWorkers))
       ->type_name("N");
   app.add_option_function<std::string>(
-         "--spin-seconds", [&](const std::string& text) { ParseSpin(text, config); },
+         "--spin-seconds",
+         [&](const std::string& text) {
+           config.spin_seconds = ParseSeconds("--spin-seconds", text, 0, 1);
+         },
          "How long a worker stays awake for the next of a run of tiny calls (default: 0.002 with a "
          "GPU and four cores or more, and otherwise 0)")
       ->type_name("S");
