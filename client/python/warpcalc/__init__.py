@@ -5,6 +5,7 @@
 
 from ._async_client import AsyncClient
 from ._client import Client
+from ._curve import Curve
 from ._errors import (
     DeadlineExceeded,
     Error,
@@ -23,6 +24,7 @@ __version__ = "0.1.0"
 __all__ = [
     "AsyncClient",
     "Client",
+    "Curve",
     "DeadlineExceeded",
     "Error",
     "ImpliedVols",

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _bigint, _info, _pi, _pricing, _scan
 from ._base_client import BaseClient
+from ._book import Book
 from ._keywords import (
     CallKeywords,
     Dividends,
@@ -16,6 +17,7 @@ from ._keywords import (
     Ints,
     Method,
     PriceKeywords,
+    Rates,
     ScanKeywords,
     ScanOp,
 )
@@ -63,15 +65,18 @@ class Client(BaseClient):
         type: ArrayLike | None = None,
         spot: ArrayLike | None = None,
         strike: ArrayLike | None = None,
-        rate: ArrayLike | None = None,
-        dividend_yield: ArrayLike | None = None,
+        rate: Rates = None,
+        dividend_yield: Rates = None,
         volatility: ArrayLike | None = None,
         expiry_years: ArrayLike | None = None,
         dividends: Dividends = None,
         schedule: ArrayLike | None = None,
+        rate_curve: ArrayLike | None = None,
+        dividend_yield_curve: ArrayLike | None = None,
         method: Method | None = None,
         steps: int | None = None,
         greeks: bool = False,
+        exercise_now: bool = False,
         timeout: float | None = None,
         progress: Progress = False,
     ) -> Prices | pd.DataFrame:
@@ -86,16 +91,21 @@ class Client(BaseClient):
             type: "call" or "put", or "c" or "p".
             spot: The underlying's price today.
             strike: In the spot's currency.
-            rate: A year, continuously compounded; 0.05 is 5%.
+            rate: A year, continuously compounded; 0.05 is 5%. Or a Curve, or a
+                mapping from keys to curves.
             dividend_yield: Like `rate`; 0 by default.
             volatility: A year; 0.2 is 20%.
             expiry_years: Years from today.
             dividends: Cash dividends: (years, amount) pairs for all rows, a mapping
                 from keys to such lists, or a column of text such as "0.25:1;0.75:1".
             schedule: Each row's key in `dividends`.
+            rate_curve: Each row's key in `rate`.
+            dividend_yield_curve: Each row's key in `dividend_yield`.
             method: "auto", which is the default unless `steps` implies "crr".
             steps: A tree's steps; 2,048 by default.
             greeks: Whether to return delta, gamma, theta, vega and rho too.
+                `Prices.exercise_now` comes with them.
+            exercise_now: Implies `greeks`, and gives a frame that column too.
         """
         columns = {
             "style": style,
@@ -108,11 +118,18 @@ class Client(BaseClient):
             "expiry_years": expiry_years,
             "dividends": dividends,
             "schedule": schedule,
+            "rate_curve": rate_curve,
+            "dividend_yield_curve": dividend_yield_curve,
         }
         with self._operation(timeout, progress) as operation:
-            options = _pricing.Book(book, columns)
-            prices = _pricing.price(operation, options, method, steps, greeks)
-        return prices if book is None else prices.to_frame()
+            options = Book(book, columns)
+            prices = _pricing.price(
+                operation, options, method, steps, greeks or exercise_now
+            )
+        if book is None:
+            return prices
+        frame = prices.to_frame()
+        return frame.assign(exercise_now=prices.exercise_now) if exercise_now else frame
 
     @overload
     def implied_vol(
@@ -130,12 +147,14 @@ class Client(BaseClient):
         type: ArrayLike | None = None,
         spot: ArrayLike | None = None,
         strike: ArrayLike | None = None,
-        rate: ArrayLike | None = None,
-        dividend_yield: ArrayLike | None = None,
+        rate: Rates = None,
+        dividend_yield: Rates = None,
         price: ArrayLike | None = None,
         expiry_years: ArrayLike | None = None,
         dividends: Dividends = None,
         schedule: ArrayLike | None = None,
+        rate_curve: ArrayLike | None = None,
+        dividend_yield_curve: ArrayLike | None = None,
         timeout: float | None = None,
         progress: Progress = False,
     ) -> ImpliedVols | pd.DataFrame:
@@ -154,9 +173,11 @@ class Client(BaseClient):
             "expiry_years": expiry_years,
             "dividends": dividends,
             "schedule": schedule,
+            "rate_curve": rate_curve,
+            "dividend_yield_curve": dividend_yield_curve,
         }
         with self._operation(timeout, progress) as operation:
-            vols = _pricing.implied_vol(operation, _pricing.Book(book, columns))
+            vols = _pricing.implied_vol(operation, Book(book, columns))
         return vols if book is None else vols.to_frame()
 
     def pi(

@@ -59,7 +59,8 @@ def column(array: Array, shape: Shape, rows: range) -> Array:
     """A stretch of the broadcast array, or the one value that all rows have."""
     if array.size == 1:
         return array.reshape(1)
-    return stretch(np.broadcast_to(array, shape), rows)
+    whole = array if array.shape == shape else np.broadcast_to(array, shape)
+    return stretch(whole, rows)
 
 
 def cut(count: int, size: int, start: int = 0) -> Iterator[range]:
@@ -127,13 +128,40 @@ def choices(name: str, words: Any, numbers: Mapping[str, int]) -> Array:
     return result
 
 
-def distinct(values: Any) -> tuple[Array, list[Any]]:
+def distinct(values: Any) -> tuple[Array, Array]:
     """Each value's place among the distinct ones, and those."""
     if is_pandas(values, "Series"):
         places, uniques = values.factorize(use_na_sentinel=False)
-        return places, list(uniques)
+        return places, np.asarray(uniques, object)
     array = np.asarray(values)
-    items = array.ravel().tolist()
+    flat = array.ravel()
+    if array.dtype.kind == "O" or array.size < 2:
+        places, uniques = _by_hashing(flat)
+        return places.reshape(array.shape), uniques
+    # Equal keys are usually neighbours, so only the first of each run is looked up.
+    edges = np.concatenate(
+        [[0], np.flatnonzero(flat[1:] != flat[:-1]) + 1, [len(flat)]]
+    )
+    firsts = flat[edges[:-1]]
+    places, uniques = (_by_counting if flat.dtype.kind == "i" else _by_hashing)(firsts)
+    return places.repeat(np.diff(edges)).reshape(array.shape), uniques
+
+
+def _by_hashing(values: Array) -> tuple[Array, Array]:
+    items = values.tolist()
     place_of = {item: place for place, item in enumerate(dict.fromkeys(items))}
-    places = np.fromiter(map(place_of.__getitem__, items), np.intp, array.size)
-    return places.reshape(array.shape), list(place_of)
+    places = np.fromiter(map(place_of.__getitem__, items), np.int32, len(items))
+    return places, np.fromiter(place_of, values.dtype, len(place_of))
+
+
+def _by_counting(values: Array) -> tuple[Array, Array]:
+    low = int(values.min())
+    span = int(values.max()) - low + 1
+    if span > 8 * len(values):
+        uniques, places = np.unique(values, return_inverse=True)
+        return places, uniques
+    offsets = np.subtract(values, low, dtype=np.intp)
+    present = np.zeros(span, bool)
+    present[offsets] = True
+    places = (present.cumsum(dtype=np.int32) - 1).take(offsets)
+    return places, np.flatnonzero(present) + low

@@ -5,6 +5,7 @@ from typing import Any, Literal, TypeAlias, TypedDict
 
 from numpy.typing import ArrayLike
 
+from ._curve import Curve
 from ._progress import Progress
 from ._scan import ScanState
 
@@ -13,6 +14,7 @@ Ints: TypeAlias = Any
 Form: TypeAlias = Literal["int", "decimal", "hex"]
 Method: TypeAlias = Literal["auto", "crr", "lr", "smooth"]
 Dividends: TypeAlias = ArrayLike | Mapping[Any, ArrayLike | None] | None
+Rates: TypeAlias = ArrayLike | Curve | Mapping[Any, Curve] | None
 ScanOp: TypeAlias = Literal[
     "sum", "min", "max", "product", "and", "or", "xor", "logsumexp", "linear"
 ]
@@ -28,11 +30,13 @@ class _OptionKeywords(CallKeywords, total=False):
     type: ArrayLike | None
     spot: ArrayLike | None
     strike: ArrayLike | None
-    rate: ArrayLike | None
-    dividend_yield: ArrayLike | None
+    rate: Rates
+    dividend_yield: Rates
     expiry_years: ArrayLike | None
     dividends: Dividends
     schedule: ArrayLike | None
+    rate_curve: ArrayLike | None
+    dividend_yield_curve: ArrayLike | None
 
 
 class PriceKeywords(_OptionKeywords, total=False):
@@ -40,6 +44,7 @@ class PriceKeywords(_OptionKeywords, total=False):
     method: Method | None
     steps: int | None
     greeks: bool
+    exercise_now: bool
 
 
 class ImpliedVolKeywords(_OptionKeywords, total=False):

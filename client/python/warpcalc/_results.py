@@ -9,12 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _schema
+from ._errors import Error
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Floats: TypeAlias = NDArray[np.float64]
 Codes: TypeAlias = NDArray[np.uint8]
+
+UNANSWERED = 2  # in a column of flags that the server left out
 
 
 @dataclass(frozen=True)
@@ -131,6 +134,16 @@ class Prices(_Rows):
     rho: Floats | None = None
     steps: int
     _method: Codes = field(repr=False)
+    _exercise_now: Codes | None = field(repr=False)
+
+    @cached_property
+    def exercise_now(self) -> Any:
+        """With the Greeks, whether each row's holder should exercise today."""
+        if self._exercise_now is None:
+            return None
+        if (self._exercise_now == UNANSWERED).any():
+            raise Error("exercise_now needs a newer release of the server")
+        return self._exercise_now.view(bool)[()]
 
     @cached_property
     def method(self) -> Any:

@@ -34,6 +34,18 @@ def encode(message: Message, columns: Mapping[str, NDArray[Any] | memoryview]) -
     return b"".join(pieces)
 
 
+def varints(values: NDArray[np.intp]) -> NDArray[Any]:
+    """The wire form of a column of integers below 2**28, with an item for each.
+
+    Protobuf reads a varint that is padded with zeros, so all can have one width.
+    """
+    most = values.max(initial=0)
+    width = 1 if most < 1 << 7 else 2 if most < 1 << 14 else 4
+    groups = (values[:, None] >> 7 * np.arange(width) & 0x7F).astype(np.uint8)
+    groups[:, :-1] |= 0x80
+    return groups.view(f"u{width}").reshape(-1)
+
+
 def decode(
     data: bytes, message: Message, paths: Collection[str] = ()
 ) -> dict[str, memoryview]:

@@ -1,0 +1,61 @@
+"""Lists of points in time that rows share: schedules of dividends, and curves."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from . import _wire
+from ._columns import Array, Shape, column, distinct
+from ._errors import invalid
+
+
+@dataclass(frozen=True)
+class Table:
+    """The lists end to end, as in the messages Dividends and Curves."""
+
+    years: Array
+    values: Array
+    starts: Array  # of each list among the points
+    sizes: Array
+    places: Array  # each row's list; it broadcasts with the other columns
+
+    @staticmethod
+    def of(years: Array, values: Array, sizes: Array, places: Array) -> "Table":
+        years, values = np.asarray(years, "<f8"), np.asarray(values, "<f8")
+        return Table(years, values, sizes.cumsum() - sizes, sizes, places)
+
+    def used_by(self, shape: Shape, rows: range) -> "Table":
+        """The table of some rows, which lists only what they use. No point is copied."""
+        places, used = distinct(column(self.places, shape, rows))
+        return Table(
+            self.years, self.values, self.starts[used], self.sizes[used], places
+        )
+
+    def encode(self) -> tuple[Array, Array, Array, Array]:
+        """The four fields of either message, in their order and wire form."""
+        gaps = self.starts - (self.sizes.cumsum() - self.sizes)
+        points = np.arange(self.sizes.sum()) + gaps.repeat(self.sizes)
+        numbers = _wire.varints(np.arange(1, len(self.sizes) + 1))
+        return (
+            self.years[points],
+            self.values[points],
+            _wire.varints(self.sizes),
+            numbers.take(self.places),
+        )
+
+
+def look_up(
+    name: str, given: Any, keys_name: str, keys: Any
+) -> tuple[Array, list[Any]]:
+    """Each row's place among the values that rows use of a mapping, and those values."""
+    if not isinstance(given, Mapping):
+        raise invalid(name, "no mapping", f"one from the keys in `{keys_name}`")
+    if keys is None:
+        raise invalid(keys_name, "nothing", f"each row's key in `{name}`")
+    places, used = distinct(keys)
+    try:
+        return places, list(map(given.__getitem__, used.tolist()))
+    except KeyError as error:
+        raise invalid(keys_name, str(error), f"a key of `{name}`") from None
