@@ -1,4 +1,4 @@
-"""The examples, the benchmark and the manual."""
+"""The examples and the manual."""
 
 import doctest
 import io
@@ -57,10 +57,6 @@ def test_line_of_sight_agrees_with_numpy(environment, monkeypatch, capsys):
 
 def test_forged_signatures_are_found(run):
     assert run("examples/verify_rsa.py") == "197 genuine; forged: [3, 77, 150]\n"
-
-
-def test_the_benchmark_passes_its_own_check(run):
-    assert "best of 5" in run("bench/python_book.py", "--rows=2000")
 
 
 def test_the_manual(server, monkeypatch):

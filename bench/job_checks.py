@@ -1,0 +1,97 @@
+"""Checks a sample of a job's answers against the program warpcalc-reference."""
+
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import warpcalc
+from job_books import Book
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Rows: TypeAlias = NDArray[np.intp]
+
+# In the reference's order: the bound at a strike of 100, the power of strike / 100 that
+# scales it, and the share of the value that is allowed if that is more.
+BOUNDS = {
+    "price": (5e-4, 1, 0.0),
+    "delta": (5e-4, 0, 0.0),
+    "gamma": (2e-4, -1, 0.01),
+    "theta": (5e-3, 1, 0.01),
+    "vega": (0.02, 1, 0.01),
+    "rho": (0.02, 1, 0.01),
+}
+NUMBERS = ("spot", "strike", "rate", "dividend_yield", "volatility", "expiry_years")
+
+
+class Checker:
+    """Its methods return the worst error as a share of its bound, or else exit."""
+
+    def __init__(self, program: Path, samples: int) -> None:
+        self._program = program
+        self._samples = samples
+
+    def check(
+        self, book: Book, result: warpcalc.Prices | warpcalc.ImpliedVols
+    ) -> float:
+        if isinstance(result, warpcalc.ImpliedVols):
+            found = book | {"volatility": result.implied_volatility}
+            return self._compare(found, result.ok, {"price": book["price"]})
+        if not result.ok.all():
+            row = int(result.ok.argmin())
+            raise SystemExit(f"row {row} is {result.status[row]}: {_line(book, row)}")
+        columns = {name: getattr(result, name) for name in BOUNDS}
+        answers = {name: x for name, x in columns.items() if x is not None}
+        return self._compare(book, result.ok, answers)
+
+    def _compare(
+        self, book: Book, answered: NDArray[np.bool_], answers: dict[str, Floats]
+    ) -> float:
+        if not answered.any():
+            raise SystemExit("no row has an answer")
+        rows = np.random.default_rng(2).permutation(np.flatnonzero(answered))
+        rows = rows[: self._samples]
+        references = self._references(book, rows, greeks=len(answers) > 1)
+        worst, misses = 0.0, []
+        for name, (expected, uncertainty) in zip(answers, references, strict=True):
+            bound, power, share = BOUNDS[name]
+            scaled = bound * (book["strike"][rows] / 100) ** power
+            allowed = np.maximum(scaled, share * np.abs(expected)) + uncertainty
+            errors = np.abs(answers[name][rows] - expected) / allowed
+            worst = max(worst, errors.max())
+            misses += [
+                f"{name} is {answers[name][rows[i]]} for {expected[i]}, beyond "
+                f"{allowed[i]:.2g}, in row {rows[i]}: {_line(book, rows[i])}"
+                for i in np.flatnonzero(~(errors <= 1))
+            ]
+        if misses:
+            raise SystemExit("\n".join([f"{len(misses)} wrong answers", *misses[:20]]))
+        return float(worst)
+
+    def _references(self, book: Book, rows: Rows, greeks: bool) -> Floats:
+        """For each quantity, the rows' values and their uncertainties."""
+        output = subprocess.check_output(
+            [str(self._program), *["--greeks"] * greeks],
+            input="".join(_line(book, row) + "\n" for row in rows),
+            text=True,
+        )
+        return (
+            np.array(output.split(), float).reshape(len(rows), -1, 2).transpose(1, 2, 0)
+        )
+
+
+def _line(book: Book, row: int) -> str:
+    def cell(name: str) -> str:
+        value = book[name]
+        if isinstance(value, warpcalc.Curve):
+            return _pairs(zip(value.years, value.rates, strict=True))
+        return str(value[row] if np.ndim(value) else value)
+
+    dividends = book["dividends"][book["schedule"][row]] if "dividends" in book else []
+    return " ".join([*map(cell, ("style", "type", *NUMBERS)), _pairs(dividends) or "-"])
+
+
+def _pairs(points: Iterable[tuple[Any, Any]]) -> str:
+    return ";".join(f"{years}:{value}" for years, value in points)

@@ -1,0 +1,157 @@
+"""Checks and times whole jobs, from a Python client's arrays to its results."""
+
+import argparse
+import json
+import os
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+import job_books
+import warpcalc
+from job_books import Book
+from job_checks import Checker
+
+RUNS = 5
+UNDERLYINGS = 5000
+ORDINARY_ROWS = 1_000_000
+JOBS = (
+    "market_price",
+    "market_greeks",
+    "market_implied",
+    "market_curves",
+    "ordinary_book",
+)
+
+
+def arguments_of(job: str, client: warpcalc.Client, scale: float) -> Book:
+    if job == "ordinary_book":
+        rows = max(1, round(scale * ORDINARY_ROWS))
+        return job_books.ordinary_book(rows) | {"greeks": True}
+    book = job_books.market(max(1, round(scale * UNDERLYINGS)))
+    if job == "market_implied":
+        book["price"] = client.price(**book).price.round(2)
+        del book["volatility"]
+    elif job != "market_price":
+        book["greeks"] = True
+    if job == "market_curves":
+        book["rate"] = job_books.RATE_CURVE
+    return book
+
+
+@contextmanager
+def private_server(program: Path, device: str) -> Iterator[tuple[str, str]]:
+    """Runs a server with default settings, and gives its gRPC and HTTP addresses."""
+    command = [str(program), f"--device={device}"]
+    command += ["--listen=127.0.0.1:0", "--http-listen=127.0.0.1:0"]
+    variables = {k: v for k, v in os.environ.items() if not k.startswith("WARPCALC_")}
+    with (
+        tempfile.NamedTemporaryFile() as log,
+        subprocess.Popen(command, stderr=log, env=variables) as server,
+    ):
+        try:
+            while not (ready := re.search("ready:.*\n", Path(log.name).read_text())):
+                if server.poll() is not None:
+                    raise SystemExit(Path(log.name).read_text())
+                time.sleep(0.05)
+            address, http = re.findall(r"127\.0\.0\.1:\d+", ready[0])
+            yield address, http
+        finally:
+            server.terminate()
+
+
+def busy_seconds(http: str) -> float:
+    """For how long the server's device has had a kernel running."""
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with direct.open(f"http://{http}/metrics") as page:
+        pattern = r"(?m)^warpcalc_device_busy_seconds_total (\S+)"
+        return float(re.findall(pattern, page.read().decode())[0])
+
+
+def measure(
+    client: warpcalc.Client, book: Book, checker: Checker, http: str | None
+) -> dict[str, Any]:
+    run: Any = client.implied_vol if "price" in book else client.price
+    result = run(**book)
+    worst = checker.check(book, result)
+    seconds, busy = [], []
+    for _ in range(RUNS):
+        before = busy_seconds(http) if http else 0
+        start = time.perf_counter()
+        run(**book)
+        seconds.append(time.perf_counter() - start)
+        busy.append(busy_seconds(http) - before if http else 0)
+    return {
+        "value": statistics.median(seconds),
+        "unit": "s",
+        "busy_seconds": statistics.median(busy) if http else None,
+        "runs": seconds,
+        "worst_error_over_bound": worst,
+        "statuses": dict(Counter(result.status).most_common()),
+    }
+
+
+def describe(row: dict[str, Any]) -> str:
+    busy = "unknown" if row["busy_seconds"] is None else f"{row['busy_seconds']:.3f} s"
+    statuses = ", ".join(f"{count} {name}" for name, count in row["statuses"].items())
+    return (
+        f"{row['name']:15} {row['value']:7.3f} s, device busy {busy}, worst error "
+        f"{row['worst_error_over_bound']:.2f} of its bound; {statuses}"
+    )
+
+
+def parse_flags() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    built = Path(__file__).resolve().parents[1] / "build/bin"
+    add("--bin", type=Path, default=built, help="has warpcalcd and warpcalc-reference")
+    add("--device", default="auto", help="what a private warpcalcd computes on")
+    add("--server", metavar="HOST:PORT", help="use this server, and start none")
+    add("--http", metavar="HOST:PORT", help="its HTTP port, for the device's busy time")
+    add("--only", nargs="+", action="extend", choices=JOBS, help="run just these")
+    add("--scale", type=float, default=1.0, help="of each book; 0.001 suits a CPU")
+    add("--samples", type=int, default=1000, help="answers to check in each job")
+    add("--parallel", type=int, help="calls in flight")
+    add("--json", action="store_true", help="print JSON")
+    flags = parser.parse_args()
+    if flags.samples < 1:
+        parser.error("--samples must be at least 1")
+    for program in ["warpcalc-reference"] + ["warpcalcd"] * (flags.server is None):
+        if not (flags.bin / program).is_file():
+            parser.error(f"{flags.bin} has no {program}; build it, or give --bin")
+    return flags
+
+
+def main() -> None:
+    flags = parse_flags()
+    programs = flags.bin.resolve()
+    checker = Checker(programs / "warpcalc-reference", flags.samples)
+    table = sys.stderr if flags.json else sys.stdout
+    results = []
+    with (
+        nullcontext((flags.server, flags.http))
+        if flags.server
+        else private_server(programs / "warpcalcd", flags.device) as (address, http),
+        warpcalc.Client(address, parallel=flags.parallel) as client,
+    ):
+        hardware = client.info().device_name
+        print(f"{hardware}; the median of {RUNS} runs", file=table)
+        for job in flags.only or JOBS:
+            book = arguments_of(job, client, flags.scale)
+            results.append({"name": job} | measure(client, book, checker, http))
+            print(describe(results[-1]), file=table, flush=True)
+    if flags.json:
+        print(json.dumps({"hardware": hardware, "results": results}))
+
+
+if __name__ == "__main__":
+    main()
