@@ -42,7 +42,9 @@ absl::StatusOr<std::vector<Result>> Scan(
     const std::type_identity_t<ScanSettings<Item, Result>>& settings) {
   const size_t size = items.size();
   const std::span<const uint64_t> boundaries = settings.boundaries;
-  if (settings.coefficients.size() > 1 && settings.coefficients.size() != size)
+  const size_t coefficients =
+      std::visit([](auto column) { return column.size(); }, settings.coefficients);
+  if (coefficients > 1 && coefficients != size)
     return absl::InvalidArgumentError("coefficients: expected one, or one for each item");
   if (!std::ranges::is_sorted(boundaries) || (!boundaries.empty() && boundaries.back() > size))
     return absl::InvalidArgumentError("boundaries: expected rising places within the items");
@@ -51,16 +53,23 @@ absl::StatusOr<std::vector<Result>> Scan(
     return settings.reverse ? size - done - count : done;
   };
 
+  const size_t widest = coefficients > 1 ? sizeof(double) : sizeof(Item);
   std::vector<Result> results(size);
   size_t sent = 0;
   size_t received = 0;
   const absl::Status status = client.ScanStream(
       [&](v1::ScanRequest& request) {
-        const size_t count = std::min(kBytesPerMessage / 2 / sizeof(Item), size - sent);
+        const size_t count = std::min(kBytesPerMessage / 2 / widest, size - sent);
         const size_t first = start_of(sent, count);
         if (sent == 0) *request.mutable_settings() = ToProto(settings);
         Pack(items.subspan(first, count), *request.mutable_items());
-        Pack(Cut(settings.coefficients, first, count), *request.mutable_coefficients());
+        std::visit(
+            [&](auto column) {
+              column = Cut(column, first, count);
+              request.mutable_coefficients()->mutable_floats()->Assign(column.begin(),
+                                                                       column.end());
+            },
+            settings.coefficients);
         for (auto place = std::ranges::lower_bound(boundaries, first);
              place != boundaries.end() && *place <= first + count; ++place) {
           if (place == boundaries.begin() || *place != place[-1])

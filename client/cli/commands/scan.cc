@@ -40,6 +40,15 @@ absl::StatusOr<ScanSource> SourceOf(const ScanFlags& flags) {
   return source;
 }
 
+// Lists packed doubles. In `raw` they would have to be of the items' type.
+void AddCoefficients(const std::string& packed, v1::ScanRequest& request) {
+  for (size_t at = 0; at < packed.size(); at += sizeof(double)) {
+    double coefficient = 0;
+    std::memcpy(&coefficient, &packed[at], sizeof coefficient);
+    request.mutable_coefficients()->add_floats(coefficient);
+  }
+}
+
 // What every message has.
 absl::StatusOr<v1::ScanRequest> CommonPart(const ScanFlags& flags, const ScanSource& source,
                                            const ScanInput& input, const ScanType& result) {
@@ -62,9 +71,12 @@ absl::StatusOr<v1::ScanRequest> CommonPart(const ScanFlags& flags, const ScanSou
   };
   if (flags.initial && !result.parse(*flags.initial, *settings.mutable_initial()->mutable_raw()))
     return unfit("--initial", *flags.initial, result);
-  if (flags.coefficient && !source.series.coefficients &&
-      !input.type->parse(*flags.coefficient, *request.mutable_coefficients()->mutable_raw())) {
-    return unfit("--coefficient", *flags.coefficient, *input.type);
+  if (flags.coefficient && !source.series.coefficients) {
+    const ScanType& type = ScanType::Named("f64");
+    std::string raw;
+    if (!type.parse(*flags.coefficient, raw))
+      return unfit("--coefficient", *flags.coefficient, type);
+    AddCoefficients(raw, request);
   }
   return request;
 }
@@ -101,8 +113,7 @@ Outcome Run(const ScanFlags& flags, const Context& context) {
         report.Sending(stretch.items.size() / input.type->bytes, input.share());
         request = *common;
         request.mutable_items()->set_raw(std::move(stretch.items));
-        if (source->series.coefficients)
-          request.mutable_coefficients()->set_raw(std::move(stretch.coefficients));
+        AddCoefficients(stretch.coefficients, request);
         request.mutable_boundaries()->Add(stretch.boundaries.begin(), stretch.boundaries.end());
         return more;
       },

@@ -118,7 +118,8 @@ class TextInput final : public ScanInput {
 
  private:
   absl::StatusOr<bool> Parse(Stretch& stretch, Echo* echo) {
-    while (stretch.items.size() < kBytesPerMessage && (echo == nullptr || !echo->full())) {
+    while (std::max(stretch.items.size(), stretch.coefficients.size()) < kBytesPerMessage &&
+           (echo == nullptr || !echo->full())) {
       const absl::StatusOr<bool> more = reader_.Next(stretch);
       WARPCALC_TRY(more.status());
       if (!*more) break;

@@ -55,8 +55,9 @@ absl::StatusOr<bool> SeriesReader::Next(Stretch& stretch) {
   const bool new_row = settings_.row_length > 0 && count_++ % settings_.row_length == 0;
   if (*new_group || new_row)
     stretch.boundaries.push_back(stretch.items.size() / settings_.type->bytes);
-  WARPCALC_TRY(Append(items_.value_or(0), stretch.items));
-  if (coefficients_) WARPCALC_TRY(Append(*coefficients_, stretch.coefficients));
+  WARPCALC_TRY(Append(items_.value_or(0), *settings_.type, stretch.items));
+  if (coefficients_)
+    WARPCALC_TRY(Append(*coefficients_, ScanType::Named("f64"), stretch.coefficients));
   cells_.Normalise();
   return true;
 }
@@ -85,8 +86,7 @@ absl::StatusOr<bool> SeriesReader::StartsGroup(size_t column) {
   return true;
 }
 
-absl::Status SeriesReader::Append(size_t column, std::string& raw) {
-  const ScanType& type = *settings_.type;
+absl::Status SeriesReader::Append(size_t column, const ScanType& type, std::string& raw) {
   const std::string& cell = sheet_.row()[column];
   const absl::StatusOr<std::string_view> plain =
       type.is_float() ? cells_.Number(column, Cells::Percent::kAllowed) : cells_.Integer(column);

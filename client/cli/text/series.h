@@ -26,7 +26,7 @@ struct SeriesSettings {
 // Consecutive items of a scan, packed as in its messages.
 struct Stretch {
   std::string items;
-  std::string coefficients;
+  std::string coefficients;  // f64, whatever the items are
   std::vector<uint64_t> boundaries;
 };
 
@@ -42,7 +42,7 @@ class SeriesReader {
   bool all_integers() const { return all_integers_; }
 
  private:
-  absl::Status Append(size_t column, std::string& raw);
+  absl::Status Append(size_t column, const ScanType& type, std::string& raw);
   absl::StatusOr<bool> StartsGroup(size_t column);
 
   Sheet& sheet_;

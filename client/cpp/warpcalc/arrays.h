@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <type_traits>
+#include <variant>
 #include <vector>
 
 #include "warpcalc/client.h"
@@ -66,7 +67,8 @@ struct ScanSettings {
   bool wrap = false;
   uint64_t row_length = 0;
   std::optional<Result> initial;
-  std::span<const Item> coefficients;    // a column, for SCAN_OP_LINEAR
+  // A column, for SCAN_OP_LINEAR. Doubles keep their precision beside float items.
+  std::variant<std::span<const double>, std::span<const float>> coefficients;
   std::span<const uint64_t> boundaries;  // where segments start, in rising order
 };
 

@@ -12,7 +12,7 @@ from ._errors import invalid
 from ._operation import Operation
 from ._schema import Message, message, numbers
 
-# Of results. Coefficients and boundaries can each take as many again.
+# Of results or coefficients, whichever are wider. Boundaries can take as many again.
 _MESSAGE_BYTES = 1 << 20
 _ITEMS = "batch.items.raw"
 
@@ -51,7 +51,8 @@ class _Stream:
         self.token = token
 
     def requests(self) -> bytes | Iterator[bytes]:
-        size = _MESSAGE_BYTES // self.results.itemsize
+        widest = self.results.itemsize if self._coefficients is None else 8
+        size = _MESSAGE_BYTES // widest
         left = self._items.size - self.received
         head = {"settings": self._settings, "resume_token": self.token}
         if left <= size:
@@ -79,17 +80,17 @@ class _Stream:
 
     def _encode(self, head: dict[str, object], turns: range) -> bytes:
         places = self._places_of(turns)
-        columns = {_ITEMS: _columns.stretch(self._items, places)}
+        items = _columns.stretch(self._items, places)
+        columns = {_ITEMS: np.ascontiguousarray(items, self._dtype.newbyteorder("<"))}
         if self._coefficients is not None:
-            columns["batch.coefficients.raw"] = _columns.column(
-                self._coefficients, self._items.shape, places
+            columns["batch.coefficients.floats"] = np.ascontiguousarray(
+                _columns.column(self._coefficients, self._items.shape, places), "<f8"
             )
         low, high = self._boundaries.searchsorted([places.start, places.stop + 1])
         boundaries = (self._boundaries[low:high] - places.start).tolist()
-        dtype = self._dtype.newbyteorder("<")
         return _wire.encode(
             message("ScanStreamRequest", batch={**head, "boundaries": boundaries}),
-            {path: np.ascontiguousarray(v, dtype) for path, v in columns.items()},
+            columns,
         )
 
 
