@@ -20,6 +20,8 @@ _FEWEST_CONNECTIONS = 4  # one is read by one thread at a time, on either side
 
 _CHANNEL_OPTIONS = [
     ("grpc.lb_policy_name", "round_robin"),
+    # The caller reads its own replies, which saves starting a thread for most calls.
+    ("SingleThreadedUnaryStream", 1),
     ("grpc.use_local_subchannel_pool", 1),
     # gRPC's hidden retries have no limit, and can spin at a server's shutdown.
     ("grpc.enable_retries", 0),

@@ -12,7 +12,8 @@ from ._operation import Operation
 from ._results import UNANSWERED, ImpliedVols, Prices
 from ._schema import Message, message, numbers
 
-_MOST_ROWS = 32_768  # under 2 MiB each way, with every column and the Greeks
+# Under 3 MiB each way, with every column and the Greeks. A call costs the client 1 ms.
+_MOST_ROWS = 49_152
 _FEWEST_ROWS = 1024  # below which a call costs more than its rows
 # A tree's cost is the square of its steps, so its chunks are shorter.
 _TREE_ROWS = 4096

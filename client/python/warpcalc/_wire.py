@@ -40,7 +40,9 @@ def varints(values: NDArray[np.intp]) -> NDArray[Any]:
     Protobuf reads a varint that is padded with zeros, so all can have one width.
     """
     most = values.max(initial=0)
-    width = 1 if most < 1 << 7 else 2 if most < 1 << 14 else 4
+    if most < 1 << 7:
+        return values.astype(np.uint8)
+    width = 2 if most < 1 << 14 else 4
     groups = (values[:, None] >> 7 * np.arange(width) & 0x7F).astype(np.uint8)
     groups[:, :-1] |= 0x80
     return groups.view(f"u{width}").reshape(-1)
