@@ -133,7 +133,7 @@ void Printer::AddTexts(std::span<const std::string> cells, std::string& row) con
 
 void Printer::AddNumber(size_t column, std::string_view number, std::string& row) const {
   // JSON has no numbers for inf and nan.
-  if (!number.empty() && !IsDigit(number.back())) return AddBigInteger(column, number, row);
+  if (number.ends_with("inf") || number.ends_with("nan")) return AddBigInteger(column, number, row);
   StartCell(column, row);
   row += number.empty() && format_ == Format::kJson ? "null" : number;
 }

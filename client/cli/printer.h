@@ -24,7 +24,7 @@ class Printer {
   void AddText(size_t column, std::string_view text, std::string& row) const;
   // For the first columns.
   void AddTexts(std::span<const std::string> cells, std::string& row) const;
-  // As AppendNumber writes it, or empty for none.
+  // As AppendNumber writes it, or true or false, or empty for none.
   void AddNumber(size_t column, std::string_view number, std::string& row) const;
   // The same, but a string in JSON, many readers of which would round it.
   void AddBigInteger(size_t column, std::string_view digits, std::string& row) const;

@@ -3,9 +3,9 @@
 import csv
 import datetime
 import io
-import math
 
 import pytest
+from formulas import black_scholes
 
 HEADER = "style,type,spot,strike,rate,dividend_yield,volatility,expiry_years"
 BOOK = f"""{HEADER},note
@@ -13,19 +13,6 @@ european,call,1234.5,1200,0.05,0.01,0.25,0.5,café
 european,put,100,95.5,-0.005,0,0.3,2,naïve
 """
 FAR = 700_000  # more rows than a reader looks ahead
-
-
-def black_scholes(call, spot, strike, rate, dividend_yield, volatility, years):
-    sign = 1 if call else -1
-    spread = volatility * math.sqrt(years)
-    d1 = (
-        math.log(spot / strike) + (rate - dividend_yield) * years
-    ) / spread + spread / 2
-
-    def leg(amount, discount, d):
-        return amount * math.exp(-discount * years) * math.erfc(-sign * d / 2**0.5) / 2
-
-    return sign * (leg(spot, dividend_yield, d1) - leg(strike, rate, d1 - spread))
 
 
 PRICES = [

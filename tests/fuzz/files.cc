@@ -1,4 +1,5 @@
 // The files that the command line reads.
+#include <cmath>
 #include <sstream>
 
 #include "client/cli/text/book.h"
@@ -11,6 +12,8 @@
 
 namespace warpcalc::fuzz {
 namespace {
+
+constexpr cli::Day kAsOf(std::chrono::year(2027) / 1 / 15);
 
 // `read` goes through a whole sheet.
 template <class Read>
@@ -36,7 +39,7 @@ absl::Status ReadAll(Reader reader, Arguments&... arguments) {
 
 auto Book(bool quoted) {
   return OnSheet([=](cli::Sheet& sheet) {
-    return ReadAll(cli::BookReader(sheet, {.quoted = quoted, .as_of = "2027-01-15"}));
+    return ReadAll(cli::BookReader(sheet, {.quoted = quoted, .as_of = kAsOf}));
   });
 }
 
@@ -45,6 +48,16 @@ auto Series(const cli::SeriesSettings& settings) {
     cli::Stretch stretch;
     return ReadAll(cli::SeriesReader(sheet, settings), stretch);
   });
+}
+
+absl::Status Curves(cli::Sheet& sheet) {
+  const absl::StatusOr<cli::Curves> curves = cli::ReadCurves(sheet, "rate", false, kAsOf);
+  for (const auto& [name, points] : curves.value_or(cli::Curves()).by_name) {
+    double last = -1;
+    for (const auto& [years, rate] : points)
+      Expect(years > std::exchange(last, years) && std::fabs(rate) <= 10, "a curve is in order");
+  }
+  return curves.status();
 }
 
 absl::Status OneInteger(cli::Sheet& sheet) {
@@ -90,6 +103,10 @@ std::vector<Target> FileTargets() {
       {"quotes",
        Book(/*quoted=*/true),
        {"style\ttype\tspot\tstrike\trate\tBid\tAsk\tDTE\nA\tP\t$100\t95\t0.05\t1.5\t1.75\t30\n"}},
+      {"curves",
+       OnSheet(&Curves),
+       {"years,rate\n0.5,0.04\n1,4.5%\n",
+        "curve;date;Rate (%)\nUSD;19.03.2027;4,5\nEUR;19.03.2027;2\nUSD;17.12.2027;4\n"}},
       {"list",
        Series({.type = wide, .refuse_rounding = true}),
        {"1\n-2.5e3\n(4)\n", std::string("\xFF\xFE"

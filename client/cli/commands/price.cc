@@ -2,8 +2,8 @@
 #include <ctime>
 #include <map>
 #include <memory>
-#include <type_traits>
 
+#include "client/cli/commands/book_request.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/echo.h"
 #include "client/cli/input.h"
@@ -16,16 +16,16 @@
 namespace warpcalc::cli {
 namespace {
 
-constexpr int kRowsPerMessage = 32768;
-constexpr int kDividendsPerMessage = 65536;
-
 struct BookFlags {
   std::string file;
   Dialect dialect;
   BookSettings book;
+  std::optional<std::string> as_of;
+  std::map<std::string, std::string> curve_files;  // by field
   std::optional<v1::PricingMethod> method;
   std::optional<uint32_t> steps;
   bool greeks = false;
+  bool exercise_now = false;
 };
 
 std::string_view Fault(v1::PriceStatus status) {
@@ -35,7 +35,7 @@ std::string_view Fault(v1::PriceStatus status) {
     case v1::PRICE_STATUS_INVALID_SPOT:
       return "spot must be 0 or from 1e-30 to 1e30";
     case v1::PRICE_STATUS_INVALID_STRIKE:
-      return "strike must be from 1e-30 to 1e30; or 0 unless a call has dividends";
+      return "strike must be 0 or from 1e-30 to 1e30";
     case v1::PRICE_STATUS_INVALID_RATE:
       return "rate must be from -10 to 10 (0.05 is 5%)";
     case v1::PRICE_STATUS_INVALID_DIVIDEND_YIELD:
@@ -69,72 +69,42 @@ std::string_view Fault(v1::PriceStatus status) {
   }
 }
 
-// Where each schedule that a message already has is in it.
-using Schedules = std::map<std::string, uint32_t>;
-
-void AddSchedule(const BookRow& row, Schedules& known, v1::Dividends& dividends) {
-  if (row.dividends.empty()) return dividends.add_schedule(0);
-  const auto [place, is_new] = known.try_emplace(row.schedule, dividends.sizes_size() + 1);
-  dividends.add_schedule(place->second);
-  if (!is_new) return;
-  for (const auto& [years, amount] : row.dividends) {
-    dividends.add_years(years);
-    dividends.add_amount(amount);
-  }
-  dividends.add_sizes(row.dividends.size());
-}
-
-// A row with a fault is sent too, to keep rows in step, but with an expiry that costs no work.
-template <class Request>
-void AddRow(const BookRow& row, Request& request) {
-  request.add_style(row.american ? v1::OPTION_STYLE_AMERICAN : v1::OPTION_STYLE_EUROPEAN);
-  request.add_type(row.call ? v1::OPTION_TYPE_CALL : v1::OPTION_TYPE_PUT);
-  request.add_spot(row.spot);
-  request.add_strike(row.strike);
-  request.add_rate(row.rate);
-  request.add_dividend_yield(row.dividend_yield);
-  if constexpr (std::is_same_v<Request, v1::PriceRequest>) {
-    request.add_volatility(row.volatility_or_price);
-  } else {
-    request.add_price(row.volatility_or_price);
-  }
-  request.add_expiry_years(row.fault.empty() ? row.expiry_years : -1);
-}
-
 // Takes rows from the file to requests, and from replies to the output.
 struct Book {
   using Numbers = google::protobuf::RepeatedField<double>;
 
   template <class Request>
   absl::StatusOr<bool> Fill(Request& request) {
-    Schedules schedules;
-    while (request.spot_size() < kRowsPerMessage &&
-           request.dividends().years_size() < kDividendsPerMessage && !echo.full()) {
+    BookRequest rows(request);
+    while (!rows.full() && !echo.full()) {
       const absl::StatusOr<bool> more = reader.Next();
       WARPCALC_TRY(more.status());
       if (!*more) break;
-      AddRow(reader.row(), request);
-      AddSchedule(reader.row(), schedules, *request.mutable_dividends());
+      rows.Add(reader.row());
       echo.Keep(reader.row().fault);
     }
-    report.Sending(request.spot_size(), input.share_read());
+    report.Sending(rows.rows(), input.share_read());
     WARPCALC_TRY(echo.Seal());
-    return request.spot_size() > 0;
+    return rows.rows() > 0;
   }
 
+  // `flags` are the last of the results, if there are any.
   template <class Response>
-  absl::Status Answer(const Response& response, const std::vector<const Numbers*>& columns) {
+  absl::Status Answer(const Response& response, const std::vector<const Numbers*>& columns,
+                      const google::protobuf::RepeatedField<bool>* flags = nullptr) {
     report.Add(response.usage(), response.status_size());
-    for (const Numbers* column : columns) {
-      if (column->size() != response.status_size())
-        return absl::InternalError("the server's reply has columns of different lengths");
-    }
-    Record results(columns.size());
+    const auto is_short = [&](const auto* column) {
+      return column != nullptr && column->size() != response.status_size();
+    };
+    if (std::ranges::any_of(columns, is_short) || is_short(flags))
+      return absl::InternalError("the server's reply lacks results; is the server too old?");
+    Record results(columns.size() + (flags != nullptr ? 1 : 0));
     for (int row = 0; row < response.status_size(); ++row) {
       for (size_t i = 0; i < columns.size(); ++i) {
         results[i].clear();
         AppendNumber(columns[i]->Get(row), results[i]);
       }
+      if (flags != nullptr) results.back() = flags->Get(row) ? "true" : "false";
       WARPCALC_TRY(echo.Answer(results, Fault(response.status(row))));
     }
     return echo.Flush();
@@ -146,11 +116,36 @@ struct Book {
   Report report;
 };
 
+absl::StatusOr<BookSettings> SettingsOf(const BookFlags& flags, Console& console) {
+  BookSettings settings = flags.book;
+  if (flags.as_of) {
+    settings.as_of = ParseLoneDate(*flags.as_of, flags.dialect.date_order);
+    if (!settings.as_of)
+      return Invalid("--as-of: got %s, expected a date such as 2027-03-19", Quote(*flags.as_of));
+  }
+  // The other flags describe the layout of the book's own file.
+  const Dialect dialect{.encoding = flags.dialect.encoding,
+                        .decimal_mark = flags.dialect.decimal_mark,
+                        .date_order = flags.dialect.date_order};
+  for (const auto& [field, file] : flags.curve_files) {
+    const auto input = Input::Open(file, dialect, console);
+    WARPCALC_TRY(input.status());
+    absl::StatusOr<Curves> curves =
+        ReadCurves((*input)->sheet(), field, std::ranges::count(settings.in_percent, field) > 0,
+                   settings.as_of);
+    WARPCALC_TRY(curves.status());
+    settings.curves[field] = *std::move(curves);
+  }
+  return settings;
+}
+
 Outcome RunOnBook(const BookFlags& flags, const Context& context, const Record& results,
                   const std::function<absl::Status(Book&)>& call) {
+  absl::StatusOr<BookSettings> settings = SettingsOf(flags, context.console);
+  WARPCALC_TRY(settings.status());
   const auto input = Input::Open(flags.file, flags.dialect, context.console);
   WARPCALC_TRY(input.status());
-  BookReader reader((*input)->sheet(), flags.book);
+  BookReader reader((*input)->sheet(), *std::move(settings));
   WARPCALC_TRY(reader.Start());
   Book book{**input, reader, Echo((*input)->sheet(), {results}, context.output),
             Report(context.console, "option")};
@@ -166,19 +161,21 @@ Outcome RunPrice(const BookFlags& flags, const Context& context) {
       flags.method.value_or(flags.steps ? v1::PRICING_METHOD_CRR : v1::PRICING_METHOD_UNSPECIFIED);
   Record names = {"price", "delta", "gamma", "theta", "vega", "rho"};
   if (!flags.greeks) names.resize(1);
+  const size_t numbers = names.size();
+  if (flags.exercise_now) names.emplace_back("exercise_now");
   return RunOnBook(flags, context, names, [&](Book& book) {
     return context.client.PriceStream(
         [&](v1::PriceRequest& request) {
           request.set_method(method);
-          request.set_greeks(flags.greeks);
+          request.set_greeks(flags.greeks || flags.exercise_now);
           if (flags.steps) request.set_steps(*flags.steps);
           return book.Fill(request);
         },
         [&](const v1::PriceResponse& r) {
           std::vector columns = {&r.price(), &r.delta(), &r.gamma(),
                                  &r.theta(), &r.vega(),  &r.rho()};
-          columns.resize(names.size());
-          return book.Answer(r, columns);
+          columns.resize(numbers);
+          return book.Answer(r, columns, flags.exercise_now ? &r.exercise_now() : nullptr);
         });
   });
 }
@@ -210,6 +207,13 @@ void AddBookFlags(BookFlags& flags, std::vector<Flag>& all) {
     };
     return Flag{FlagOf(field), shown, help, take, choices};
   };
+  const auto curve = [&flags](const std::string& field, const char* help) {
+    const auto take = [&flags, field](const std::string& file) {
+      flags.curve_files[field] = file;
+      return file.empty() ? "a file" : "";
+    };
+    return Flag{FlagOf(field + "_curve"), "FILE", help, take};
+  };
   AddGroup("For every row, in place of a column",
            {value("style", "american|european", "The exercise style", {"american", "european"}),
             value("type", "call|put", "The option's type", {"call", "put"}),
@@ -219,11 +223,13 @@ void AddBookFlags(BookFlags& flags, std::vector<Flag>& all) {
             book.quoted ? value("price", "X", "The option's price")
                         : value("volatility", "X", "As 0.2 or 20%"),
             value("expiry", "WHEN", "Years (0.5), days (30d), or with --as-of a date"),
-            value("dividends", "WHEN:AMOUNT;...", "Cash dividends")},
+            value("dividends", "WHEN:AMOUNT;...", "Cash dividends"),
+            curve("rate", "Zero rates, as CSV with years or date, rate, and for several, curve"),
+            curve("dividend_yield", "Likewise, for the yield or the cost of borrowing")},
            all);
 
-  const auto take_day = [&book](const std::string& text) {
-    book.as_of = text == "today" ? Today() : text;
+  const auto take_day = [&flags](const std::string& text) {
+    flags.as_of = text == "today" ? Today() : text;
     return "";
   };
   const auto take_percent = [&book](const std::string& text) {
@@ -276,7 +282,9 @@ Command PriceCommand() {
                       UINT32_MAX, [flags](uint64_t steps) { flags->steps = steps; }),
                 Switch("--greeks",
                        "Also give delta, gamma, theta (a year), vega and rho (for 1.00)",
-                       flags->greeks)},
+                       flags->greeks),
+                Switch("--exercise-now", "Also say whether the holder should exercise today",
+                       flags->exercise_now)},
       .run = [flags](const Context& context) { return RunPrice(*flags, context); }};
   AddBookFlags(*flags, command.flags);
   return command;

@@ -12,7 +12,6 @@ namespace warpcalc::cli {
 namespace {
 
 constexpr double kDaysAYear = 365;
-constexpr size_t kMostDividends = 256;
 constexpr double kAnySize = std::numeric_limits<double>::infinity();
 constexpr double kPlausibleRate = 0.999;
 constexpr double kPlausibleVolatility = 3;
@@ -69,7 +68,9 @@ std::vector<Field> FieldsOf(const BookSettings& settings) {
   } else {
     fields.push_back({"volatility", "vol iv sigma σ impliedvolatility impliedvol implvol ivol"});
   }
+  for (const auto& given : settings.curves) fields.push_back({given.first + "_curve", "", "curve"});
   for (Field& field : fields) {
+    if (settings.curves.contains(field.name)) field.flag = FlagOf(field.name + "_curve");
     const std::string given = field.name.starts_with("expiry") ? "expiry" : field.name;
     if (settings.values.contains(given)) field.flag = FlagOf(given);
   }
@@ -116,8 +117,8 @@ absl::Status BookReader::Start() {
   }
   WARPCALC_TRY(StartNumber(fields[kSpot], row_.spot, kAnySize));
   WARPCALC_TRY(StartNumber(fields[kStrike], row_.strike, kAnySize));
-  WARPCALC_TRY(StartNumber(fields[kRate], row_.rate, kPlausibleRate));
-  WARPCALC_TRY(StartNumber(fields[kYield], row_.dividend_yield, kPlausibleRate));
+  WARPCALC_TRY(StartRate(fields, fields[kRate], row_.rate, row_.rate_curve));
+  WARPCALC_TRY(StartRate(fields, fields[kYield], row_.dividend_yield, row_.dividend_yield_curve));
   WARPCALC_TRY(settings_.quoted ? StartPrice(fields)
                                 : StartNumber(fields[kVolatilityOrPrice], row_.volatility_or_price,
                                               kPlausibleVolatility));
@@ -129,12 +130,6 @@ absl::Status BookReader::Start() {
 
 // All but the plain numbers, which StartNumber takes.
 absl::Status BookReader::TakeFlags() {
-  if (settings_.as_of) {
-    as_of_ = ParseLoneDate(*settings_.as_of, sheet_.dialect().date_order);
-    if (!as_of_)
-      return Invalid("--as-of: got %s, expected a date such as 2027-03-19",
-                     Quote(*settings_.as_of));
-  }
   for (const auto& given : settings_.values) {
     const std::string& name = given.first;
     const std::string& text = given.second;
@@ -157,9 +152,7 @@ absl::Status BookReader::TakeFlags() {
 }
 
 absl::Status BookReader::Locate(const Field& field, bool required, std::optional<size_t>& column) {
-  const absl::StatusOr<std::optional<size_t>> found = sheet_.Find(field);
-  WARPCALC_TRY(found.status());
-  column = *found;
+  WARPCALC_TRY(sheet_.Find(field, column));
   if (column || !required || !field.flag.empty()) return absl::OkStatus();
   return sheet_.Missing(field, FlagOf(field.name) + " for every row");
 }
@@ -197,6 +190,26 @@ absl::Status BookReader::StartNumber(const Field& field, double& value, double p
   return absl::OkStatus();
 }
 
+absl::Status BookReader::StartRate(std::span<const Field> fields, const Field& field, double& flat,
+                                   const Points*& curve) {
+  const auto given = settings_.curves.find(field.name);
+  if (given == settings_.curves.end()) return StartNumber(field, flat, kPlausibleRate);
+  if (settings_.values.contains(field.name))
+    return Invalid("give either %s or %s-curve", field.flag, field.flag);
+  std::optional<size_t> column;
+  WARPCALC_TRY(sheet_.Find(field, column));  // which refuses one beside the flag
+  const Curves& curves = given->second;
+  curve = &curves.by_name.begin()->second;
+  if (!curves.named()) return absl::OkStatus();
+  const Field& names = *std::ranges::find(fields, field.name + "_curve", &Field::name);
+  WARPCALC_TRY(sheet_.Find(names, column));
+  if (column) curves_.push_back({*column, &curves, &curve});
+  if (column || curves.by_name.size() == 1) return absl::OkStatus();
+  return sheet_.Error({}, absl::StrFormat("%s has several curves, so a column named curve or %s "
+                                          "must say which one each row has",
+                                          curves.file, names.name));
+}
+
 absl::Status BookReader::StartPrice(std::span<const Field> fields) {
   const auto has = [&](FieldIndex index) {
     return !FindCandidates(sheet_.header(), fields[index], sheet_.dialect()).columns.empty();
@@ -225,9 +238,7 @@ absl::Status BookReader::StartExpiry(std::span<const Field> fields) {
     return sheet_.dialect().columns.contains(fields[index].name);
   });
   for (const FieldIndex index : order) {
-    const absl::StatusOr<std::optional<size_t>> column = sheet_.Find(fields[index]);
-    WARPCALC_TRY(column.status());
-    expiry_ = *column;
+    WARPCALC_TRY(sheet_.Find(fields[index], expiry_));
     expiry_field_ = fields[index].name;
     if (expiry_) return absl::OkStatus();
   }
@@ -255,6 +266,14 @@ absl::StatusOr<bool> BookReader::Next() {
     row_.call = call.value_or(false);
   }
   for (const NumberColumn& number : numbers_) WARPCALC_TRY(ReadNumber(number));
+  for (const auto& [column, curves, curve] : curves_) {
+    const auto named = curves->by_name.find(Simplified(Trim(cells[column])));
+    if (named == curves->by_name.end()) {
+      Fault(absl::StrFormat("%s has no curve %s", curves->file, Quote(cells[column])));
+    } else {
+      *curve = &named->second;
+    }
+  }
   if (bid_and_ask_) {
     const auto [bid, ask] = *bid_and_ask_;
     if (bid < 0 || bid > ask) Fault("bid must be from 0 to ask");
@@ -362,11 +381,11 @@ bool BookReader::ReadSchedule(std::string_view text) {
   if (text == row_.schedule) return true;
   row_.schedule.clear();
   row_.dividends.clear();
-  std::vector<std::pair<double, double>> dividends;
+  Points dividends;
   const Record entries = absl::StrSplit(std::string(text), ';', absl::SkipWhitespace());
   for (const std::string_view entry : entries) {
     const size_t colon = entry.find(':');
-    if (colon == std::string_view::npos || entries.size() > kMostDividends) return false;
+    if (colon == std::string_view::npos || entries.size() > kMostPoints) return false;
     const std::optional<double> years = YearsOf(entry.substr(0, colon));
     const std::optional<double> amount = AmountOf(entry.substr(colon + 1));
     if (!years || !amount) return false;

@@ -10,13 +10,15 @@
 #include <vector>
 
 #include "client/cli/text/cells.h"
+#include "client/cli/text/curves.h"
 
 namespace warpcalc::cli {
 
 struct BookSettings {
   bool quoted = false;                        // it has prices in place of volatilities
   std::map<std::string, std::string> values;  // for every row, by field, as the flags spell them
-  std::optional<std::string> as_of;
+  std::map<std::string, Curves> curves;       // in place of rate or dividend_yield, by field
+  std::optional<Day> as_of;
   std::vector<std::string> in_percent;  // fields
   bool mid = false;                     // a price is halfway between the bid and the ask
 };
@@ -30,9 +32,11 @@ struct BookRow {
   double dividend_yield = 0;
   double volatility_or_price = 0;
   double expiry_years = 0;
-  std::string schedule;                              // rows with the same have the same dividends
-  std::vector<std::pair<double, double>> dividends;  // years and amount
-  std::string fault;                                 // why the row cannot be priced, if so
+  std::string schedule;  // rows with the same have the same dividends
+  Points dividends;
+  const Points* rate_curve = nullptr;  // in the reader's settings
+  const Points* dividend_yield_curve = nullptr;
+  std::string fault;  // why the row cannot be priced, if so
 };
 
 class BookReader {
@@ -55,6 +59,14 @@ class BookReader {
     double plausible;  // beyond this, it was probably meant in percent
   };
 
+  struct CurveColumn {
+    size_t column;
+    const Curves* curves;
+    const Points** curve;
+  };
+
+  absl::Status StartRate(std::span<const Field> fields, const Field& field, double& flat,
+                         const Points*& curve);
   absl::Status Locate(const Field& field, bool required, std::optional<size_t>& column);
   absl::Status StartNumber(const Field& field, double& value, double plausible);
   absl::Status StartPrice(std::span<const Field> fields);
@@ -71,12 +83,13 @@ class BookReader {
   Sheet& sheet_;
   BookSettings settings_;
   Cells cells_{sheet_};
-  std::optional<Day> as_of_;
+  std::optional<Day> as_of_ = settings_.as_of;
   std::optional<size_t> style_;  // columns
   std::optional<size_t> type_;
   std::optional<size_t> expiry_;
   std::optional<size_t> dividends_;
   std::vector<NumberColumn> numbers_;
+  std::vector<CurveColumn> curves_;
   std::string expiry_field_;
   std::optional<std::array<double, 2>> bid_and_ask_;
   BookRow row_;

@@ -15,9 +15,8 @@ absl::Status OperationReader::Start() {
   WARPCALC_TRY(op.status());
   op_ = *op;
   for (size_t i = 0; i < columns_.size(); ++i) {
-    const absl::StatusOr<std::optional<size_t>> found = sheet_.Find(fields[i]);
-    WARPCALC_TRY(found.status());
-    const std::optional<size_t>& column = columns_[i] = *found;
+    std::optional<size_t>& column = columns_[i];
+    WARPCALC_TRY(sheet_.Find(fields[i], column));
     if (column) cells_.AddWitness(*column);
   }
   return columns_[0] ? absl::OkStatus() : sheet_.Missing(fields[0]);

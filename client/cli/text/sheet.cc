@@ -153,11 +153,11 @@ absl::Status Sheet::StartList() {
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::optional<size_t>> Sheet::Find(const Field& field) {
+absl::Status Sheet::Find(const Field& field, std::optional<size_t>& place) {
   const Candidates found = FindCandidates(header_, field, dialect_);
   if (found.columns.empty()) {
     const auto mapped = dialect_.columns.find(field.name);
-    if (mapped == dialect_.columns.end()) return std::optional<size_t>();
+    if (mapped == dialect_.columns.end()) return absl::OkStatus();
     return Missing({.name = mapped->second, .named_by_user = true});
   }
   const size_t column = found.columns[0];
@@ -183,13 +183,13 @@ absl::StatusOr<std::optional<size_t>> Sheet::Find(const Field& field) {
   }
   if (found.by_alias) aliases_.push_back(field.name + " from " + name);
   if (!field.lenient) checked_.insert(column);
-  return std::optional(column);
+  place = column;
+  return absl::OkStatus();
 }
 
 absl::StatusOr<size_t> Sheet::Require(const Field& field) {
-  const absl::StatusOr<std::optional<size_t>> found = Find(field);
-  WARPCALC_TRY(found.status());
-  const std::optional<size_t>& column = *found;
+  std::optional<size_t> column;
+  WARPCALC_TRY(Find(field, column));
   if (!column) return Missing(field);
   return *column;
 }

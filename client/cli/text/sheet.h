@@ -30,8 +30,9 @@ class Sheet {
   absl::Status StartList();
   void AllowLongIntegers() { csv_.AllowLongIntegers(); }
 
-  // The field's column, if it has one. Two that fit it, or a column beside its flag, are an error.
-  absl::StatusOr<std::optional<size_t>> Find(const Field& field);
+  // Sets `place` to the field's column, if it has one. Two that fit it, or a column beside its
+  // flag, are an error.
+  absl::Status Find(const Field& field, std::optional<size_t>& place);
   // The same for a field that must have a column.
   absl::StatusOr<size_t> Require(const Field& field);
   // `remedy` is another way to give the field, if there is one.

@@ -16,6 +16,16 @@ namespace warpcalc::client {
 struct Dividend {
   double years = 0;
   double amount = 0;
+
+  bool operator==(const Dividend&) const = default;
+};
+
+// A point of a curve.
+struct ZeroRate {
+  double years = 0;
+  double rate = 0;
+
+  bool operator==(const ZeroRate&) const = default;
 };
 
 struct Book {
@@ -27,6 +37,9 @@ struct Book {
   std::span<const double> dividend_yield;  // may be empty
   std::span<const double> expiry_years;
   std::span<const std::vector<Dividend>> dividends;  // may be empty
+  // In place of `rate` and `dividend_yield`, which are then empty. Each curve's years rise.
+  std::span<const std::vector<ZeroRate>> rate_curves;
+  std::span<const std::vector<ZeroRate>> dividend_yield_curves;
 };
 
 struct PriceSettings {
@@ -35,12 +48,14 @@ struct PriceSettings {
   bool greeks = false;
 };
 
-// A row whose status is not OK has NaN. The Greeks are empty unless asked for.
+// A row whose status is not OK has NaN. The Greeks and `exercise_now` are empty unless the Greeks
+// are asked for.
 struct Prices {
   std::vector<double> price, delta, gamma, theta, vega, rho;
   std::vector<v1::PriceStatus> status;
   std::vector<v1::PricingMethod> method;
   v1::Usage usage;  // the times are summed over replies that overlap
+  std::vector<bool> exercise_now;
 };
 
 absl::StatusOr<Prices> Price(const Client& client, const Book& book,
