@@ -7,7 +7,7 @@
 namespace warpcalc::bench {
 namespace {
 
-constexpr uint64_t kPoolBytes = 8 * kGiB;
+constexpr uint64_t kPoolBytes = 9 * kGiB;
 constexpr int kRuns = 7;
 constexpr double kStepSeconds = 2e-3;
 

@@ -7,6 +7,7 @@
 namespace warpcalc::bench {
 
 void CubSumOfFloats(const Batch& /*batch*/, CudaStreamHandle /*stream*/) { std::abort(); }
+void CubSumOfDoubles(const Batch& /*batch*/, CudaStreamHandle /*stream*/) { std::abort(); }
 void CubSumOfLongs(const Batch& /*batch*/, CudaStreamHandle /*stream*/) { std::abort(); }
 void CopyOnDevice(const Batch& /*batch*/, CudaStreamHandle /*stream*/) { std::abort(); }
 void CurandPi(const Batch& /*batch*/, CudaStreamHandle /*stream*/) { std::abort(); }

@@ -34,6 +34,7 @@ __global__ void CountWithCurand(unsigned long long* total) {
 }  // namespace
 
 void CubSumOfFloats(const Batch& batch, CudaStreamHandle stream) { CubSum<float>(batch, stream); }
+void CubSumOfDoubles(const Batch& batch, CudaStreamHandle stream) { CubSum<double>(batch, stream); }
 void CubSumOfLongs(const Batch& batch, CudaStreamHandle stream) { CubSum<int64_t>(batch, stream); }
 
 void CopyOnDevice(const Batch& batch, CudaStreamHandle stream) {

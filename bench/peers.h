@@ -8,6 +8,7 @@ namespace warpcalc::bench {
 // Memory is the input, the output, and kCubScratchBytes. A unit is an item.
 inline constexpr uint64_t kCubScratchBytes = uint64_t{1} << 24;
 void CubSumOfFloats(const Batch& batch, CudaStreamHandle stream);
+void CubSumOfDoubles(const Batch& batch, CudaStreamHandle stream);
 void CubSumOfLongs(const Batch& batch, CudaStreamHandle stream);
 
 // Copies the first `units` bytes to just after them.

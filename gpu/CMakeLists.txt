@@ -11,7 +11,8 @@ add_library(warpcalc_gpu STATIC
   pricing/option.cc pricing/pass.cc pricing/pricer.cc pricing/tree_cpu.cc
   scan/cpu.cc scan/job.cc scan/progress.cc scan/stretch.cc)
 # These promise the same bits on every processor, so no product may be fused with a sum.
-set_source_files_properties(pi/estimate.cc scan/cpu.cc PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+set_source_files_properties(pi/estimate.cc scan/cpu.cc scan/progress.cc
+  PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 target_link_libraries(warpcalc_gpu PUBLIC
   absl::cord absl::status absl::statusor absl::str_format absl::strings PkgConfig::gmp Threads::Threads)
 # Lets sqrt be inlined. No flag here may change a floating-point result.

@@ -13,29 +13,36 @@ namespace {
 template <class Op>
 class PieceScanner {
  public:
-  PieceScanner(const Batch& batch, const Piece& piece)
-      : header_(*batch.At<const InputHeader>(piece.input)),
-        result_(*batch.At<OutputHeader>(piece.output)),
-        input_(batch.At<const Item>(piece.input + sizeof(InputHeader))),
+  PieceScanner(const std::byte* input, std::byte* output)
+      : header_(*reinterpret_cast<const InputHeader*>(input)),
+        result_(*reinterpret_cast<OutputHeader*>(output)),
+        input_(reinterpret_cast<const Item*>(input + sizeof(InputHeader))),
         heads_(header_.heads == 0 ? nullptr
-                                  : batch.At<const uint64_t>(piece.input + header_.heads)),
-        output_(batch.At<Item>(piece.output + sizeof(OutputHeader))),
+                                  : reinterpret_cast<const uint64_t*>(input + header_.heads)),
+        output_(reinterpret_cast<Item*>(output + sizeof(OutputHeader))),
         start_(header_.start.As<Total>()) {}
 
-  void Scan() {
+  // The vectorised form also has the fused multiply-add that compensated products need.
+  WARPCALC_VECTORISED void Scan() {
     Partial<Op> prefix{header_.carry.As<Total>()};
     const uint64_t runs = DivideRoundingUp(header_.items, kRunItems);
     for (uint64_t tile = 0; tile < runs; tile += kRunsPerTile) {
       Partial<Op> groups;
+      Total total = prefix.Then(groups).total;
       for (uint64_t first = tile; first < std::min(runs, tile + kRunsPerTile);
            first += kRunsPerGroup) {
         const uint64_t count = std::min<uint64_t>(runs - first, kRunsPerGroup);
         const std::array<Partial<Op>, kRunsPerGroup> through = ScanGroup(first, count);
-        for (uint64_t i = 0; i < count; ++i)
-          ScanRun(first + i, prefix.Then(i == 0 ? groups : groups.Then(through[i - 1])).total);
+        for (uint64_t i = 0; i < count; ++i) {
+          const Total walked = ScanRun(first + i, Op::StartOfRun(total));
+          const Total regrouped = prefix.Then(groups.Then(through[i])).total;
+          const bool agree = Op::Agree(walked, regrouped);
+          total = agree ? regrouped : Op::StartOfRun(walked);
+          if (!agree) result_.needs_walk = true;
+        }
         groups = groups.Then(through.back());
       }
-      prefix = prefix.Then(groups);
+      prefix = {total};
       if ((tile + kRunsPerTile) * kRunItems <= header_.items)
         result_.carry = AnyTotal::Of(prefix.total);
     }
@@ -48,7 +55,8 @@ class PieceScanner {
 
   uint64_t HeadsOf(uint64_t run) const { return heads_ == nullptr ? 0 : heads_[run]; }
 
-  std::array<Partial<Op>, kRunsPerGroup> ScanGroup(uint64_t first, uint64_t count) const {
+  [[gnu::always_inline]] std::array<Partial<Op>, kRunsPerGroup> ScanGroup(uint64_t first,
+                                                                          uint64_t count) const {
     std::array<Partial<Op>, kRunsPerGroup> runs;
     for (uint64_t run = 0; run < count; ++run) {
       // Only the items from the last head on count.
@@ -65,7 +73,8 @@ class PieceScanner {
     return runs;
   }
 
-  void ScanRun(uint64_t run, Total total) {
+  // Returns the total through the run.
+  [[gnu::always_inline]] Total ScanRun(uint64_t run, Total total) {
     uint64_t heads = HeadsOf(run);
     uint64_t overflow = UINT64_MAX;
     for (uint64_t i = run * kRunItems; i < (run + 1) * kRunItems; ++i, heads /= 2) {
@@ -76,6 +85,7 @@ class PieceScanner {
     }
     if (overflow < header_.items && header_.find_overflow && result_.items_from_overflow == 0)
       result_.items_from_overflow = header_.items - overflow;
+    return total;
   }
 
   const InputHeader& header_;
@@ -88,10 +98,15 @@ class PieceScanner {
 
 }  // namespace
 
+void ScanPiece(uint32_t variant, const std::byte* input, std::byte* output) {
+  VisitOperator(variant, [&]<class Op>(Op) { PieceScanner<Op>(input, output).Scan(); });
+}
+
 void ScanOnCpu(const Batch& batch) {
-  VisitOperator(batch.variant, [&]<class Op>(Op) {
-    for (uint32_t i = 0; i < batch.piece_count; ++i) PieceScanner<Op>(batch, batch.piece(i)).Scan();
-  });
+  for (uint32_t i = 0; i < batch.piece_count; ++i) {
+    const Piece& piece = batch.piece(i);
+    ScanPiece(batch.variant, batch.memory + piece.input, batch.memory + piece.output);
+  }
 }
 
 }  // namespace warpcalc::scan

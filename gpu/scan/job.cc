@@ -8,12 +8,12 @@
 namespace warpcalc::scan {
 
 Scanner::Scanner(const Settings& settings)
-    : settings_(settings), item_bytes_(KernelItemBytes(settings)), neutral_(item_bytes_) {
+    : settings_(settings),
+      item_bytes_(KernelItemBytes(settings)),
+      neutral_(item_bytes_),
+      start_(StartOf(settings)) {
   VisitOperator(settings.variant(), [&]<class Op>(Op) {
     Store(neutral_, typename Op::Item{Op::kNeutral});
-    start_ = AnyTotal::Of(Op::Lift(settings.initial ? Load<typename Op::Value>(*settings.initial)
-                                   : settings.exclusive ? Op::kEmpty
-                                                        : Op::kNeutral));
     state_bytes_ = kTileStateBytes<typename Op::Total>;
   });
   progress_.carry = start_;
@@ -96,6 +96,28 @@ void Scanner::Stage(Range range, std::span<std::byte> input) const {
 }
 
 void Scanner::Collect(Range range, std::span<const std::byte> output) {
+  if (Load<OutputHeader>(output).needs_walk) {
+    Redo(range);
+  } else {
+    Accept(range, output);
+  }
+}
+
+// A walk is serial, so a core is quicker at it than a card, which stays free for other work.
+void Scanner::Redo(Range range) {
+  constexpr size_t kHeadBytes = kRunsPerTile * sizeof(uint64_t);
+  alignas(kAlignment) std::array<std::byte, sizeof(InputHeader) + kTileBytes + kHeadBytes> input;
+  alignas(kAlignment) std::array<std::byte, sizeof(OutputHeader) + kTileBytes> output;
+  for (uint64_t tile = range.first; tile < range.end(); ++tile) {
+    Stage({tile, 1}, input);
+    Store(output, OutputHeader{});
+    ScanPiece(settings_.variant(), input.data(), output.data());
+    Accept({tile, 1}, output);
+  }
+  tiles_redone_ += range.count;
+}
+
+void Scanner::Accept(Range range, std::span<const std::byte> output) {
   const uint64_t open = progress_.open_tile.size();
   const Range bytes = BytesOf(range);
   const auto header = Load<OutputHeader>(output);

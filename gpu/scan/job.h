@@ -21,6 +21,9 @@ class Scanner final : public Job {
   // scan cannot go on after one.
   std::optional<uint64_t> End();
 
+  // How many tiles the host has scanned again because regrouping was unsafe in their slice.
+  uint64_t tiles_redone() const { return tiles_redone_; }
+
   JobShape Shape(DeviceKind device) const override;
   void Stage(Range range, std::span<std::byte> input) const override;
   void Collect(Range range, std::span<const std::byte> output) override;
@@ -29,14 +32,17 @@ class Scanner final : public Job {
   // The job's units are the tiles of the open tile followed by items_. This gives a range's bytes.
   Range BytesOf(Range tiles) const;
   uint64_t UnitBytes() const;
+  void Accept(Range range, std::span<const std::byte> output);
+  void Redo(Range range);
 
   Settings settings_;
   uint64_t item_bytes_;
   uint64_t state_bytes_ = 0;
   std::vector<std::byte> neutral_;  // an item
-  AnyTotal start_{};
+  AnyTotal start_;
   Progress progress_;
   std::optional<uint64_t> overflow_;
+  uint64_t tiles_redone_ = 0;
 
   Stretch stretch_;
   std::vector<std::byte> arranged_;

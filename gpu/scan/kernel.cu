@@ -3,6 +3,8 @@
 // Memory bandwidth limits the speed, provided enough loads are in flight while other tiles wait for
 // their prefix. So a tile waits in shared memory, where six fit on a multiprocessor, and its items
 // pass through registers twice: once for the total and once for the results.
+//
+// Where regrouping proves unsafe, the kernel only reports it, and the host walks the items.
 #include <cuda_pipeline_primitives.h>
 
 #include "gpu/scan/look_back.cuh"
@@ -67,9 +69,10 @@ class Group {
     return total;
   }
 
-  // Replaces the run's items by their results. Returns the first that overflowed, or -1.
+  // Replaces the run's items by their results, and takes them into `total`. Returns the first that
+  // overflowed, or -1.
   template <bool kSegmented>
-  __device__ int ScanRun(Total total, uint64_t heads, const Total& start) {
+  __device__ int ScanRun(Total& total, uint64_t heads, const Total& start) {
     constexpr int kNone = 1 << 30;
     int overflow = kNone;
     if (lane_ >= runs_) return -1;
@@ -100,7 +103,9 @@ class Group {
   }
 
  private:
-  static constexpr int kUnroll = sizeof(Total) > sizeof(uint64_t) ? 1 : 4;
+  // Operators that branch gain nothing from unrolling.
+  static constexpr int kUnroll =
+      std::is_same_v<Total, Scaled> || std::is_same_v<Total, Exponentials> ? 1 : 4;
 
   Chunk<Item>* chunks_;
   int runs_;
@@ -173,32 +178,32 @@ __global__ void __launch_bounds__(kRunsPerTile, 6) ScanTiles(Batch batch) {
       ScanWarp<Op>({segmented ? group.template RunTotal<true>(heads, start)
                               : group.template RunTotal<false>(0, start),
                     heads != 0});
-  const Partial<Op> before_run = ShuffleUp(through_run, 1);
   if (lane == kWarpSize - 1) {
     group_totals[warp] = through_run.total;
     group_restarts[warp] = through_run.restarted;
   }
   __syncthreads();  // publishes the group totals
   Partial<Op> whole_tile;
-  Partial<Op> in_tile;
+  Partial<Op> before_group;
 #pragma unroll
   for (int i = 0; i < kGroupsPerTile; ++i) {
-    if (i == warp) in_tile = whole_tile;
+    if (i == warp) before_group = whole_tile;
     whole_tile = whole_tile.Then({group_totals[i], group_restarts[i]});
   }
-  if (lane > 0) in_tile = in_tile.Then(before_run);
+  const Partial<Op> in_tile = before_group.Then(through_run);
+  Partial<Op> before_run = ShuffleUp(in_tile, 1);
+  if (lane == 0) before_run = before_group;
 
   // Exchange totals with the other tiles. That of a tile with a head is already its prefix.
   OutputHeader& result = *batch.At<OutputHeader>(piece.output);
   if (warp == 0) {
-    auto* const states = batch.At<TileState<Total>>(piece.scratch + kTicketBytes);
+    const TileStates<Total> states(batch.At<uint64_t>(piece.scratch + kTicketBytes), piece.units);
     if (tile > 0 && lane == 0)
-      Publish(&states[tile], whole_tile.restarted ? Stage::kPrefix : Stage::kTotal,
-              whole_tile.total);
+      states.Publish(tile, whole_tile.restarted ? Stage::kPrefix : Stage::kTotal, whole_tile.total);
     const Total prefix = tile == 0 ? header.carry.As<Total>() : LookBack<Op>(states, tile);
     if (lane == 0) {
       const Total through_tile = Partial<Op>{prefix}.Then(whole_tile).total;
-      Publish(&states[tile], Stage::kPrefix, through_tile);
+      states.Publish(tile, Stage::kPrefix, through_tile);
       tile_prefix = prefix;
       if (items_left / kTileItems == 1) result.carry = AnyTotal::Of(through_tile);
     }
@@ -206,10 +211,14 @@ __global__ void __launch_bounds__(kRunsPerTile, 6) ScanTiles(Batch batch) {
   __syncthreads();  // publishes the tile's prefix
 
   // Scan and store.
-  const Total before = Partial<Op>{tile_prefix}.Then(in_tile).total;
-  const int overflow = segmented ? group.template ScanRun<true>(before, heads, start)
-                                 : group.template ScanRun<false>(before, 0, start);
+  Total total = Op::StartOfRun(Partial<Op>{tile_prefix}.Then(before_run).total);
+  const int overflow = segmented ? group.template ScanRun<true>(total, heads, start)
+                                 : group.template ScanRun<false>(total, 0, start);
   group.Store(batch.At<Chunk<Item>>(piece.output + sizeof(OutputHeader)) + first_chunk);
+
+  // Report an unsafe regrouping or an overflow.
+  if (threadIdx.x < runs && !Op::Agree(total, Partial<Op>{tile_prefix}.Then(in_tile).total))
+    result.needs_walk = true;
   if (overflow >= 0 && header.find_overflow) {
     atomicMax(reinterpret_cast<unsigned long long*>(&result.items_from_overflow),
               items_left - (threadIdx.x * kRunItems + overflow));

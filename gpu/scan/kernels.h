@@ -15,7 +15,7 @@ namespace warpcalc::scan {
 
 // Any operator's total, as it travels between slices and messages.
 struct AnyTotal {
-  uint64_t words[3];
+  uint64_t words[4];
 
   template <class Total>
   WARPCALC_HD static AnyTotal Of(const Total& total) {
@@ -44,11 +44,17 @@ struct alignas(kAlignment) InputHeader {
 struct alignas(kAlignment) OutputHeader {
   AnyTotal carry;                // the total through the last whole tile, if the piece has one
   uint64_t items_from_overflow;  // how many items lie at or after the first overflow
+  // Some run's totals did not agree (step 6 of order.h). A card does not act on that, so its
+  // results and its carry are then void.
+  bool needs_walk;
 };
 
 inline constexpr uint64_t kTicketBytes = kAlignment;
 template <class Total>
 inline constexpr uint64_t kTileStateBytes = (sizeof(Total) + 7) / 8 * 16;
+
+// Follows every step of order.h. The output's header starts as zeros.
+void ScanPiece(uint32_t variant, const std::byte* input, std::byte* output);
 
 void ScanOnCpu(const Batch& batch);
 void LaunchScan(const Batch& batch, CudaStreamHandle stream);

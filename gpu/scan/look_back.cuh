@@ -5,7 +5,10 @@
 // prefix was made the same way, so the result does not depend on which was ready.
 #pragma once
 
+#include <type_traits>
+
 #include "gpu/core/warp.h"
+#include "gpu/scan/compensated.h"
 #include "gpu/scan/kernels.h"
 
 namespace warpcalc::scan {
@@ -14,7 +17,7 @@ enum class Stage : uint32_t { kEmpty, kTotal, kPrefix };
 
 // Only 8-byte accesses are atomic on every card, so each 32 bits of the total carry the stage.
 template <class Total>
-struct alignas(16) TileState {
+struct TileState {
   static constexpr int kWords = kTileStateBytes<Total> / sizeof(uint64_t);
   uint64_t words[kWords];
 
@@ -34,46 +37,62 @@ struct alignas(16) TileState {
   }
 };
 
+// The states of a piece's tiles. Each 16 bytes of a state lie in an array of their own, so that a
+// warp's loads for neighbouring tiles are coalesced.
 template <class Total>
-__device__ void Publish(TileState<Total>* state, Stage stage, const Total& total) {
-  const uint64_t tag = static_cast<uint64_t>(stage) << 32;
-  const AnyTotal any = AnyTotal::Of(total);
-#pragma unroll
-  for (int i = 0; i < TileState<Total>::kWords; i += 2) {
-    asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(state->words + i),
-                 "l"(tag | (any.words[i / 2] & 0xFFFFFFFF)), "l"(tag | any.words[i / 2] >> 32)
-                 : "memory");
-  }
-}
+class TileStates {
+ public:
+  __device__ TileStates(uint64_t* words, uint64_t tiles) : words_(words), tiles_(tiles) {}
 
+  __device__ void Publish(int tile, Stage stage, const Total& total) const {
+    const uint64_t tag = static_cast<uint64_t>(stage) << 32;
+    const AnyTotal any = AnyTotal::Of(total);
+#pragma unroll
+    for (int i = 0; i < TileState<Total>::kWords; i += 2) {
+      asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(Word(tile, i)),
+                   "l"(tag | (any.words[i / 2] & 0xFFFFFFFF)), "l"(tag | any.words[i / 2] >> 32)
+                   : "memory");
+    }
+  }
+
+  // A tile before the first is empty.
+  __device__ TileState<Total> Read(int tile) const {
+    TileState<Total> state = {};
+#pragma unroll
+    for (int i = 0; i < TileState<Total>::kWords && tile >= 0; i += 2) {
+      asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
+                   : "=l"(state.words[i]), "=l"(state.words[i + 1])
+                   : "l"(Word(tile, i))
+                   : "memory");
+    }
+    return state;
+  }
+
+ private:
+  // `i` is even.
+  __device__ uint64_t* Word(int tile, int i) const { return words_ + i * tiles_ + 2 * tile; }
+
+  uint64_t* words_;
+  uint64_t tiles_;
+};
+
+// H200, 2^28 floats: 0.62 ms with two, 0.65 ms with four and 0.67 ms with eight. Compensated
+// sums take twice as long to combine, and make up for it with fewer round trips to memory.
 template <class Total>
-__device__ TileState<Total> Read(const TileState<Total>* states, int tile) {
-  TileState<Total> state = {};
-#pragma unroll
-  for (int i = 0; i < TileState<Total>::kWords && tile >= 0; i += 2) {
-    asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
-                 : "=l"(state.words[i]), "=l"(state.words[i + 1])
-                 : "l"(states[tile].words + i)
-                 : "memory");
-  }
-  return state;
-}
-
-// H200, 2^28 floats: 0.62 ms with two, 0.65 ms with four and 0.67 ms with eight.
-inline constexpr int kLoadsPerLane = 2;
+inline constexpr int kLoadsPerLane = std::is_same_v<Total, Compensated> ? 3 : 2;
 inline constexpr int kNanosecondsBetweenPolls = 200;
-inline constexpr int kWindow = kLoadsPerLane * kWarpSize;
 
 // Copies the window behind `tile` to `window`, nearest first. Returns where its first prefix is, or
 // -1 if there is none or a total before it is missing.
 template <class Total>
-__device__ int ReadWindow(const TileState<Total>* states, int tile, Total* window) {
+__device__ int ReadWindow(const TileStates<Total>& states, int tile, Total* window) {
   const int lane = threadIdx.x;
-  TileState<Total> seen[kLoadsPerLane];
+  TileState<Total> seen[kLoadsPerLane<Total>];
 #pragma unroll
-  for (int k = 0; k < kLoadsPerLane; ++k) seen[k] = Read(states, tile - 1 - k * kWarpSize - lane);
+  for (int k = 0; k < kLoadsPerLane<Total>; ++k)
+    seen[k] = states.Read(tile - 1 - k * kWarpSize - lane);
 #pragma unroll
-  for (int k = 0; k < kLoadsPerLane; ++k) {
+  for (int k = 0; k < kLoadsPerLane<Total>; ++k) {
     window[k * kWarpSize + lane] = seen[k].total();
     const uint32_t prefixes = __ballot_sync(kWholeWarp, seen[k].stage() == Stage::kPrefix);
     const int first = __ffs(__ballot_sync(kWholeWarp, seen[k].stage() != Stage::kTotal)) - 1;
@@ -85,9 +104,9 @@ __device__ int ReadWindow(const TileState<Total>* states, int tile, Total* windo
 // Called by a block's first warp. It ends because tiles start in order and tile 0 publishes a
 // prefix without waiting.
 template <class Op>
-__device__ typename Op::Total LookBack(const TileState<typename Op::Total>* states, int tile) {
+__device__ typename Op::Total LookBack(const TileStates<typename Op::Total>& states, int tile) {
   using Total = typename Op::Total;
-  __shared__ Total window[kWindow];
+  __shared__ Total window[kLoadsPerLane<Total> * kWarpSize];
 
   int nearest = 0;
   while ((nearest = ReadWindow(states, tile, window)) < 0) __nanosleep(kNanosecondsBetweenPolls);

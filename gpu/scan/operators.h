@@ -5,6 +5,8 @@
 //   Take(total, item)     the total through one more
 //   Combine(a, b)         the total of two stretches in turn
 //   Result(total)         as an Item
+//   StartOfRun(total)     the same total, in the form from which a run's results are taken
+//   Agree(walked, regrouped)         whether the second total may replace the first; see order.h
 //   Overflows(before, item, after)   exact as long as `before` has not overflowed
 #pragma once
 
@@ -14,6 +16,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "gpu/scan/compensated.h"
 #include "gpu/scan/scaled.h"
 
 namespace warpcalc::scan {
@@ -50,17 +53,45 @@ struct Defaults {  // NOLINT(bugprone-crtp-constructor-accessibility): it has no
   WARPCALC_HD static Total Identity() { return Op::Lift(Op::kNeutral); }
   WARPCALC_HD static Total Take(Total total, T item) { return Op::Combine(total, Op::Lift(item)); }
   WARPCALC_HD static T Result(Total total) { return Rounded<T>(total); }
+  WARPCALC_HD static Total StartOfRun(Total total) { return total; }
+  WARPCALC_HD static bool Agree(Total /*walked*/, Total /*regrouped*/) { return true; }
   template <class AnyItem>
   WARPCALC_HD static bool Overflows(Total /*before*/, AnyItem /*item*/, Total /*after*/) {
     return false;
   }
 };
 
-template <class T>
-struct FloatSum : Defaults<FloatSum<T>, T, double> {
-  static constexpr T kNeutral = -0.0;
-  static constexpr T kEmpty = 0;
+// Two totals agree if they give the same result, and differ by at most half of what rounding the
+// walked one to that result loses. So a result never steps back where one replaces the other, and
+// a total that a plain loop would hold exactly is only ever replaced by itself.
+WARPCALC_HD bool ResultsAgree(double walked, double regrouped, double difference, double lost) {
+  if (std::isnan(walked)) return std::isnan(regrouped);
+  return walked == regrouped && !(2 * std::fabs(difference) > std::fabs(lost));
+}
+
+struct FloatSum : Defaults<FloatSum, float, double> {
+  static constexpr float kNeutral = -0.0;
+  static constexpr float kEmpty = 0;
   WARPCALC_HD static double Combine(double a, double b) { return a + b; }
+  WARPCALC_HD static bool Agree(double walked, double regrouped) {
+    const double result = static_cast<float>(walked);
+    return ResultsAgree(result, static_cast<float>(regrouped), walked - regrouped, walked - result);
+  }
+};
+
+struct DoubleSum : Defaults<DoubleSum, double, Compensated> {
+  static constexpr double kNeutral = -0.0;
+  static constexpr double kEmpty = 0;
+  WARPCALC_HD static Compensated Lift(double value) { return {value}; }
+  WARPCALC_HD static Compensated Take(Compensated total, double item) { return total + item; }
+  WARPCALC_HD static Compensated Combine(Compensated a, Compensated b) { return a + b; }
+  WARPCALC_HD static double Result(Compensated total) { return Rounded<double>(total.value()); }
+  WARPCALC_HD static Compensated StartOfRun(Compensated total) { return total.Normalised(); }
+  WARPCALC_HD static bool Agree(Compensated walked, Compensated regrouped) {
+    const Compensated a = walked.Normalised();
+    const Compensated b = regrouped.Normalised();
+    return ResultsAgree(a.value(), b.value(), a.excess - b.excess, a.excess);
+  }
 };
 
 // Integers wrap, so totals are exact modulo 2^n in any order.
@@ -166,29 +197,38 @@ struct LogSumExp : Defaults<LogSumExp<T>, T, Exponentials> {
   }
 };
 
-// The map from x to slope * x + offset.
+// The map from x to slope * x + offset. Only the offset matters in a total from a segment's start.
 struct Affine {
-  Scaled slope;
-  double offset;
+  Compensated slope;
+  Compensated offset;
 };
 
-// x[i] = a[i] * x[i-1] + b[i]. A result stands in the place of b.
+// x[i] = a[i] * x[i-1] + b[i]. A result stands in the place of b, rounded to T.
 template <class T>
 struct Linear : Defaults<Linear<T>, T, Affine> {
   struct Item {
-    T b;
-    T a = 1;
+    double b;
+    double a = 1;
   };
   static constexpr T kNeutral = -0.0;
   static constexpr T kEmpty = 0;
-  WARPCALC_HD static Affine Lift(T value) { return {Scaled::Of(1), value}; }
+  WARPCALC_HD static Affine Lift(T value) { return {{1}, {value}}; }
   WARPCALC_HD static Affine Take(Affine total, Item item) {
-    return {total.slope * Scaled::Of(item.a), Unfused(item.a, total.offset) + item.b};
+    const Compensated x = total.offset;
+    Compensated next = x * item.a + item.b;
+    // A balance that a plain loop holds steady stays steady, as in 1.05 * 1000 - 50. Compensation
+    // would compound the error with which a double represents 1.05.
+    if (std::fabs(item.a) > 1 && next.rounded == x.rounded && x.excess == 0) next.excess = 0;
+    return {total.slope * item.a, next};
   }
   WARPCALC_HD static Affine Combine(Affine a, Affine b) {
-    return {a.slope * b.slope, (b.slope * Scaled::Of(a.offset)).value() + b.offset};
+    return {a.slope * b.slope, a.offset * b.slope + b.offset};
   }
-  WARPCALC_HD static Item Result(Affine total) { return {Rounded<T>(total.offset), 1}; }
+  WARPCALC_HD static Item Result(Affine total) { return {Rounded<T>(total.offset.value()), 1}; }
+  WARPCALC_HD static Affine StartOfRun(Affine total) { return {{1}, total.offset.Normalised()}; }
+  WARPCALC_HD static bool Agree(Affine walked, Affine regrouped) {
+    return DoubleSum::Agree(walked.offset, regrouped.offset);
+  }
 };
 
 }  // namespace warpcalc::scan

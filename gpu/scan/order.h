@@ -7,6 +7,9 @@
 //   4. Tile totals, combined left to right, give each tile's prefix.
 //   5. A run starts from tile prefix + (group prefix + prefix in the group) and takes in its items
 //      left to right.
+//   6. So the total at the end of each run is known twice: walked, from step 5, and regrouped, as
+//      the start of the next run or the next tile's prefix. Unless the operator finds that the two
+//      agree, regrouping was unsafe, and the scan goes on from the walked total instead.
 // At the head of a segment the total starts afresh, and whatever lay before it is never combined
 // with it. An output depends only on the items up to its own, so a partial tile can be padded.
 #pragma once

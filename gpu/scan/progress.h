@@ -13,8 +13,11 @@ namespace warpcalc::scan {
 
 // The bytes of one of the kernel's items.
 inline uint64_t KernelItemBytes(const Settings& settings) {
-  return BytesOf(settings.result_type()) * (settings.op == Operator::kLinear ? 2 : 1);
+  return settings.op == Operator::kLinear ? 2 * sizeof(double) : BytesOf(settings.result_type());
 }
+
+// The total before a segment's first item.
+AnyTotal StartOf(const Settings& settings);
 
 struct Progress {
   uint64_t position = 0;  // items so far
@@ -26,12 +29,16 @@ struct Progress {
   std::vector<uint64_t> heads;       // a word for each of their runs, or none
 };
 
-// Version 1 of a token, little-endian and unpadded, in this order:
+// Version 2 of a token, little-endian and unpadded, in this order:
 // - 1 byte each: the version, op, type, exclusive, reverse, wrap, widen, and whether there is an
 //   initial value.
 // - 8 bytes each: row_length and the initial value.
-// - 8, 24, 16 and 1 bytes: position, carry, delayed and at_head.
+// - 8, 32, 16 and 1 bytes: position, carry, delayed and at_head.
 // - The open tile, its heads, and the 64-bit FNV-1a hash of all before.
+//
+// Version 1 is still read. Its carry is the first 24 of those bytes: a plain sum is a compensated
+// one with no excess, and linear's offset has the same place. For linear with f32 results, its
+// items are pairs of floats, so its runs and tiles hold twice as many.
 std::string ToToken(const Settings& settings, const Progress& progress);
 absl::StatusOr<Progress> FromToken(const Settings& settings, std::span<const std::byte> token);
 

@@ -8,15 +8,6 @@
 
 namespace warpcalc::scan {
 
-// A product that is rounded even if a sum follows. Host code is compiled with contraction off.
-WARPCALC_HD double Unfused(double a, double b) {
-#ifdef __CUDA_ARCH__
-  return __dmul_rn(a, b);
-#else
-  return a * b;
-#endif
-}
-
 // fraction * 2^exponent. Moving a power of two between them is exact, so it is done only when
 // needed.
 struct Scaled {
@@ -32,7 +23,7 @@ struct Scaled {
   }
 
   WARPCALC_HD Scaled operator*(const Scaled& other) const {
-    return Of(Unfused(fraction, other.fraction), exponent + other.exponent);
+    return Of(fraction * other.fraction, exponent + other.exponent);
   }
 
   WARPCALC_HD double value() const {

@@ -71,7 +71,7 @@ auto VisitOperator(uint32_t variant, Visitor&& visit) {
       if (op == Operator::kProduct) return visit(FloatProduct<T>{});
       if (op == Operator::kLogSumExp) return visit(LogSumExp<T>{});
       if (op == Operator::kLinear) return visit(Linear<T>{});
-      return visit(FloatSum<T>{});
+      return visit(std::conditional_t<sizeof(T) == 4, FloatSum, DoubleSum>{});
     } else {
       using Bits = std::make_unsigned_t<T>;
       if (op == Operator::kProduct) return visit(IntegerProduct<T>{});

@@ -10,6 +10,10 @@
 namespace warpcalc::scan {
 namespace {
 
+template <class T>
+using Wide = std::conditional_t<std::is_floating_point_v<T>, double,
+                                std::conditional_t<std::is_signed_v<T>, int64_t, uint64_t>>;
+
 // Fills every `stride`-th value of `to`. A single value fills them all.
 template <class From, class To>
 void Spread(std::span<const std::byte> from, bool reverse, uint64_t count, uint64_t stride,
@@ -20,14 +24,23 @@ void Spread(std::span<const std::byte> from, bool reverse, uint64_t count, uint6
   }
 }
 
-void Spread(const Settings& settings, std::span<const std::byte> from, uint64_t count,
-            std::span<std::byte> to) {
-  const uint64_t stride = settings.op == Operator::kLinear ? 2 : 1;
-  VisitItemType(settings.type, [&]<class T>(T) {
-    using Wide = std::conditional_t<std::is_floating_point_v<T>, double,
-                                    std::conditional_t<std::is_signed_v<T>, int64_t, uint64_t>>;
-    (settings.widen ? Spread<T, Wide> : Spread<T, T>)(from, settings.reverse, count, stride, to);
+// Converts values of `type` to their places in the kernel's items.
+void Spread(const Settings& settings, ItemType type, std::span<const std::byte> from,
+            uint64_t count, std::span<std::byte> to) {
+  const bool linear = settings.op == Operator::kLinear;
+  VisitItemType(type, [&]<class T>(T) {
+    (settings.widen || linear ? Spread<T, Wide<T>> : Spread<T, T>)(from, settings.reverse, count,
+                                                                   linear ? 2 : 1, to);
   });
+}
+
+// The opposite: takes every `stride`-th value, for the places from the `first`-th of `to` on.
+template <class From, class To>
+void Gather(std::span<const std::byte> from, bool reverse, uint64_t first, uint64_t stride,
+            std::span<std::byte> to) {
+  const uint64_t last = to.size() / sizeof(To) - 1;
+  for (uint64_t i = first, at = 0; at < from.size(); ++i, at += stride * sizeof(From))
+    Store(to, static_cast<To>(Load<From>(from, at)), (reverse ? last - i : i) * sizeof(To));
 }
 
 }  // namespace
@@ -68,9 +81,11 @@ void Arrange(const Settings& settings, const Stretch& stretch, std::span<const s
   const uint64_t item_bytes = KernelItemBytes(settings);
   const uint64_t delay = settings.exclusive ? item_bytes : 0;
   items.resize(delay + count * item_bytes);
-  Spread(settings, stretch.items, count, std::span(items).subspan(delay));
-  if (settings.op == Operator::kLinear && count > 0)
-    Spread(settings, stretch.coefficients, count, std::span(items).subspan(delay + item_bytes / 2));
+  Spread(settings, settings.type, stretch.items, count, std::span(items).subspan(delay));
+  if (settings.op == Operator::kLinear && count > 0) {
+    Spread(settings, stretch.coefficient_type, stretch.coefficients, count,
+           std::span(items).subspan(delay + item_bytes / 2));
+  }
   if (!settings.exclusive) return;
 
   std::copy_n(progress.delayed.begin(), delay, items.begin());
@@ -87,15 +102,14 @@ void Arrange(const Settings& settings, const Stretch& stretch, std::span<const s
 
 void Deliver(const Settings& settings, const Stretch& stretch, uint64_t first,
              std::span<const std::byte> results) {
-  const uint64_t item_bytes = KernelItemBytes(settings);
   VisitItemType(settings.result_type(), [&]<class T>(T) {
-    if (!settings.reverse && item_bytes == sizeof(T)) {
+    if (settings.op == Operator::kLinear) {
+      Gather<Wide<T>, T>(results, settings.reverse, first, 2, stretch.results);
+    } else if (settings.reverse) {
+      Gather<T, T>(results, true, first, 1, stretch.results);
+    } else {
       std::ranges::copy(results, &stretch.results[first * sizeof(T)]);
-      return;
     }
-    const uint64_t last = CountOf(settings, stretch) - 1;
-    for (uint64_t i = first, at = 0; at < results.size(); ++i, at += item_bytes)
-      Store(stretch.results, Load<T>(results, at), (settings.reverse ? last - i : i) * sizeof(T));
   });
 }
 

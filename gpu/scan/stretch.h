@@ -8,7 +8,8 @@ namespace warpcalc::scan {
 // All in the array's own order, at any address.
 struct Stretch {
   std::span<const std::byte> items;
-  std::span<const std::byte> coefficients;  // for kLinear: one for each item, or one for all
+  std::span<const std::byte> coefficients;     // for kLinear: one for each item, or one for all
+  ItemType coefficient_type = ItemType::kF64;  // or kF32, whatever the items' type
   // Rising places between items where a segment ends, from `first` to `first` plus the items.
   std::span<const uint64_t> boundaries;
   uint64_t first = 0;

@@ -46,6 +46,11 @@ absl::StatusOr<scan::Settings> FromProto(const v1::ScanSettings& from) {
   return settings;
 }
 
+// Listed coefficients keep their precision beside f32 items.
+scan::ItemType CoefficientType(const v1::ScanRequest& request, const scan::Settings& settings) {
+  return request.coefficients().floats().empty() ? settings.type : scan::ItemType::kF64;
+}
+
 }  // namespace
 
 class ScanCodec::StretchPart final : public TypedPart<v1::ScanStreamResponse> {
@@ -62,14 +67,16 @@ class ScanCodec::StretchPart final : public TypedPart<v1::ScanStreamResponse> {
   absl::StatusOr<Jobs> Prepare() override {
     const std::span<const uint64_t> boundaries = SpanOf(request_->boundaries());
     const v1::Items& coefficients = request_->coefficients();
-    const uint64_t coefficient_count = SizeOf(coefficients, settings_.type);
+    const scan::ItemType coefficient_type = CoefficientType(*request_, settings_);
+    const uint64_t coefficient_count = SizeOf(coefficients, coefficient_type);
     results_ = Payload(items_.count * BytesOf(settings_.result_type()));
     reply().set_first_item(codec_.scanner_->progress().position);
     codec_.scanner_->Begin(
         {.items = ViewOf(request_->items(), settings_.type, items_, packed_[0]),
          .coefficients =
-             ViewOf(coefficients, settings_.type,
+             ViewOf(coefficients, coefficient_type,
                     coefficient_count > 1 ? items_ : Range{0, coefficient_count}, packed_[1]),
+         .coefficient_type = coefficient_type,
          .boundaries = {std::ranges::lower_bound(boundaries, items_.first),
                         std::ranges::upper_bound(boundaries, items_.end())},
          .first = items_.first,
@@ -148,7 +155,7 @@ absl::Status ScanCodec::TakeSettings(const Request& request) {
 
 absl::Status ScanCodec::CheckBeside(const Request& request, uint64_t items) const {
   const absl::StatusOr<uint64_t> count =
-      CountItems("coefficients", request.coefficients(), settings_.type);
+      CountItems("coefficients", request.coefficients(), CoefficientType(request, settings_));
   if (!count.ok()) return count.status();
   const bool linear = settings_.op == scan::Operator::kLinear;
   if (linear ? *count != items && *count != 1 : *count != 0) {
@@ -177,11 +184,11 @@ uint64_t ScanCodec::ReplyBytesPerItem() const {
   return scan::IsFloat(settings_.type) ? sizeof(double) : DivideRoundingUp(8 * packed, 7);
 }
 
-// The items as arranged, and the results. A list also has a packed copy and a reply.
+// The items as arranged, and the results. A list has a packed copy, and listed items a reply.
 uint64_t ScanCodec::HostBytesPerItem() const {
-  const bool listed = AreListed(request_->items()) || AreListed(request_->coefficients());
   const uint64_t item = scan::KernelItemBytes(settings_);
-  return 2 * item + 1 + (listed ? 3 * item + kLongestVarint : 0);
+  return 2 * item + 1 + (AreListed(request_->items()) ? 3 * item + kLongestVarint : 0) +
+         (AreListed(request_->coefficients()) ? sizeof(double) : 0);
 }
 
 absl::StatusOr<std::unique_ptr<Part>> ScanCodec::Next() {

@@ -149,6 +149,9 @@ Target ResumeTarget() {
                       {.position = items, .open_tile = std::vector<std::byte>(4 * items)});
     target.seeds.push_back(token.erase(token.size() - sizeof(uint64_t)));
   }
+  // Version 1 of linear over three f32 items, with a word of heads. Its items are converted.
+  target.seeds.push_back("\1\x8\4" + std::string(21, '\0') + '\3' + std::string(7 + 41, '\0') +
+                         std::string(3 * 8 + 8, '\1'));
   return target;
 }
 

@@ -102,6 +102,13 @@ def test_linear(client, shape):
     assert_allclose(results, expected, 1e-12)
 
 
+@pytest.mark.parametrize("shape", [(), (200_000,)])
+def test_coefficients_keep_their_precision_beside_float32(client, shape):
+    ones, coefficients = np.ones(200_000, "f4"), np.full(shape, 0.99999)
+    results = client.scan(ones, "linear", coefficients=coefficients, widen=True)
+    assert_allclose(results[-1], (1 - 0.99999**200_000) / (1 - 0.99999), 1e-12)
+
+
 def test_a_state_joins_scans_bit_for_bit(client):
     items = np.random.default_rng(4).normal(size=LONG)
     state = warpcalc.ScanState()

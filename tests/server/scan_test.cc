@@ -4,11 +4,13 @@
 #include <random>
 
 #include "tests/server/server_test.h"
+#include "warpcalc/arrays.h"
 
 namespace warpcalc::testing {
 namespace {
 
 using ::testing::ElementsAre;
+using ::testing::EndsWith;
 using ::testing::HasSubstr;
 
 class ScanService : public ServerTest {
@@ -43,6 +45,39 @@ TEST_P(ScanService, TakesEveryOption) {
               .status()
               .message()),
       HasSubstr("index 2 does"));
+}
+
+TEST_P(ScanService, CoefficientsKeepTheirPrecisionBesideFloats) {
+  std::string ones;
+  std::string table = "b,a\n";
+  for (int i = 0; i < 200'000; ++i) {
+    ones += "1\n";
+    table += "1,0.99999\n";
+  }
+  // (1 - a^n) / (1 - a). With the coefficient rounded to a float, it would be 86386.00.
+  EXPECT_THAT(Print({"-", "--op", "linear", "--dtype", "f32", "--coefficient", "0.99999"}, ones),
+              EndsWith("\n86466.61\n"));
+  EXPECT_THAT(
+      Print({"-", "--op", "linear", "--dtype", "f32", "--column", "b", "--coefficient", "a"},
+            table),
+      EndsWith(",86466.61\n"));
+  const std::vector<float> items(200'000, 1);
+  const auto last = [&](const auto& coefficients) {
+    return client::Scan<float, double>(client(), items,
+                                       {.op = v1::SCAN_OP_LINEAR, .coefficients = coefficients})
+        .value()
+        .back();
+  };
+  EXPECT_NEAR(last(std::vector(items.size(), 0.99999)), 86466.61, 0.005);
+  EXPECT_NEAR(last(std::array{0.99999F}), 86386.00, 0.005);
+
+  // Raw coefficients have the items' type. These are 0.5 and 0.25.
+  EXPECT_THAT(Scan(R"(settings {op: 9 dtype: 5 initial {floats: 8}} items {floats: [4, 1]}
+                      coefficients {raw: "\0\0\0\x3F\0\0\x80\x3E"})")
+                  .value()
+                  .items()
+                  .floats(),
+              ElementsAre(8, 3));
 }
 
 TEST_P(ScanService, NamesWhatIsMalformed) {

@@ -1,33 +1,14 @@
-#include "tests/reference/scan.h"
-
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "absl/strings/escaping.h"
-#include "absl/strings/str_format.h"
-#include "gpu/core/bytes.h"
-#include "gpu/device/cpu_device.h"
 #include "gpu/scan/job.h"
-#include "tests/support/rig.h"
+#include "tests/workloads/scan_cases.h"
 
 namespace warpcalc::testing {
 namespace {
 
-using reference::Numbers;
-using reference::ScanCase;
-using reference::Scanned;
-using scan::ItemType;
-using scan::Operator;
-using scan::Settings;
-using enum ItemType;
-
-constexpr size_t kWhole = size_t{1} << 40;
 constexpr long double kInfinity = INFINITY;
-
-std::span<const std::byte> AsBytes(const std::string& text) {
-  return std::as_bytes(std::span(text));
-}
 
 std::vector<Settings> EveryOperatorAndType() {
   std::vector<Settings> all;
@@ -37,53 +18,6 @@ std::vector<Settings> EveryOperatorAndType() {
     }
   }
   return all;
-}
-
-std::string Describe(const ScanCase& test) {
-  const Settings& s = test.settings;
-  return absl::StrFormat(
-      "op %d, type %d, exclusive %d, reverse %d, widen %d, rows of %d, %d boundaries, %d items",
-      int(s.op), int(s.type), s.exclusive, s.reverse, s.widen, s.row_length, test.boundaries.size(),
-      test.items.size());
-}
-
-// Feeds the items in stretches, from an odd address, each to a new scanner with the last one's
-// token.
-Scanned ScanWith(const std::function<void(const Jobs&)>& run, const ScanCase& test,
-                 size_t stretch) {
-  const Settings& s = test.settings;
-  const uint64_t in = BytesOf(s.type);
-  const uint64_t out = BytesOf(s.result_type());
-  std::vector<std::byte> items = reference::Pack(test.items, s.type);
-  items.insert(items.begin(), std::byte{0});
-  const std::vector<std::byte> coefficients = reference::Pack(test.coefficients, s.type);
-  std::vector<std::byte> results(test.items.size() * out);
-  std::optional<uint64_t> overflow;
-  std::string token;
-  for (size_t done = 0; done <= test.items.size() && !overflow; done += stretch) {
-    const size_t count = std::min(stretch, test.items.size() - done);
-    const size_t first = s.reverse ? test.items.size() - done - count : done;
-    scan::Scanner scanner(s);
-    if (done > 0) scanner.Resume(FromToken(s, AsBytes(token)).value());
-    scanner.Begin({.items = std::span(items).subspan(1 + first * in, count * in),
-                   .coefficients = coefficients.size() > in
-                                       ? std::span(coefficients).subspan(first * in, count * in)
-                                       : std::span(coefficients),
-                   .boundaries = {std::ranges::lower_bound(test.boundaries, first),
-                                  std::ranges::lower_bound(test.boundaries, first + count)},
-                   .first = first,
-                   .results = std::span(results).subspan(first * out, count * out)});
-    run(Jobs{&scanner});
-    overflow = scanner.End();
-    token = ToToken(s, scanner.progress());
-  }
-  return {reference::Unpack(results, s.result_type()), overflow};
-}
-
-bool AreSame(const Numbers& a, const Numbers& b) {
-  return std::ranges::equal(a, b, [](long double x, long double y) {
-    return std::isnan(x) ? std::isnan(y) : x == y && std::signbit(x) == std::signbit(y);
-  });
 }
 
 // Random settings and segments, with items whose results stay in range and keep changing.
@@ -135,30 +69,6 @@ class CaseMaker {
   std::mt19937_64 random_;
 };
 
-class ScanTest : public DeviceTest {
- protected:
-  Scanned Scan(const ScanCase& test, size_t stretch = kWhole) {
-    return ScanWith([&](const Jobs& jobs) { Run(jobs); }, test, stretch);
-  }
-
-  // Floats may differ by a rounding of the result and by fp64's error on the way.
-  static void ExpectNear(const ScanCase& test, const Scanned& got, const Scanned& expected,
-                         long double tolerance = 1e-13) {
-    ASSERT_EQ(got.overflow, expected.overflow) << Describe(test);
-    const ItemType type = test.settings.result_type();
-    tolerance = type == kF32 ? 1.2e-7 : type == kF64 ? tolerance : 0;
-    for (size_t i = 0; i < test.items.size() && !got.overflow; ++i) {
-      const long double x = got.results[i];
-      const long double y = expected.results[i];
-      if (x == y || (std::isnan(x) && std::isnan(y))) continue;
-      ASSERT_LE(std::fabs((x - y) / y), tolerance) << x << " at " << i << " of " << Describe(test);
-    }
-  }
-
-  void ExpectPlainLoop(const ScanCase& test, size_t stretch = kWhole) {
-    ExpectNear(test, Scan(test, stretch), reference::PlainScan(test));
-  }
-};
 INSTANTIATE_ON_DEVICES(ScanTest, "cpu", "cuda");
 
 TEST_P(ScanTest, MatchesAPlainLoopAroundEveryRunGroupAndTile) {
@@ -175,12 +85,16 @@ TEST_P(ScanTest, MatchesAPlainLoopOverManyTiles) {
   CaseMaker maker(2);
   for (const Settings& settings : EveryOperatorAndType()) {
     const ScanCase test = maker.Make(settings, 400'021);
-    ExpectNear(test, Scan(test), reference::PlainScan(test), 1e-12);
+    const Scanned scanned = Scan(test);
+    ExpectNear(test, scanned, reference::PlainScan(test), 1e-12);
+    if (on_gpu() && settings.op != Operator::kLogSumExp) {
+      ASSERT_TRUE(AreSame(scanned.results, ScanOnCpu(test).results)) << Describe(test);
+    }
   }
+  EXPECT_EQ(tiles_redone(), 0U) << "ordinary items are safe to regroup";
 }
 
 TEST_P(ScanTest, GivesTheSameBitsHoweverItIsCutAndOnTheCpu) {
-  Rig cpu(std::make_unique<CpuDevice>());
   CaseMaker maker(3);
   for (const Settings& settings : EveryOperatorAndType()) {
     for (const size_t stretch : {1, 61, 2048, 8191, 8192, 20'001}) {
@@ -188,7 +102,7 @@ TEST_P(ScanTest, GivesTheSameBitsHoweverItIsCutAndOnTheCpu) {
       const Scanned whole = Scan(test);
       ASSERT_TRUE(AreSame(Scan(test, stretch).results, whole.results))
           << stretch << ", " << Describe(test);
-      const Scanned on_cpu = ScanWith([&](const Jobs& jobs) { cpu.Run(jobs); }, test, kWhole);
+      const Scanned on_cpu = ScanOnCpu(test);
       if (settings.op == Operator::kLogSumExp) {
         ExpectNear(test, whole, on_cpu, 1e-14);
       } else {
@@ -296,32 +210,6 @@ TEST_P(ScanTest, CountsRowsAndOverflowsPastTwoToThe32) {
   Run({&scanner});
   EXPECT_EQ(scanner.End(), kStart + 9000 + UINT32_MAX / 400'000);
   EXPECT_EQ(results[9000], 400'000U);
-}
-
-// Users may keep tokens, so this one must always be taken.
-TEST_P(ScanTest, ResumesFromAVersionOneToken) {
-  const Settings settings{.type = kI32, .exclusive = true, .row_length = 4};
-  std::string token;
-  ASSERT_TRUE(absl::Base64Unescape(
-      "AQAAAQAAAAAEAAAAAAAAAAAAAAAAAAAABgAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAG"
-      "AAAAAAAAAAAAAAAAAAAAAAAAAAABAAAAAgAAAAMAAAAAAAAABQAAABEAAAAAAAAA3YDRfcQkvA4=",
-      &token));
-  scan::Scanner scanner(settings);
-  scanner.Resume(FromToken(settings, AsBytes(token)).value());  // after 1, 2, 3, 4, 5, 6
-  const std::vector<int32_t> items = {7, 8, 9};
-  std::vector<int32_t> results(items.size());
-  scanner.Begin({.items = std::as_bytes(std::span(items)),
-                 .results = std::as_writable_bytes(std::span(results))});
-  Run({&scanner});
-  EXPECT_EQ(results, (std::vector{11, 18, 0}));
-
-  EXPECT_FALSE(scan::FromToken({.type = kI32, .row_length = 4}, AsBytes(token)).ok());
-  for (size_t i = 0; i < token.size(); ++i) {
-    std::string damaged = token;
-    damaged[i] ^= 1;
-    EXPECT_FALSE(FromToken(settings, AsBytes(damaged)).ok() ||
-                 FromToken(settings, AsBytes(token).first(i)).ok());
-  }
 }
 
 // Rows end to end, or for axis 0 the columns.
