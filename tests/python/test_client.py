@@ -1,6 +1,7 @@
 """The clients as objects: settings, threads, asyncio, cancellation and pickling."""
 
 import asyncio
+import copy
 import inspect
 import itertools
 import pickle
@@ -58,6 +59,7 @@ def test_the_default_server(monkeypatch):
         {"token": "two words"},
         {"tls_ca": "no-such.pem"},
         {"tls_ca": __file__},
+        {"token_file": __file__},
         {"parallel": 0},
     ],
 )
@@ -90,10 +92,31 @@ def test_mutual_tls_and_tokens(start, tmp_path, monkeypatch):
     monkeypatch.setenv("WARPCALC_TOKEN", token + "\n")
     assert warpcalc.Client(address, **tls).add(1, 2) == 3
 
-    client = warpcalc.Client(address, **tls, token=token)
+    mine = tmp_path / "token"
+    mine.write_text(token + "\n")
+    sources = [{}, {"token": token}, {"token_file": mine}]
+    clients = [warpcalc.Client(address, **tls, **source) for source in sources]
+    clients.append(warpcalc.AsyncClient(address, **tls))
+    assert [client.add(1, 2) for client in clients[:3]] == [3] * 3
+    for client in clients:
+        held = pickle.dumps(client.price) + repr(vars(client._fleet.settings)).encode()
+        assert token.encode() not in held
+        assert b"BEGIN" not in held
+    of_variable, of_argument, of_file, _ = map(pickle.dumps, clients)
+    assert pickle.loads(of_variable).add(1, 2) == 3
+
+    monkeypatch.delenv("WARPCALC_TOKEN")
+    assert pickle.loads(of_file).add(1, 2) == 3
+    with pytest.raises(warpcalc.Unauthenticated):
+        pickle.loads(of_argument).add(1, 2)
+    whole = pickle.dumps(
+        warpcalc.Client(address, **tls, token=token, pickle_secrets=True)
+    )
     own.unlink()
-    assert pickle.loads(pickle.dumps(client)).add(1, 2) == 3
-    assert token not in repr(client) + repr(client.__getstate__())
+    assert pickle.loads(whole).add(1, 2) == copy.deepcopy(clients[1]).add(1, 2) == 3
+    lacking = pickle.loads(of_file)
+    with pytest.raises(warpcalc.InvalidArgument, match="tls_cert"):
+        lacking.add(1, 2)
 
 
 def test_many_threads_share_a_client(client):

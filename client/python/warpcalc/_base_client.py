@@ -3,6 +3,8 @@
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from typing import Self
 
 from ._fleet import Fleet
 from ._operation import Operation
@@ -10,7 +12,7 @@ from ._progress import Meter, Progress
 from ._results import Usage
 from ._schema import Message
 from ._scope import GIVEN_SCOPE, Scope
-from ._settings import File, Settings, addresses_of, read_pem, token_of
+from ._settings import File, Settings, addresses_of, path_of
 
 
 class BaseClient:
@@ -24,7 +26,9 @@ class BaseClient:
         tls_cert: File | None = None,
         tls_key: File | None = None,
         token: str | None = None,
+        token_file: File | None = None,
         parallel: int | None = None,
+        pickle_secrets: bool = False,
     ) -> None:
         """Connects at the first call.
 
@@ -38,27 +42,42 @@ class BaseClient:
             tls_cert: The client's own certificate, for mutual TLS.
             tls_key: Its private key.
             token: A bearer token; by default WARPCALC_TOKEN.
+            token_file: Or a file that holds it.
             parallel: Calls in flight for one operation; 4 for each address, and at
                 least 8.
+            pickle_secrets: A pickle holds the token and the files' contents. By default
+                it holds the paths, and its reader uses its own files and WARPCALC_TOKEN.
         """
         addresses = addresses_of(server)
-        ca = read_pem("tls_ca", tls_ca)
-        cert = read_pem("tls_cert", tls_cert)
+        settings = Settings(
+            addresses=addresses,
+            timeout=timeout,
+            parallel=max(8, 4 * len(addresses)) if parallel is None else parallel,
+            tls=bool(tls or tls_ca or tls_cert),
+            tls_ca=path_of(tls_ca),
+            tls_cert=path_of(tls_cert),
+            tls_key=path_of(tls_key),
+            token_file=path_of(token_file),
+            pickle_secrets=pickle_secrets,
+        )
         self.__setstate__(
-            Settings(
-                addresses=addresses,
-                timeout=timeout,
-                parallel=max(8, 4 * len(addresses)) if parallel is None else parallel,
-                tls=bool(tls or ca or cert),
-                ca=ca,
-                cert=cert,
-                key=read_pem("tls_key", tls_key),
-                token=token_of(token),
-            )
+            replace(settings, credentials=settings.find_credentials(token))
         )
 
     def __getstate__(self) -> Settings:
-        return self._fleet.settings
+        settings = self._fleet.settings
+        return (
+            settings if settings.pickle_secrets else replace(settings, credentials=None)
+        )
+
+    def __copy__(self) -> Self:
+        """A copy stays in this process, so it keeps the secrets."""
+        copy = type(self).__new__(type(self))
+        copy.__setstate__(self._fleet.settings)
+        return copy
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.__copy__()
 
     def __setstate__(self, settings: Settings) -> None:
         self._fleet: Fleet = Fleet(settings)

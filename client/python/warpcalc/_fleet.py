@@ -13,7 +13,7 @@ import grpc
 
 from ._errors import Error
 from ._schema import SERVICE
-from ._settings import Settings
+from ._settings import Credentials, Settings
 
 CONNECT_SECONDS = 2.5
 _FEWEST_CONNECTIONS = 4  # one is read by one thread at a time, on either side
@@ -53,9 +53,7 @@ class Fleet:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.metadata = (
-            [("authorization", f"Bearer {settings.token}")] if settings.token else []
-        )
+        self.metadata: list[tuple[str, str]] = []  # set on connecting
         self._lock = threading.Lock()  # guards all below, and each Connection
         self._closed = False
         self._connections: list[Connection] = []
@@ -112,8 +110,13 @@ class Fleet:
 
     def _connect(self) -> None:
         addresses = self.settings.addresses
+        # Only now, since a scheduler that passes a pickle on may have no files.
+        credentials = self.settings.credentials or self.settings.find_credentials()
+        if credentials.token:
+            self.metadata = [("authorization", f"Bearer {credentials.token}")]
         for address in addresses * math.ceil(_FEWEST_CONNECTIONS / len(addresses)):
-            self._connections.append(Connection(address, self._channel_to(address)))
+            channel = self._channel_to(address, credentials)
+            self._connections.append(Connection(address, channel))
         if len(addresses) > 1:
             # All at once, so that silent servers take one wait between them.
             for connection in self._connections:
@@ -127,9 +130,10 @@ class Fleet:
                 b"", 2 * CONNECT_SECONDS, self.metadata, wait_for_ready=True
             )
 
-    def _channel_to(self, address: str) -> Any:
-        settings = self.settings
-        if not settings.tls:
+    def _channel_to(self, address: str, credentials: Credentials) -> Any:
+        if not self.settings.tls:
             return grpc.insecure_channel(address, _CHANNEL_OPTIONS)
-        tls = grpc.ssl_channel_credentials(settings.ca, settings.key, settings.cert)
+        tls = grpc.ssl_channel_credentials(
+            credentials.ca, credentials.key, credentials.cert
+        )
         return grpc.secure_channel(address, tls, _CHANNEL_OPTIONS)

@@ -1,9 +1,9 @@
-"""Where the servers are and how to talk to them: all that a pickled client holds."""
+"""Where the servers are and how to talk to them, and the secrets that a pickle omits."""
 
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
@@ -12,25 +12,53 @@ from ._errors import InvalidArgument, invalid
 File: TypeAlias = str | os.PathLike[str]
 
 
+@dataclass(frozen=True, repr=False)
+class Credentials:
+    """The token, and the contents of the PEM files."""
+
+    ca: bytes | None
+    cert: bytes | None
+    key: bytes | None
+    token: str | None
+
+
 @dataclass(frozen=True)
 class Settings:
     addresses: tuple[str, ...]
     timeout: float | None
     parallel: int
     tls: bool
-    # The files' contents, so that a copy works on a machine that lacks them.
-    ca: bytes | None = field(repr=False)
-    cert: bytes | None = field(repr=False)
-    key: bytes | None = field(repr=False)
-    token: str | None = field(repr=False)
+    tls_ca: str | None
+    tls_cert: str | None
+    tls_key: str | None
+    token_file: str | None
+    pickle_secrets: bool
+    credentials: Credentials | None = None  # None in a pickle, by default
 
     def __post_init__(self) -> None:
-        if (self.cert is None) != (self.key is None):
+        if (self.tls_cert is None) != (self.tls_key is None):
             raise InvalidArgument("tls_cert and tls_key go together", field="tls_key")
-        if self.token is not None and not re.fullmatch("[!-~]+", self.token):
-            raise invalid("token", "other text", "one word of printable ASCII")
         if self.parallel < 1:
             raise invalid("parallel", str(self.parallel), "at least 1")
+
+    def find_credentials(self, token: str | None = None) -> Credentials:
+        """Reads this machine's files and, for want of another token, its environment."""
+        source = "token"
+        if self.token_file is not None:
+            if token is not None:
+                raise invalid("token_file", "one beside `token`", "only one of the two")
+            source = "token_file"
+            token = _read(source, self.token_file).decode("utf-8-sig", "replace")
+        elif token is None:
+            token = os.environ.get("WARPCALC_TOKEN") or None
+        if token is not None and not re.fullmatch("[!-~]+", token := token.strip()):
+            raise invalid(source, "other text", "one word of printable ASCII")
+        return Credentials(
+            _read_pem("tls_ca", self.tls_ca),
+            _read_pem("tls_cert", self.tls_cert),
+            _read_pem("tls_key", self.tls_key),
+            token,
+        )
 
 
 def addresses_of(server: str | Sequence[str] | None) -> tuple[str, ...]:
@@ -47,19 +75,22 @@ def addresses_of(server: str | Sequence[str] | None) -> tuple[str, ...]:
     return addresses
 
 
-def token_of(token: str | None) -> str | None:
-    if token is None:
-        token = os.environ.get("WARPCALC_TOKEN") or None
-    return token and token.strip()
+def path_of(file: File | None) -> str | None:
+    """Absolute, since a worker may run in another folder."""
+    return None if file is None else str(Path(file).absolute())
 
 
-def read_pem(name: str, path: File | None) -> bytes | None:
+def _read(name: str, path: str) -> bytes:
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise invalid(name, f"{path} ({error.strerror})", "a readable file") from None
+
+
+def _read_pem(name: str, path: str | None) -> bytes | None:
     if path is None:
         return None
-    try:
-        content = Path(path).read_bytes()
-    except OSError as error:
-        raise invalid(name, f"{path} ({error.strerror})", "a PEM file") from None
+    content = _read(name, path)
     if b"-----BEGIN " not in content:
-        raise invalid(name, str(path), "a PEM file")
+        raise invalid(name, path, "a PEM file")
     return content
