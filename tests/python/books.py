@@ -1,5 +1,8 @@
 """Options to price."""
 
+import math
+import statistics
+
 import numpy as np
 
 PUT = {
@@ -25,3 +28,13 @@ def random_book(rows, style="european"):
         "volatility": random.uniform(0.1, 0.6, rows),
         "expiry_years": random.integers(30, 730, rows) / 365,
     }
+
+
+def black_scholes(type, spot, strike, rate, volatility, expiry_years, dividend_yield=0):
+    """The price of one European option."""
+    sign, spread = 1 if type == "call" else -1, volatility * math.sqrt(expiry_years)
+    spot *= math.exp(-dividend_yield * expiry_years)
+    strike *= math.exp(-rate * expiry_years)
+    d1 = math.log(spot / strike) / spread + spread / 2
+    cdf = statistics.NormalDist().cdf
+    return sign * (spot * cdf(sign * d1) - strike * cdf(sign * (d1 - spread)))

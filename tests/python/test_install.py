@@ -77,7 +77,9 @@ def test_a_wheel_with_the_oldest_dependencies(copy, try_out, tmp_path):
     build = [sys.executable, "-m", "pip", "wheel", "--no-deps", copy / "client/python"]
     subprocess.check_call(build, cwd=tmp_path)
     (wheel,) = tmp_path.glob("warpcalc-*-py3-none-any.whl")
-    output = try_out(wheel, "grpcio==1.70.0", "protobuf==4.25.0", "numpy==1.26.0")
+    output = try_out(
+        wheel, "grpcio==1.70.0", "protobuf==4.25.0", "numpy==1.26.0", "narwhals==2.0.0"
+    )
     assert output.startswith("1.70.0 ")
 
 

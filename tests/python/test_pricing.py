@@ -254,14 +254,3 @@ def test_quotes_out_of_bounds_have_no_volatility(client):
     vols = client.implied_vol(**option, price=[1, 25, 500], dividends=[(0.5, 1)])
     assert vols.status.tolist() == ["below_lower_bound", "ok", "above_upper_bound"]
     assert np.isnan(vols.implied_volatility).tolist() == [True, False, True]
-
-
-def test_a_column_of_yields_is_never_overlooked(client):
-    def price(label, **more):
-        return client.price(pd.DataFrame({label: [0.04]}), **PUT, **more).price[0]
-
-    assert price("DividendYield") == client.price(**PUT, dividend_yield=0.04).price
-    for label in ("q", "div_yield", "Dividend Yield (%)", "Cash dividends"):
-        with pytest.raises(warpcalc.InvalidArgument, match="dividend_yield"):
-            price(label)
-        assert price(label, dividend_yield=0) == price("Division")

@@ -8,20 +8,23 @@ import warpcalc
 from books import PUT
 from warpcalc import Curve
 from warpcalc._book import Book
-from warpcalc._columns import distinct
+from warpcalc._keys import distinct
 from warpcalc._schema import message
 
 UNUSED = (
     "dividend_yield",
     "dividends",
     "schedule",
+    "expiry",
+    "expiry_time",
+    "as_of",
     "rate_curve",
     "dividend_yield_curve",
 )
 
 
 def batches(**columns):
-    book = Book(None, dict.fromkeys(UNUSED) | PUT | columns)
+    book = Book(dict.fromkeys(UNUSED) | PUT | columns, None)
     head = message("PriceStreamRequest")
     for rows, data in book.requests(head, range(book.rows)):
         assert len(data) < 2 << 20
@@ -81,7 +84,7 @@ def test_each_row_gets_its_own_curves():
     ],
 )
 def test_keys_of_any_type_are_told_apart(values):
-    places, uniques = distinct(values)
+    places, uniques = distinct("keys", values)
     assert uniques[places.ravel()].tolist() == values.ravel().tolist()
     assert len(uniques) == len(set(values.flat))
 

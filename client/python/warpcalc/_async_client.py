@@ -26,13 +26,17 @@ from numpy.typing import ArrayLike, NDArray
 from ._base_client import BaseClient
 from ._client import Client
 from ._errors import DeadlineExceeded
-from ._keywords import ImpliedVolKeywords, PriceKeywords, ScanKeywords, ScanOp
+from ._keywords import (
+    Frame,
+    ImpliedVolKeywords,
+    Labelled,
+    PriceKeywords,
+    ScanKeywords,
+    ScanOp,
+)
 from ._results import ImpliedVols, Prices, Usage
 from ._scope import GIVEN_SCOPE, SIGNAL_SECONDS, Scope
 from ._settings import Settings
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -129,8 +133,8 @@ class AsyncClient(BaseClient):
         ) -> Prices: ...
         @overload
         async def price(
-            self, book: pd.DataFrame, **keywords: Unpack[PriceKeywords]
-        ) -> pd.DataFrame: ...
+            self, book: Frame, **keywords: Unpack[PriceKeywords]
+        ) -> Frame: ...
         async def price(self, *arguments: Any, **keywords: Any) -> Any: ...
 
         @overload
@@ -139,24 +143,17 @@ class AsyncClient(BaseClient):
         ) -> ImpliedVols: ...
         @overload
         async def implied_vol(
-            self, book: pd.DataFrame, **keywords: Unpack[ImpliedVolKeywords]
-        ) -> pd.DataFrame: ...
+            self, book: Frame, **keywords: Unpack[ImpliedVolKeywords]
+        ) -> Frame: ...
         async def implied_vol(self, *arguments: Any, **keywords: Any) -> Any: ...
 
         @overload
         async def scan(
             self,
-            items: pd.DataFrame,
+            items: Labelled,
             op: ScanOp = "sum",
             **keywords: Unpack[ScanKeywords],
-        ) -> pd.DataFrame: ...
-        @overload
-        async def scan(
-            self,
-            items: pd.Series[Any],
-            op: ScanOp = "sum",
-            **keywords: Unpack[ScanKeywords],
-        ) -> pd.Series[Any]: ...
+        ) -> Labelled: ...
         @overload
         async def scan(
             self, items: ArrayLike, op: ScanOp = "sum", **keywords: Unpack[ScanKeywords]

@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 
 from . import _columns, _integers, _wire
-from ._columns import Array, Shape
+from ._columns import Shape
 from ._errors import Error, RowError, invalid
+from ._frames import Array, like
 from ._integers import Operand
+from ._keys import choice, choices
 from ._operation import Operation
 from ._results import Integers
 from ._schema import Message, message, names, numbers
@@ -127,14 +129,14 @@ def _cut(operands: Sequence[Operand], shape: Shape, fewest_chunks: int) -> list[
 def rows(
     operation: Operation, op: Any, a: Any, b: Any, m: Any, floor: bool, form: str
 ) -> Integers:
-    index = _columns.shared_index({"op": op, "a": a, "b": b, "m": m})
-    ops = _columns.choices("op", op, _OPS)
+    given = _columns.labelled({"a": a, "b": b, "m": m, "op": op})
+    ops = choices("op", op, _OPS)
     operands = [Operand("a", a)]
     operands += [Operand(k, v) for k, v in (("b", b), ("m", m)) if v is not None]
     shape = _columns.shared_shape({"op": ops} | {o.name: o.values for o in operands})
     options = {
         "floor": bool(floor),
-        "result_form": _columns.choice("form", form, _FORMS),
+        "result_form": choice("form", form, _FORMS),
     }
     count = math.prod(shape)
     status, result, remainder = np.empty(count, np.uint8), _nones(count), _nones(count)
@@ -156,23 +158,22 @@ def rows(
         result=result.reshape(shape)[()],
         remainder=remainder.reshape(shape)[()],
         _status=status.reshape(shape),
-        _index=index,
+        _like=given,
     )
 
 
 def plain(integers: Integers, name: str = "result", dtype: type = object) -> Any:
-    """One column as the inputs were, a scalar, an array or a Series, if no row failed."""
+    """One column, of the inputs' kind, if no row failed."""
     _check(integers._status)
     values: Array = np.asarray(getattr(integers, name), object).astype(
         dtype, copy=False
     )
     if values.ndim == 0:
         return values.item()
-    if integers._index is None or values.shape != (len(integers._index),):
+    given = integers._like
+    if given is None or values.shape != getattr(given, "shape", (len(given),)):
         return values
-    import pandas as pd
-
-    return pd.Series(values, integers._index, values.dtype, copy=False)
+    return like(given, values)
 
 
 def _check(status: Array) -> None:
@@ -196,7 +197,7 @@ def fold(operation: Operation, kind: str, values: Any, m: Any, form: str) -> Any
     modulus = [] if m is None else [Operand("m", m)]
     if modulus and modulus[0].values.size != 1:
         raise invalid("m", f"{modulus[0].values.size} values", "one")
-    wanted = _columns.choice("form", form, _FORMS)
+    wanted = choice("form", form, _FORMS)
 
     def fold_of(operand: Operand, rows: range, form: int) -> Any:
         options: dict[str, object] = {

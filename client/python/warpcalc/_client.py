@@ -2,31 +2,34 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, overload
+import datetime as dt
+from typing import Any, Literal, Self, Unpack, overload
 
 from numpy.typing import ArrayLike, NDArray
 
 from . import _bigint, _info, _pi, _pricing, _scan
 from ._base_client import BaseClient
-from ._book import Book
+from ._book import books_of
 from ._keywords import (
     CallKeywords,
     Dividends,
     Form,
+    Frame,
+    Half,
     ImpliedVolKeywords,
     Ints,
+    Labelled,
+    Labels,
     Method,
     PriceKeywords,
     Rates,
     ScanKeywords,
     ScanOp,
+    Times,
 )
 from ._progress import Progress
-from ._results import ImpliedVols, Info, Integers, PiEstimate, Prices
+from ._results import ImpliedVols, Info, Integers, PiEstimate, Prices, frame_of
 from ._scan import ScanState
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class Client(BaseClient):
@@ -54,12 +57,10 @@ class Client(BaseClient):
     @overload
     def price(self, book: None = None, **keywords: Unpack[PriceKeywords]) -> Prices: ...
     @overload
-    def price(
-        self, book: pd.DataFrame, **keywords: Unpack[PriceKeywords]
-    ) -> pd.DataFrame: ...
+    def price(self, book: Frame, **keywords: Unpack[PriceKeywords]) -> Frame: ...
     def price(
         self,
-        book: pd.DataFrame | None = None,
+        book: Any = None,
         *,
         style: ArrayLike | None = None,
         type: ArrayLike | None = None,
@@ -69,24 +70,29 @@ class Client(BaseClient):
         dividend_yield: Rates = None,
         volatility: ArrayLike | None = None,
         expiry_years: ArrayLike | None = None,
+        expiry: Times = None,
+        expiry_time: dt.time | str | None = None,
+        as_of: Times = None,
         dividends: Dividends = None,
         schedule: ArrayLike | None = None,
         rate_curve: ArrayLike | None = None,
         dividend_yield_curve: ArrayLike | None = None,
+        ignore: Labels = (),
+        calls: Half | None = None,
         method: Method | None = None,
         steps: int | None = None,
         greeks: bool = False,
         exercise_now: bool = False,
         timeout: float | None = None,
         progress: Progress = False,
-    ) -> Prices | pd.DataFrame:
+    ) -> Any:
         """Prices options under Black-Scholes. The columns broadcast together.
 
         A row that cannot be priced has NaN, and a status that says why.
 
         Args:
             book: A frame with the columns that are not given as arguments. The result
-                is then a frame with the same index.
+                is then a frame of the same library, with the same index.
             style: "european" or "american".
             type: "call" or "put", or "c" or "p".
             spot: The underlying's price today.
@@ -96,11 +102,18 @@ class Client(BaseClient):
             dividend_yield: Like `rate`; 0 by default.
             volatility: A year; 0.2 is 20%.
             expiry_years: Years from today.
-            dividends: Cash dividends: (years, amount) pairs for all rows, a mapping
+            expiry: In its place: dates, datetimes, or durations such as "6.5h".
+            expiry_time: The time of day, such as "16:00", of expiries that have none.
+            as_of: The date or datetime of the valuation, from which dates count.
+            dividends: Cash dividends: (ex-date, amount) pairs for all rows, a mapping
                 from keys to such lists, or a column of text such as "0.25:1;0.75:1".
+                An ex-date is in years, or is written like `expiry`.
             schedule: Each row's key in `dividends`.
             rate_curve: Each row's key in `rate`.
             dividend_yield_curve: Each row's key in `dividend_yield`.
+            ignore: Labels of the frame's columns that are not to be read.
+            calls: "left" or "right" of the strike, in a frame that has calls and puts
+                side by side and does not say which are which.
             method: "auto", which is the default unless `steps` implies "crr".
             steps: A tree's steps; 2,048 by default.
             greeks: Whether to return delta, gamma, theta, vega and rho too.
@@ -116,20 +129,23 @@ class Client(BaseClient):
             "dividend_yield": dividend_yield,
             "volatility": volatility,
             "expiry_years": expiry_years,
+            "expiry": expiry,
+            "expiry_time": expiry_time,
+            "as_of": as_of,
             "dividends": dividends,
             "schedule": schedule,
             "rate_curve": rate_curve,
             "dividend_yield_curve": dividend_yield_curve,
         }
         with self._operation(timeout, progress) as operation:
-            options = Book(book, columns)
-            prices = _pricing.price(
-                operation, options, method, steps, greeks or exercise_now
-            )
-        if book is None:
-            return prices
-        frame = prices.to_frame()
-        return frame.assign(exercise_now=prices.exercise_now) if exercise_now else frame
+            books = books_of(book, columns, ignore, calls)
+            operation.meter.begin(len(books) * books[0].rows, "options")
+            prices = [
+                _pricing.price(operation, side, method, steps, greeks or exercise_now)
+                for side in books
+            ]
+        extras = ["exercise_now"] if exercise_now else []
+        return prices[0] if book is None else frame_of(prices, *extras)
 
     @overload
     def implied_vol(
@@ -137,11 +153,11 @@ class Client(BaseClient):
     ) -> ImpliedVols: ...
     @overload
     def implied_vol(
-        self, book: pd.DataFrame, **keywords: Unpack[ImpliedVolKeywords]
-    ) -> pd.DataFrame: ...
+        self, book: Frame, **keywords: Unpack[ImpliedVolKeywords]
+    ) -> Frame: ...
     def implied_vol(
         self,
-        book: pd.DataFrame | None = None,
+        book: Any = None,
         *,
         style: ArrayLike | None = None,
         type: ArrayLike | None = None,
@@ -151,16 +167,23 @@ class Client(BaseClient):
         dividend_yield: Rates = None,
         price: ArrayLike | None = None,
         expiry_years: ArrayLike | None = None,
+        expiry: Times = None,
+        expiry_time: dt.time | str | None = None,
+        as_of: Times = None,
         dividends: Dividends = None,
         schedule: ArrayLike | None = None,
         rate_curve: ArrayLike | None = None,
         dividend_yield_curve: ArrayLike | None = None,
+        ignore: Labels = (),
+        calls: Half | None = None,
+        bounds: bool = False,
         timeout: float | None = None,
         progress: Progress = False,
-    ) -> ImpliedVols | pd.DataFrame:
+    ) -> Any:
         """Finds the volatilities that give quoted prices.
 
         The arguments are those of `price`, with the quote in place of `volatility`.
+        With `bounds`, a quote that is out of bounds gets the bound that it has passed.
         """
         columns = {
             "style": style,
@@ -171,14 +194,20 @@ class Client(BaseClient):
             "dividend_yield": dividend_yield,
             "price": price,
             "expiry_years": expiry_years,
+            "expiry": expiry,
+            "expiry_time": expiry_time,
+            "as_of": as_of,
             "dividends": dividends,
             "schedule": schedule,
             "rate_curve": rate_curve,
             "dividend_yield_curve": dividend_yield_curve,
         }
         with self._operation(timeout, progress) as operation:
-            vols = _pricing.implied_vol(operation, Book(book, columns))
-        return vols if book is None else vols.to_frame()
+            books = books_of(book, columns, ignore, calls)
+            passes = len(books) * (2 if bounds else 1)
+            operation.meter.begin(passes * books[0].rows, "options")
+            vols = [_pricing.implied_vol(operation, side, bounds) for side in books]
+        return vols[0] if book is None else frame_of(vols)
 
     def pi(
         self,
@@ -209,22 +238,15 @@ class Client(BaseClient):
 
     @overload
     def scan(
-        self, items: pd.DataFrame, op: ScanOp = "sum", **keywords: Unpack[ScanKeywords]
-    ) -> pd.DataFrame: ...
-    @overload
-    def scan(
-        self,
-        items: pd.Series[Any],
-        op: ScanOp = "sum",
-        **keywords: Unpack[ScanKeywords],
-    ) -> pd.Series[Any]: ...
+        self, items: Labelled, op: ScanOp = "sum", **keywords: Unpack[ScanKeywords]
+    ) -> Labelled: ...
     @overload
     def scan(
         self, items: ArrayLike, op: ScanOp = "sum", **keywords: Unpack[ScanKeywords]
     ) -> NDArray[Any]: ...
     def scan(
         self,
-        items: ArrayLike | pd.DataFrame,
+        items: Any,
         op: ScanOp = "sum",
         *,
         axis: int | None = None,
@@ -233,14 +255,18 @@ class Client(BaseClient):
         initial: float | None = None,
         widen: bool = False,
         wrap: bool = False,
+        skipna: bool = False,
         coefficients: ArrayLike | None = None,
+        by: Any = None,
         row_length: int | None = None,
         boundaries: ArrayLike | None = None,
         state: ScanState | None = None,
         timeout: float | None = None,
         progress: Progress = False,
     ) -> Any:
-        """Running totals, with the shape of `items`, and its labels if it has any.
+        """Running totals, with the shape, the kind and any labels of `items`.
+
+        A null is skipped, and stays null.
 
         Args:
             items: Integers or floats. Booleans and short integers become 64-bit.
@@ -251,27 +277,29 @@ class Client(BaseClient):
             initial: The value that each line or segment starts from.
             widen: 64-bit results for 32-bit items.
             wrap: Integers wrap, where otherwise OutOfRange is raised.
+            skipna: NaN is skipped too, where otherwise it propagates.
             coefficients: For "linear"; they broadcast to the items.
+            by: Scan each group alone, in any order of rows. A key for each item, a list
+                of such Series, or labels of a frame's columns, which the result omits.
             row_length: Scan so many items at a time afresh, in a 1-D array.
             boundaries: Or cut it into segments before these indices, as numpy.split.
             state: Go on after the earlier scans that were given this state.
         """
+        options = _scan.Options(
+            op=op,
+            axis=axis,
+            exclusive=exclusive,
+            reverse=reverse,
+            initial=initial,
+            widen=widen,
+            wrap=wrap,
+            skipna=skipna,
+            row_length=row_length,
+            boundaries=boundaries,
+            state=state,
+        )
         with self._operation(timeout, progress) as operation:
-            return _scan.scan(
-                operation,
-                items,
-                op,
-                axis=axis,
-                exclusive=exclusive,
-                reverse=reverse,
-                initial=initial,
-                widen=widen,
-                wrap=wrap,
-                coefficients=coefficients,
-                row_length=row_length,
-                boundaries=boundaries,
-                state=state,
-            )
+            return _scan.scan(operation, items, coefficients, by, options)
 
     def bigint(
         self,

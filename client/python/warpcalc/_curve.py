@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._columns import Array, reals
+from ._columns import reals
 from ._errors import invalid
+from ._frames import Array
 from ._tables import Table, look_up
 
 

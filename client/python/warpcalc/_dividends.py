@@ -7,19 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from ._columns import distinct, is_pandas, reals
+from . import _times
+from ._columns import is_null, reals, shared_shape
 from ._errors import InvalidArgument, invalid
+from ._frames import Array, array_of, series_of
+from ._keys import distinct, distinct_rows
 from ._tables import Table, look_up
 
+_MOST_YEARS = 200  # of an expiry. A larger number is a date, or else a mistake
 
-def table_of(dividends: Any, keys: Any) -> Table:
+
+def table_of(dividends: Any, keys: Any, clock: _times.Clock) -> Table:
     if isinstance(dividends, Mapping) or keys is not None:
         places, given = look_up("dividends", dividends, "schedule", keys)
     elif _is_text(dividends):
-        try:
-            places, texts = distinct(dividends)
-        except TypeError:
-            raise invalid("dividends", "a column of lists", "text") from None
+        places, texts = distinct("dividends", dividends)
         given = texts.tolist()
     else:
         places, given = np.zeros((), np.intp), [dividends]
@@ -28,16 +30,32 @@ def table_of(dividends: Any, keys: Any) -> Table:
     pairs = list(chain.from_iterable(schedules))
     if not _are_pairs(pairs):
         raise _malformed(next(one for one in schedules if not _are_pairs(one)))
-    years = reals("dividends", list(map(itemgetter(0), pairs)))
+    ex_dates = _times.read("dividends", list(map(itemgetter(0), pairs)), _MOST_YEARS)
     amounts = reals("dividends", list(map(itemgetter(1), pairs)))
-    if years.ndim > 1 or amounts.ndim > 1:
+    if ex_dates.points.ndim > 1 or amounts.ndim > 1:
         raise _malformed(dividends)
-    return Table.of(years, amounts, np.fromiter(map(len, schedules), np.intp), places)
+    sizes = np.fromiter(map(len, schedules), np.intp)
+    table = Table.of(ex_dates.points["years"], amounts, sizes, places)
+    return _dated(table, ex_dates.points, clock) if ex_dates.has_dates() else table
+
+
+def _dated(table: Table, ex_dates: Array, clock: _times.Clock) -> Table:
+    """Rows share a schedule of dates only if they have the same `as_of` too."""
+    as_of = clock.start
+    shape = shared_shape({"as_of": as_of.points, "dividends": table.places})
+    times = [distinct("as_of", as_of.points[part])[0] for part in ("wall", "offset")]
+    places, rows = distinct_rows([table.places, *times])
+    each = table.with_lists(np.broadcast_to(table.places, shape).flat[rows], places)
+    moments = np.arange(as_of.points.size).reshape(as_of.points.shape)
+    starts = as_of.take(np.broadcast_to(moments, shape).flat[rows].repeat(each.sizes))
+    points = each.points()
+    years = _times.years_to_ex_dates(starts, ex_dates[points])
+    return Table.of(years, table.values[points], each.sizes, places)
 
 
 def _is_text(dividends: Any) -> bool:
     """Whether this is a column of schedules, each written as "0.25:1;0.75:1"."""
-    if is_pandas(dividends, "Series"):
+    if series_of(dividends) is not None:
         return True
     if isinstance(dividends, np.ndarray) and dividends.dtype.kind != "O":
         return dividends.dtype.kind in "UT"
@@ -48,14 +66,16 @@ def _is_text(dividends: Any) -> bool:
 
 
 def _pairs_of(schedule: Any) -> list[Any]:
-    blank = isinstance(schedule, float) and np.isnan(schedule)
-    if schedule is None or blank or type(schedule).__name__ == "NAType":
+    if is_null(schedule):
         return []
     try:
         if isinstance(schedule, str):
             parts = filter(str.strip, schedule.split(";"))
-            return [list(map(float, part.split(":"))) for part in parts]
-        return list(np.asarray(schedule).tolist())
+            pairs = (part.rsplit(":", 1) for part in parts)
+            return [(time, float(amount)) for time, amount in pairs]
+        if isinstance(schedule, tuple):
+            return list(schedule)
+        return list(array_of("dividends", schedule).tolist())
     except (TypeError, ValueError):
         raise _malformed(schedule) from None
 
@@ -70,5 +90,5 @@ def _are_pairs(items: list[Any]) -> bool:
 
 
 def _malformed(schedule: Any) -> InvalidArgument:
-    expected = '(years, amount) pairs, or text such as "0.25:1;0.75:1"'
+    expected = '(ex-date, amount) pairs, or text such as "0.25:1;0.75:1"'
     return invalid("dividends", f"{schedule!r:.80}", expected)

@@ -5,14 +5,17 @@ value. Integers travel as bytes, so Python's limit on decimal digits plays no pa
 """
 
 import operator
+from collections.abc import Sequence
 from itertools import repeat
+from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
 
 from . import _columns, _wire
-from ._columns import Array, Shape
+from ._columns import Shape
 from ._errors import invalid
+from ._frames import Array, array_of, spread
 from ._schema import Message
 
 _LITTLE: "repeat[Literal['little']]" = repeat("little")
@@ -23,11 +26,12 @@ class Operand:
 
     def __init__(self, name: str, given: Any) -> None:
         self.name = name
-        if np.ma.is_masked(given):
-            raise invalid(name, "masked values", "none; fill them first")
-        array = np.asarray(given, object)
-        items = array.ravel().tolist()
+        array = _objects(name, given)
+        items = array.ravel().tolist()  # with None for a masked value
         kinds = set(map(type, items))
+        if not all(issubclass(kind, Integral | str | None) for kind in kinds):
+            items = [None if _columns.is_null(item) else item for item in items]
+            kinds = set(map(type, items))
         self.is_text = any(issubclass(kind, str | None) for kind in kinds)
         try:
             if not self.is_text:
@@ -52,6 +56,21 @@ class Operand:
         parts = map(int.to_bytes, map(abs, values), sizes.tolist(), _LITTLE)
         signed = np.where(values < 0, -sizes, sizes)
         return {"sizes": signed.tolist()}, "magnitudes", b"".join(parts)
+
+
+def _objects(name: str, given: Any) -> Array:
+    if isinstance(given, Sequence):
+        return np.asarray(given, object)
+    array = array_of(name, given)
+    if array.dtype.kind != "f":
+        return array
+    # pandas makes floats of integers to mark a gap, and below 2**53 they are exact.
+    missing = np.isnan(np.asarray(array)) | np.ma.getmaskarray(array)
+    present = np.asarray(array)[~missing]
+    exact = np.abs(present) < 2.0 ** (np.finfo(array.dtype).nmant + 1)
+    if missing.any() and exact.all() and (present % 1 == 0).all():
+        return spread(present.astype(np.int64), missing)
+    return array
 
 
 def _numeral_of(value: Any) -> str:

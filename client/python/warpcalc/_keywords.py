@@ -1,7 +1,8 @@
 """Types of the clients' arguments, for the signatures that several methods share."""
 
-from collections.abc import Mapping
-from typing import Any, Literal, TypeAlias, TypedDict
+import datetime as dt
+from collections.abc import Collection, Mapping
+from typing import Any, Literal, Protocol, TypeAlias, TypedDict, TypeVar
 
 from numpy.typing import ArrayLike
 
@@ -12,12 +13,30 @@ from ._scan import ScanState
 # An int or a numeral, or a sequence, array or Series of them. Results follow suit.
 Ints: TypeAlias = Any
 Form: TypeAlias = Literal["int", "decimal", "hex"]
+Half: TypeAlias = Literal["left", "right"]
 Method: TypeAlias = Literal["auto", "crr", "lr", "smooth"]
-Dividends: TypeAlias = ArrayLike | Mapping[Any, ArrayLike | None] | None
+Times: TypeAlias = ArrayLike | dt.date | dt.timedelta | Collection[Any] | None
+Dividends: TypeAlias = ArrayLike | Collection[Any] | None
+Labels: TypeAlias = str | Collection[Any]
 Rates: TypeAlias = ArrayLike | Curve | Mapping[Any, Curve] | None
 ScanOp: TypeAlias = Literal[
     "sum", "min", "max", "product", "and", "or", "xor", "logsumexp", "linear"
 ]
+
+
+class _HasColumns(Protocol):
+    @property
+    def columns(self) -> Any: ...
+
+
+class _HasName(Protocol):
+    @property
+    def name(self) -> Any: ...
+
+
+# Of pandas, polars or Arrow. The result is of the same kind.
+Frame = TypeVar("Frame", bound=_HasColumns)
+Labelled = TypeVar("Labelled", bound=_HasColumns | _HasName)
 
 
 class CallKeywords(TypedDict, total=False):
@@ -33,10 +52,15 @@ class _OptionKeywords(CallKeywords, total=False):
     rate: Rates
     dividend_yield: Rates
     expiry_years: ArrayLike | None
+    expiry: Times
+    expiry_time: dt.time | str | None
+    as_of: Times
     dividends: Dividends
     schedule: ArrayLike | None
     rate_curve: ArrayLike | None
     dividend_yield_curve: ArrayLike | None
+    ignore: Labels
+    calls: Half | None
 
 
 class PriceKeywords(_OptionKeywords, total=False):
@@ -49,6 +73,7 @@ class PriceKeywords(_OptionKeywords, total=False):
 
 class ImpliedVolKeywords(_OptionKeywords, total=False):
     price: ArrayLike | None
+    bounds: bool
 
 
 class ScanKeywords(CallKeywords, total=False):
@@ -58,7 +83,9 @@ class ScanKeywords(CallKeywords, total=False):
     initial: float | None
     widen: bool
     wrap: bool
+    skipna: bool
     coefficients: ArrayLike | None
+    by: Any
     row_length: int | None
     boundaries: ArrayLike | None
     state: ScanState | None

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _wire
-from ._columns import choice, cut, whole_number
+from ._columns import cut, whole_number
 from ._errors import invalid
+from ._keys import choice
 from ._operation import Operation
 from ._results import PiEstimate
 from ._schema import Message, message, names, numbers

@@ -7,7 +7,8 @@ import numpy as np
 
 from . import _columns, _wire
 from ._book import Book
-from ._columns import Array
+from ._frames import Array
+from ._keys import choice
 from ._operation import Operation
 from ._results import UNANSWERED, ImpliedVols, Prices
 from ._schema import Message, message, numbers
@@ -20,6 +21,8 @@ _TREE_ROWS = 4096
 _FEWEST_TREE_ROWS = 64
 
 _GREEKS = ("delta", "gamma", "theta", "vega", "rho")
+# The volatility at which an option is worth the bound that its quote has passed.
+_BOUNDS = {"below_lower_bound": 0.0, "above_upper_bound": 10.0}
 _METHODS = {"auto": 0} | {
     m: numbers("PricingMethod")[m] for m in ("crr", "lr", "smooth")
 }
@@ -78,7 +81,6 @@ def _solve(
     fewest = _FEWEST_TREE_ROWS if on_trees else _FEWEST_ROWS
     most = _TREE_ROWS if on_trees else _MOST_ROWS
     size = min(max(math.ceil(book.rows / operation.parallel), fewest), most)
-    operation.meter.begin(book.rows, "options")
     return max(operation.map(work, list(_columns.cut(book.rows, size))), default=0)
 
 
@@ -94,7 +96,7 @@ def price(
     if steps is not None:
         steps = _columns.whole_number("steps", steps, 1, 2**32 - 1)
     options = {
-        "method": _columns.choice("method", method, _METHODS),
+        "method": choice("method", method, _METHODS),
         "steps": steps,
         "greeks": bool(greeks),
     }
@@ -109,16 +111,24 @@ def price(
         _exercise_now=codes["exercise_now"].reshape(book.shape) if greeks else None,
         _status=codes["status"].reshape(book.shape),
         _method=codes["method"].reshape(book.shape),
-        _index=book.index,
+        _like=book.like,
     )
 
 
-def implied_vol(operation: Operation, book: Book) -> ImpliedVols:
+def implied_vol(operation: Operation, book: Book, bounds: bool) -> ImpliedVols:
     volatility, status = np.empty(book.rows), np.empty(book.rows, np.uint8)
     results: dict[str, Array] = {"implied_volatility": volatility, "status": status}
     _solve(operation, "ImpliedVolStream", book, {}, results)
+    status = status.reshape(book.shape)
+    bound = None
+    if bounds:
+        # The other rows get NaN, which the server turns down without any work.
+        passed = [status == numbers("PriceStatus")[name] for name in _BOUNDS]
+        extremes = book.at_volatility(np.select(passed, list(_BOUNDS.values()), np.nan))
+        bound = price(operation, extremes, None, None, greeks=False).price
     return ImpliedVols(
         implied_volatility=volatility.reshape(book.shape)[()],
-        _status=status.reshape(book.shape),
-        _index=book.index,
+        bound=bound,
+        _status=status,
+        _like=book.like,
     )

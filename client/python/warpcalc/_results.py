@@ -1,18 +1,16 @@
 """What the operations return."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _schema
 from ._errors import Error
-
-if TYPE_CHECKING:
-    import pandas as pd
+from ._frames import Array, Words, new_frame
 
 Floats: TypeAlias = NDArray[np.float64]
 Codes: TypeAlias = NDArray[np.uint8]
@@ -82,7 +80,7 @@ class _Rows:
     _STATUS: ClassVar[str] = "PriceStatus"
 
     _status: Codes = field(repr=False)
-    _index: Any = field(repr=False)
+    _like: Any = field(repr=False)  # the input whose kind and index a frame takes
 
     @cached_property
     def status(self) -> Any:
@@ -95,23 +93,22 @@ class _Rows:
         ok: NDArray[np.bool_] = self._status == _schema.numbers(self._STATUS)["ok"]
         return ok
 
-    def to_frame(self) -> "pd.DataFrame":
-        """The rows in flat order, with the index of any Series among the inputs."""
-        import pandas as pd
+    def to_frame(self) -> Any:
+        """The rows in flat order, with the index of any Series among the inputs.
 
-        index = self._index
-        if index is None or self._status.shape != (len(index),):
-            index = pd.RangeIndex(self._status.size)
-        columns: dict[str, Any] = {}
+        The frame is of polars or Arrow if such a column went in, and otherwise of pandas.
+        """
+        return new_frame(self._like, self._columns())
+
+    def _columns(self) -> dict[str, Array | Words]:
+        columns: dict[str, Array | Words] = {}
         for name in self._VALUES:
             if (values := getattr(self, name)) is not None or self._DTYPE is object:
-                flat: Any = np.asarray(values, self._DTYPE).reshape(-1)
-                columns[name] = pd.Series(flat, index, flat.dtype, copy=False)
+                columns[name] = np.asarray(values, self._DTYPE).reshape(-1)
         for name, (codes, enum) in self._enums().items():
             names = _schema.names(enum)
-            codes = _known(codes, names).reshape(-1)
-            columns[name] = pd.Categorical.from_codes(codes, pd.Index(names))
-        return pd.DataFrame(columns, index, copy=False)
+            columns[name] = Words(_known(codes, names).reshape(-1), names)
+        return columns
 
     def _enums(self) -> dict[str, tuple[Codes, str]]:
         return {"status": (self._status, self._STATUS)}
@@ -156,11 +153,15 @@ class Prices(_Rows):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class ImpliedVols(_Rows):
-    """Implied volatilities. A failed row has NaN."""
+    """Implied volatilities. A failed row has NaN.
 
-    _VALUES = ("implied_volatility",)
+    `bound`, if it was asked for, is the bound that a quote lies beyond, or else NaN.
+    """
+
+    _VALUES = ("implied_volatility", "bound")
 
     implied_volatility: Floats
+    bound: Floats | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -176,3 +177,24 @@ class Integers(_Rows):
 
     result: Any
     remainder: Any
+
+
+def frame_of(sides: Sequence[_Rows], *extras: str) -> Any:
+    """A frame's results. With two sides, each of its rows gives a call and then a put."""
+    parts = [side._columns() | {k: getattr(side, k) for k in extras} for side in sides]
+    if len(parts) == 1:
+        return new_frame(sides[0]._like, parts[0])
+    calls, puts = parts
+    rows = sides[0]._status.size
+    columns: dict[str, Array | Words] = {
+        "type": Words(np.tile([0, 1], rows), ["call", "put"])
+    }
+    for name, call in calls.items():
+        put: Any = puts[name]
+        if isinstance(call, Words):
+            columns[name] = Words(
+                np.column_stack([call.codes, put.codes]).ravel(), call.words
+            )
+        else:
+            columns[name] = np.column_stack([call, put]).ravel()
+    return new_frame(sides[0]._like, columns, repeats=2)

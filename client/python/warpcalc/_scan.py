@@ -1,20 +1,20 @@
-"""Scans: one pipelined stream, which goes on from its last reply if it is cut."""
+"""Scans of arrays and frames. Axes, groups and nulls all come down to one flat scan."""
 
-from collections.abc import Iterator
+import math
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from . import _columns, _wire
-from ._columns import Array, is_pandas, whole_number
-from ._errors import invalid
+from . import _columns, _frames, _scan_items, _wire
+from ._columns import whole_number
+from ._errors import OutOfRange, invalid
+from ._frames import Array
+from ._keys import choice, distinct, distinct_rows
 from ._operation import Operation
+from ._scan_stream import Stream, item_type, result_type
 from ._schema import Message, message, numbers
-
-# Of results or coefficients, whichever are wider. Boundaries can take as many again.
-_MESSAGE_BYTES = 1 << 20
-_ITEMS = "batch.items.raw"
 
 
 @dataclass
@@ -28,86 +28,170 @@ class ScanState:
     token: bytes = field(default=b"", repr=False)
 
 
-class _Stream:
-    method = "ScanStream"
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The arguments of `Client.scan` that hold for every column."""
 
-    def __init__(
-        self,
-        operation: Operation,
-        settings: Message,
-        items: Array,
-        coefficients: Array | None,
-        boundaries: Array,
-        token: bytes,
-    ) -> None:
-        self._meter = operation.meter
-        self._settings = settings
-        self._items = items
-        self._coefficients = coefficients
-        self._boundaries = boundaries
-        self._dtype = _item_type(items.dtype)
-        self.results = np.empty(items.size, _result_type(self._dtype, settings.widen))
-        self.received = 0
-        self.token = token
+    op: str
+    axis: int | None
+    exclusive: bool
+    reverse: bool
+    initial: float | None
+    widen: bool
+    wrap: bool
+    skipna: bool
+    row_length: int | None
+    boundaries: Any
+    state: ScanState | None
 
-    def requests(self) -> bytes | Iterator[bytes]:
-        widest = self.results.itemsize if self._coefficients is None else 8
-        size = _MESSAGE_BYTES // widest
-        left = self._items.size - self.received
-        head = {"settings": self._settings, "resume_token": self.token}
-        if left <= size:
-            return self._encode(head, range(self.received, self._items.size))
-        parts = _columns.cut(self._items.size, size, self.received)
-        return (self._encode({} if i else head, part) for i, part in enumerate(parts))
 
-    def take(self, data: bytes) -> Message:
-        reply = message("ScanStreamResponse")
-        raw = _wire.decode(data, reply, [_ITEMS])[_ITEMS]
-        count = len(raw) // self.results.itemsize
-        _wire.expect(self.received + count <= self.results.size)
-        places = self._places_of(range(self.received, self.received + count))
-        _wire.fill(self.results[places.start : places.stop], raw)
-        self.received += count
-        self.token = reply.batch.resume_token
-        self._meter.advance(count)
-        return reply.batch.usage
+class _Groups:
+    """The order that brings the items of each group together, and where groups meet."""
 
-    def _places_of(self, turns: range) -> range:
-        """Where the items are that the scan comes to at these turns."""
-        end = self._items.size
-        reverse = self._settings.reverse
-        return range(end - turns.stop, end - turns.start) if reverse else turns
+    def __init__(self, keys: list[Any]) -> None:
+        columns = [distinct("by", column)[0] for column in keys]
+        if any(column.shape != (columns[0].size,) for column in columns):
+            raise invalid("by", f"shape {columns[-1].shape}", "a key for each item")
+        places, rows = distinct_rows(columns)
+        # NumPy sorts 16-bit integers by radix, in linear time.
+        self.order = places.astype(np.min_scalar_type(len(rows))).argsort(kind="stable")
+        self._ends = np.bincount(places).cumsum()
 
-    def _encode(self, head: dict[str, object], turns: range) -> bytes:
-        places = self._places_of(turns)
-        items = _columns.stretch(self._items, places)
-        columns = {_ITEMS: np.ascontiguousarray(items, self._dtype.newbyteorder("<"))}
-        if self._coefficients is not None:
-            columns["batch.coefficients.floats"] = np.ascontiguousarray(
-                _columns.column(self._coefficients, self._items.shape, places), "<f8"
-            )
-        low, high = self._boundaries.searchsorted([places.start, places.stop + 1])
-        boundaries = (self._boundaries[low:high] - places.start).tolist()
-        return _wire.encode(
-            message("ScanStreamRequest", batch={**head, "boundaries": boundaries}),
-            columns,
+    def boundaries(self, lines: Array) -> Array:
+        starts = lines.shape[-1] * np.arange(math.prod(lines.shape[:-1]))
+        return np.ravel(starts[:, None] + self._ends)
+
+
+def scan(
+    operation: Operation, items: Any, coefficients: Any, by: Any, options: Options
+) -> Any:
+    is_frame = _frames.is_frame(items)
+    if is_frame and options.state is not None:
+        raise invalid("state", "one for a frame", "one for each column, scanned alone")
+    keys, columns = _keys_and_columns(items, by)
+    down = options.axis in (None, 0, -2) or not is_frame
+    for key in keys if keys and down else [None]:
+        given = {"items": items, "coefficients": coefficients, "by": key}
+        _columns.labelled(given, _frames.index_of(items))
+    for name in ("row_length", "boundaries", "state"):
+        if keys and getattr(options, name) is not None:
+            raise invalid(name, "one", "none together with `by`")
+    groups = _Groups(keys) if keys else None
+
+    if not down and columns is not None and len(columns) < items.shape[1]:
+        raise invalid("axis", str(options.axis), "0, as `by` names a column")
+    if columns is None or not down:
+        array = _scan_items.numbers_of("items", items)
+        if options.axis is None and array.ndim > 1 and not is_frame:
+            raise invalid("axis", "nothing", f"one of the array's {array.ndim} axes")
+        factors = _coefficients(coefficients, array.shape)
+        operation.meter.begin(array.size, "items")
+        return _frames.like(
+            items, _along_axis(operation, array, factors, groups, options)
         )
 
+    factors = _coefficients(coefficients, (len(items), len(columns)))
 
-def _item_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
-    """The server's type for an array's. Short integers widen, as in numpy.cumsum."""
-    if dtype.kind == "f" and dtype.itemsize <= 8:
-        return np.dtype(f"f{max(dtype.itemsize, 4)}")
-    if dtype.kind in "biu":
-        kind = "u" if dtype.kind == "u" else "i"
-        return np.dtype(f"{kind}{4 if dtype.itemsize == 4 else 8}")
-    raise invalid(
-        "items", f"values of type {dtype}", "integers or floats of 64 bits at most"
+    def work(place: int) -> Array:
+        array = _scan_items.numbers_of("items", columns[place][1])[:, None]
+        own = factors if factors is None or factors.ndim == 0 else factors[:, [place]]
+        return _along_axis(operation, array, own, groups, options)[:, 0]
+
+    operation.meter.begin(len(items) * len(columns), "items")
+    return _frames.with_values(columns, operation.map(work, range(len(columns))), items)
+
+
+def _keys_and_columns(items: Any, by: Any) -> tuple[list[Any], list[Any] | None]:
+    """The columns of keys, and those of a frame that are to be scanned one by one."""
+    keys = [] if by is None else [by]
+    if (
+        isinstance(by, list)
+        and by
+        and all(_frames.series_of(k) is not None for k in by)
+    ):
+        keys = by
+    if not _frames.is_frame(items):
+        return keys, None
+    labels = by if isinstance(by, list) else [by]
+    if not all(isinstance(label, str) for label in labels):
+        return keys, None if _frames.is_block(items) else _frames.columns_of(items)
+    columns = _frames.columns_of(items)
+    if not set(labels) <= {label for label, _ in columns}:
+        if isinstance(by, str):
+            raise invalid("by", repr(by), "the label of one of the frame's columns")
+        return keys, columns
+    keys = [column for label, column in columns if label in labels]
+    return keys, [(label, column) for label, column in columns if label not in labels]
+
+
+def _along_axis(
+    operation: Operation,
+    array: Array,
+    coefficients: Array | None,
+    groups: _Groups | None,
+    options: Options,
+) -> Array:
+    if options.state is not None and array.ndim > 1:
+        expected = "one for each column, scanned alone"
+        raise invalid("state", "one for several axes", expected)
+    axis = whole_number("axis", options.axis or 0, -array.ndim, array.ndim - 1)
+    op = numbers("ScanOp")
+    name = list(op)[choice("op", options.op, op) - 1]
+    gaps = _scan_items.Gaps(array, coefficients, options.skipna)
+
+    def lines_of(values: Array) -> Array:
+        lines = np.moveaxis(values, axis, -1)
+        return lines if groups is None else lines.take(groups.order, -1)
+
+    if groups is not None and len(groups.order) != array.shape[axis]:
+        raise invalid("by", f"{len(groups.order)} keys", str(array.shape[axis]))
+    lines = lines_of(gaps.filled_items(name))
+    coefficients = gaps.filled_coefficients()
+    if coefficients is not None and coefficients.ndim > 0:
+        coefficients = lines_of(coefficients)
+    stream = Stream(
+        operation,
+        _settings(op[name], lines, groups is not None, options),
+        lines,
+        coefficients,
+        groups.boundaries(lines) if groups else _boundaries(options.boundaries, lines),
+        b"" if options.state is None else options.state.token,
     )
+    try:
+        operation.run(stream)
+    except OutOfRange as error:
+        if groups is not None:
+            _renumber(error, groups.order, array.size, options.reverse)
+        raise
+    _wire.expect(stream.received == array.size)
+    if options.state is not None:
+        options.state.token = stream.token
+
+    results = stream.results.reshape(lines.shape)
+    if groups is not None:
+        grouped, results = results, np.empty_like(results)
+        results[..., groups.order] = grouped
+    return gaps.restore(np.moveaxis(results, -1, axis))
 
 
-def _result_type(dtype: np.dtype[Any], widen: bool) -> np.dtype[Any]:
-    return np.dtype(f"{dtype.kind}8") if widen else dtype
+def _settings(op: int, lines: Array, grouped: bool, options: Options) -> Message:
+    row_length = lines.shape[-1] if lines.ndim > 1 and not grouped else None
+    if options.row_length is not None:
+        if lines.ndim > 1:
+            raise invalid("row_length", "one", "none for an array with several axes")
+        row_length = whole_number("row_length", options.row_length, 1, 2**63)
+    dtype = item_type(lines.dtype)
+    return message(
+        "ScanSettings",
+        op=op,
+        dtype=numbers("DataType")[f"{dtype.kind}{8 * dtype.itemsize}"],
+        exclusive=bool(options.exclusive),
+        reverse=bool(options.reverse),
+        overflow=numbers("Overflow")["wrap"] if options.wrap else None,
+        widen=bool(options.widen) and dtype.itemsize == 4,
+        row_length=row_length,
+        initial=_initial(options.initial, result_type(dtype, options.widen)),
+    )
 
 
 def _initial(value: Any, dtype: np.dtype[Any]) -> dict[str, bytes] | None:
@@ -132,111 +216,29 @@ def _boundaries(given: Any, items: Array) -> Array:
     return np.unique(places).astype(np.int64)
 
 
-def _array_of(items: Any) -> Array:
-    if np.ma.is_masked(items):
-        raise invalid("items", "masked values", "none; fill them first")
-    if is_pandas(items, "DataFrame") and items.dtypes.nunique() > 1:
-        raise invalid("items", "columns of several types", "one type; use astype")
-    array = np.atleast_1d(_columns.array_of("items", items))
-    if array.dtype.kind == "f" and array.size > 0 and _are_integers(items):
-        raise invalid("items", "missing or too wide integers", "all of one 64-bit type")
-    return array
-
-
-def _are_integers(items: Any) -> bool:
-    """NumPy and pandas fall back on floats for some integers, which loses digits."""
-    if is_pandas(items, "DataFrame"):
-        return items.dtypes.iloc[0].kind in "iu"
-    if is_pandas(items, "Series"):
-        return items.dtype.kind in "iu"
-    if isinstance(items, list | tuple):
-        return set(map(type, np.asarray(items, object).flat)) == {int}
-    return False
-
-
-def _coefficients(given: Any, array: Array, axis: int) -> Array | None:
+def _coefficients(given: Any, shape: tuple[int, ...]) -> Array | None:
+    """One for all items, or else an array of their shape."""
     if given is None:
         return None
-    values = _columns.reals("coefficients", given)
+    values = _scan_items.numbers_of("coefficients", given)
     if values.size == 1:
-        return values
-    if is_pandas(given, "Series") and array.ndim == 2:
+        return values.reshape(())
+    if _frames.series_of(given) is not None and len(shape) == 2:
         values = values[:, None]  # one for each row of a frame
     try:
-        return np.moveaxis(np.broadcast_to(values, array.shape), axis, -1)
+        whole = np.broadcast_to(np.asarray(values), shape)
     except ValueError:
-        expected = f"one that broadcasts to {array.shape}"
+        expected = f"one that broadcasts to {shape}"
         raise invalid("coefficients", f"shape {values.shape}", expected) from None
+    if not np.ma.is_masked(values):
+        return whole
+    return np.ma.masked_array(whole, np.broadcast_to(np.ma.getmask(values), shape))
 
 
-def scan(
-    operation: Operation,
-    items: Any,
-    op: str,
-    *,
-    axis: int | None,
-    exclusive: bool,
-    reverse: bool,
-    initial: float | None,
-    widen: bool,
-    wrap: bool,
-    coefficients: Any,
-    row_length: int | None,
-    boundaries: Any,
-    state: ScanState | None,
-) -> Any:
-    array = _array_of(items)
-    is_frame, is_series = is_pandas(items, "DataFrame"), is_pandas(items, "Series")
-    if is_frame or is_series:
-        _columns.shared_index(
-            {"items": items, "coefficients": coefficients}, items.index
-        )
-    if state is not None and array.ndim > 1:
-        raise invalid(
-            "state", "one for several axes", "one for each column, scanned alone"
-        )
-    if axis is None and array.ndim > 1 and not is_frame:
-        raise invalid("axis", "nothing", f"one of the array's {array.ndim} axes")
-    axis = whole_number("axis", axis or 0, -array.ndim, array.ndim - 1)
-    lines = np.moveaxis(array, axis, -1)
-    if row_length is not None:
-        if array.ndim > 1:
-            raise invalid("row_length", "one", "none for an array with several axes")
-        row_length = whole_number("row_length", row_length, 1, 2**63)
-    elif array.ndim > 1:
-        row_length = lines.shape[-1]
-
-    dtype = _item_type(array.dtype)
-    settings = message(
-        "ScanSettings",
-        op=_columns.choice("op", op, numbers("ScanOp")),
-        dtype=numbers("DataType")[f"{dtype.kind}{8 * dtype.itemsize}"],
-        exclusive=bool(exclusive),
-        reverse=bool(reverse),
-        overflow=numbers("Overflow")["wrap"] if wrap else None,
-        widen=bool(widen) and dtype.itemsize == 4,
-        row_length=row_length,
-        initial=_initial(initial, _result_type(dtype, widen)),
-    )
-    stream = _Stream(
-        operation,
-        settings,
-        lines,
-        _coefficients(coefficients, array, axis),
-        _boundaries(boundaries, array),
-        b"" if state is None else state.token,
-    )
-    operation.meter.begin(array.size, "items")
-    operation.run(stream)
-    _wire.expect(stream.received == array.size)
-    if state is not None:
-        state.token = stream.token
-
-    results = np.moveaxis(stream.results.reshape(lines.shape), -1, axis)
-    if not (is_frame or is_series):
-        return results
-    import pandas as pd
-
-    if is_frame:
-        return pd.DataFrame(results, items.index, items.columns, copy=False)
-    return pd.Series(results, items.index, name=items.name, copy=False)
+def _renumber(error: OutOfRange, order: Array, count: int, reverse: bool) -> None:
+    """The server counts the items in the order of their groups."""
+    if match := re.search(r"index (\d+)(, counting[^,]*,)?", str(error)):
+        turn = int(match[1])
+        line, place = divmod(count - 1 - turn if reverse else turn, len(order))
+        index = line * len(order) + order[place]
+        error.args = (str(error).replace(match[0], f"index {index}"),)

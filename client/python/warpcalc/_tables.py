@@ -1,14 +1,16 @@
 """Lists of points in time that rows share: schedules of dividends, and curves."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from . import _wire
-from ._columns import Array, Shape, column, distinct
+from ._columns import Shape, column
 from ._errors import invalid
+from ._frames import Array
+from ._keys import distinct
 
 
 @dataclass(frozen=True)
@@ -28,15 +30,23 @@ class Table:
 
     def used_by(self, shape: Shape, rows: range) -> "Table":
         """The table of some rows, which lists only what they use. No point is copied."""
-        places, used = distinct(column(self.places, shape, rows))
-        return Table(
-            self.years, self.values, self.starts[used], self.sizes[used], places
+        places, used = distinct("rows", column(self.places, shape, rows))
+        return self.with_lists(used, places)
+
+    def with_lists(self, lists: Array, places: Array) -> "Table":
+        return replace(
+            self, starts=self.starts[lists], sizes=self.sizes[lists], places=places
         )
+
+    def points(self) -> Array:
+        """Where the points of all its lists are, in order."""
+        gaps = self.starts - (self.sizes.cumsum() - self.sizes)
+        points: Array = np.arange(self.sizes.sum()) + gaps.repeat(self.sizes)
+        return points
 
     def encode(self) -> tuple[Array, Array, Array, Array]:
         """The four fields of either message, in their order and wire form."""
-        gaps = self.starts - (self.sizes.cumsum() - self.sizes)
-        points = np.arange(self.sizes.sum()) + gaps.repeat(self.sizes)
+        points = self.points()
         numbers = _wire.varints(np.arange(1, len(self.sizes) + 1))
         return (
             self.years[points],
@@ -54,7 +64,7 @@ def look_up(
         raise invalid(name, "no mapping", f"one from the keys in `{keys_name}`")
     if keys is None:
         raise invalid(keys_name, "nothing", f"each row's key in `{name}`")
-    places, used = distinct(keys)
+    places, used = distinct(keys_name, keys)
     try:
         return places, list(map(given.__getitem__, used.tolist()))
     except KeyError as error:

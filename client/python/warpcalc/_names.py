@@ -1,0 +1,165 @@
+"""The names of a frame's columns and the words in them, as the command line has them.
+
+tests/cases/names.json keeps the two alike.
+"""
+
+import math
+import re
+import unicodedata
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ._schema import numbers
+
+# For each field, its names in lower case without punctuation or units. Those before a
+# bar beat those after it.
+_NAMES = {
+    "style": "style | exercisestyle optionstyle exercisetype | exercise",
+    "type": """type | optiontype optiontyp callput putcall cp pc cpflag callorput
+        | right kind side""",
+    "spot": """spot | s s0 spotprice stockprice underlyingprice underlyingvalue
+        underlyinglast underlyinglastprice | underlying stock""",
+    "strike": "strike | k strikeprice strikepr exerciseprice | x",
+    "rate": """rate | r rf riskfree riskfreerate riskfreeinterestrate interestrate
+        | interest""",
+    "dividend_yield": """dividendyield | q divyield divyld dvdyld dividendyld
+        forwarddividendyield | yield""",
+    "dividends": "dividends | cashdividends dividendschedule",
+    "schedule": "schedule",
+    "rate_curve": "ratecurve | curve",
+    "dividend_yield_curve": "dividendyieldcurve | curve",
+    "expiry_years": """expiryyears | t years tyears yearstoexpiry yearstoexpiration
+        yearstomaturity maturityyears timetoexpiryyears timetomaturityyears""",
+    "expiry_days": """expirydays | dte tdays daystoexpiry daystoexpiration daystoexp
+        daystomaturity maturitydays timetoexpirydays timetomaturitydays | days""",
+    "expiry": """expiry | expiration expirydate expirationdate expdate expiredate
+        expirydt exp expires maturity maturitydate timetoexpiry timetoexpiration
+        timetomaturity tte ttm""",
+    "likely_expiry": "tenor exdate",
+    "expiry_timestamp": """expirytimestamp | expirationtimestamp expirydatetime
+        expirationdatetime expireunix""",
+    "as_of": """asof | asofdate quotedate valuationdate pricingdate snapshotdate datadate
+        | quotedatetime quotetimestamp""",
+    "bare_date": "date datetime timestamp tradedate tradingdate",
+    "symbol": """optionsymbol | contractsymbol occsymbol contract contractname
+        instrument instrumentname optionticker | symbol | ticker""",
+    "volatility": """volatility | impliedvolatility | vol iv sigma σ impliedvol
+        implvolatility implvol ivol markiv""",
+    "price": "price | optionprice marketprice premium mid midprice mark markprice",
+    "bid": "bid | bidprice bestbid bestbidprice",
+    "ask": "ask | askprice offer bestask bestoffer bestaskprice",
+    "last": """last | lastprice lastsale ltp lasttradeprice lasttradedprice
+        | close settle settlement""",
+}
+_RANKS = {k: [set(rank.split()) for rank in v.split("|")] for k, v in _NAMES.items()}
+_KEYS = {key for ranks in _RANKS.values() for rank in ranks for key in rank}
+
+RATIOS = ("rate", "dividend_yield", "volatility")  # the fields that may be in percent
+
+# Labels of columns that would change a price, and the arguments that can take the place
+# of such a column. The first pattern that a label's words match decides.
+CARRY = {
+    r"borrow|\brepo\b": (),
+    r"yield|yld": ("dividend_yield",),
+    r"(\b(ex)?div|dvd)(idend)?s?\b.*\b(amount|amt|date)|\bex ?div|cash div": (
+        "dividends",
+    ),
+    r"dividend|dvd|\bdiv(s?\b|amt|rate)": ("dividend_yield", "dividends"),
+}
+
+
+class Unit(NamedTuple):
+    """A vendor's unit, which a field is in if its median lies from `least` to `most`."""
+
+    name: str
+    least: float
+    most: float
+    remedy: str
+    # If there are any, the frame must have one, and the median is of shares of the spot.
+    marks: tuple[str, ...] = ()
+
+
+UNITS = {
+    "rate": Unit("percent", 1, math.inf, "/ 100"),
+    "dividend_yield": Unit("percent", 1, math.inf, "/ 100"),
+    "volatility": Unit("percent", 3.001, math.inf, "/ 100"),
+    "strike": Unit(
+        "thousandths", 100, math.inf, "/ 1000", ("strikeprice", "cpflag", "bestoffer")
+    ),
+    "price": Unit(
+        "units of the underlying",
+        0,
+        1e-3,
+        "* spot",
+        ("markprice", "markiv", "instrumentname"),
+    ),
+}
+
+_SPELLINGS = {
+    "OptionStyle": {"american": "a am amer", "european": "e eu eur euro"},
+    "OptionType": {"call": "c calls ce", "put": "p puts pe"},
+}
+WORDS = {
+    field: numbers(enum)
+    | {
+        word: numbers(enum)[meaning]
+        for meaning, words in _SPELLINGS[enum].items()
+        for word in words.split()
+    }
+    for field, enum in (("style", "OptionStyle"), ("type", "OptionType"))
+}
+
+_PERCENT = {"%", "pct", "percent"}
+_SUFFIXES = {"in", "per", "annum", "annual", "annualized", "annualised"}
+_SUFFIXES |= {"usd", "eur", "gbp", "chf", "jpy"}
+# What pandas and polars append to a label that a file has twice.
+_REPEAT = re.compile(r"(\.|_duplicated_)\d+$")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A frame's column, and what its label says."""
+
+    label: Any
+    values: Any
+    words: str
+    key: str
+    in_percent: bool
+    # "call" or "put", if the label says so or has such a level above it.
+    side: str | None
+    banner: str | None
+
+
+def column_of(label: Any, values: Any) -> Column:
+    *levels, name = map(str, label if isinstance(label, tuple) else [label])
+    words = _words_of(_REPEAT.sub("", name))
+    kept = [word for word in words if word not in _PERCENT | _SUFFIXES]
+    key, side = "".join(kept), None
+    if key in ("call", "calls", "put", "puts"):
+        key, side = "contract", _side_of(key)
+    elif kept and key not in _KEYS:
+        for mark, rest in ((kept[0], kept[1:]), (kept[-1], kept[:-1])):
+            if _side_of(mark) and "".join(rest) in _KEYS:
+                key, side = "".join(rest), _side_of(mark)
+    banner = next(filter(None, map(_side_of, levels)), None)
+    in_percent = not _PERCENT.isdisjoint(words)
+    return Column(label, values, " ".join(words), key, in_percent, side, banner)
+
+
+def named(columns: list[Column], field: str) -> list[Column]:
+    """The columns that have the best of a field's names that any has."""
+    fit = [column for column in columns if field in RATIOS or not column.in_percent]
+    for rank in _RANKS[field]:
+        if found := [column for column in fit if column.key in rank]:
+            return found
+    return []
+
+
+def _words_of(name: str) -> list[str]:
+    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
+    return re.findall(r"[^\W_]+|%", spaced.lower())
+
+
+def _side_of(word: str) -> str | None:
+    number = WORDS["type"].get(word.strip().lower())
+    return next((k for k, v in numbers("OptionType").items() if v == number), None)
