@@ -142,6 +142,11 @@ def test_keys_of_any_kind(client, column):
         assert sums.tolist() == [10, 1, 5, 30, 10, 3]
 
 
+def test_keys_in_a_list_keep_their_types(client):
+    keys = [1, "1", math.nan, None, 2**53, 2**53 + 1, float("nan")]
+    assert client.scan([1] * 7, by=keys).tolist() == [1, 1, 1, 2, 1, 1, 3]
+
+
 def test_any_number_of_groups(client):
     keys = np.tile(np.random.default_rng(6).permutation(1_100_000), 2)
     assert_array_equal(client.scan(keys, by=keys), keys * np.repeat([1, 2], 1_100_000))

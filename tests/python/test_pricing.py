@@ -183,6 +183,7 @@ def test_failed_rows_have_nan_and_a_reason(client):
         ({"steps": 2.5}, "steps"),
         ({"dividends": [0.5, 1]}, "dividends"),
         ({"dividends": "0.5;1"}, "dividends"),
+        ({"dividends": pd.Series([[(0.5, 1)]])}, "dividends"),
         ({"dividends": {"a": []}}, "schedule"),
         ({"dividends": {"a": []}, "schedule": ["a", "b"]}, "schedule"),
         ({"spot": [1, 2], "strike": [1, 2, 3]}, None),

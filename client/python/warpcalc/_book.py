@@ -23,7 +23,13 @@ def books_of(
     frame: Any, arguments: Mapping[str, Any], ignore: Any, calls: str | None
 ) -> list["Book"]:
     """One book, or the calls and the puts of a frame that has them side by side."""
-    like = _columns.labelled(arguments, _frames.index_of(frame))
+    # A frame of dividends has a row for each of those, and none for an option.
+    columns = {
+        k: v
+        for k, v in arguments.items()
+        if k != "dividends" or not _frames.is_frame(v)
+    }
+    like = _columns.labelled(columns, _frames.index_of(frame))
     if frame is None:
         return [Book(dict(arguments), like)]
     sides = _reader.arguments_of(frame, arguments, ignore, calls)

@@ -38,17 +38,18 @@ def choices(name: str, words: Any, numbers: Mapping[str, int]) -> Array:
 def distinct(name: str, values: Any) -> tuple[Array, Array]:
     """Each value's place among the distinct ones, and those. Nulls are one, None."""
     series = series_of(values)
-    if series is not None and series.implementation.is_pandas():
-        places, uniques = series.to_native().factorize()
-        return _with_null(places, np.asarray(uniques, object), places < 0)
-    if series is not None and series.dtype in (nw.String, nw.Categorical, nw.Enum):
-        return _of_text(series.cast(nw.String))
-    array = array_of(name, values)
     try:
-        places, uniques = _of_array(np.asarray(array))
+        if series is not None and series.implementation.is_pandas():
+            places, uniques = series.to_native().factorize()
+            return _with_null(places, np.asarray(uniques, object), places < 0)
+        if series is not None and series.dtype in (nw.String, nw.Categorical, nw.Enum):
+            return _of_text(series.cast(nw.String))
+        # NumPy would give a list's keys one type, which can make two of them equal.
+        is_list = isinstance(values, list | tuple)
+        array = np.asarray(values, object) if is_list else array_of(name, values)
+        return _with_null(*_of_array(np.asarray(array)), np.ma.getmask(array))
     except TypeError as error:
         raise invalid(name, f"other values ({error})", "numbers or text") from None
-    return _with_null(places, uniques, np.ma.getmask(array))
 
 
 def distinct_rows(columns: Sequence[Array]) -> tuple[Array, Array]:
@@ -96,13 +97,10 @@ def _of_array(array: Array) -> tuple[Array, Array]:
 
 
 def _by_hashing(values: Array) -> tuple[Array, Array]:
+    """No NaN equals another, so among objects they become None."""
     items = values.tolist()
-    if values.dtype.kind == "O" and any(
-        issubclass(k, float) for k in set(map(type, items))
-    ):
-        items = [
-            None if is_null(item) else item for item in items
-        ]  # no NaN equals another
+    if values.dtype.kind == "O" and {float, np.float64} & set(map(type, items)):
+        items = [None if isinstance(x, float) and is_null(x) else x for x in items]
     place_of = {item: place for place, item in enumerate(dict.fromkeys(items))}
     places = np.fromiter(map(place_of.__getitem__, items), np.int32, len(items))
     return places, np.fromiter(place_of, values.dtype, len(place_of))

@@ -14,7 +14,7 @@ from ._frames import Array
 from ._keys import choice, distinct, distinct_rows
 from ._operation import Operation
 from ._scan_stream import Stream, item_type, result_type
-from ._schema import Message, message, numbers
+from ._schema import Message, message, names, numbers
 
 
 @dataclass
@@ -135,8 +135,7 @@ def _along_axis(
         expected = "one for each column, scanned alone"
         raise invalid("state", "one for several axes", expected)
     axis = whole_number("axis", options.axis or 0, -array.ndim, array.ndim - 1)
-    op = numbers("ScanOp")
-    name = list(op)[choice("op", options.op, op) - 1]
+    op = choice("op", options.op, numbers("ScanOp"))
     gaps = _scan_items.Gaps(array, coefficients, options.skipna)
 
     def lines_of(values: Array) -> Array:
@@ -145,13 +144,13 @@ def _along_axis(
 
     if groups is not None and len(groups.order) != array.shape[axis]:
         raise invalid("by", f"{len(groups.order)} keys", str(array.shape[axis]))
-    lines = lines_of(gaps.filled_items(name))
+    lines = lines_of(gaps.filled_items(names("ScanOp")[op]))
     coefficients = gaps.filled_coefficients()
     if coefficients is not None and coefficients.ndim > 0:
         coefficients = lines_of(coefficients)
     stream = Stream(
         operation,
-        _settings(op[name], lines, groups is not None, options),
+        _settings(op, lines, groups is not None, options),
         lines,
         coefficients,
         groups.boundaries(lines) if groups else _boundaries(options.boundaries, lines),
