@@ -126,6 +126,7 @@ def test_an_expired_option_has_no_price(client):
         ),
         ({"expiry": "03/04/2027", "as_of": TODAY}, "expiry"),
         ({"expiry": 30}, "expiry"),
+        ({"expiry": 10**400}, "expiry"),
         ({"expiry": 46437.5, "as_of": TODAY}, "expiry"),
         ({"expiry": "30d", "expiry_years": 1}, "expiry"),
         ({"expiry": [TODAY] * 2, "as_of": [TODAY] * 3}, None),

@@ -146,7 +146,7 @@ def _parse(name: str, item: Any, most_years: float) -> dt.date | float:
 def _is_number(item: Any) -> bool:
     try:
         float(item)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         return False
     return True
 
