@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_format.h"
 #include "bench/harness.h"
-#include "gpu/pricing/implied_solver.h"
+#include "gpu/pricing/implied/solver.h"
 #include "tests/reference/pde.h"
 
 namespace warpcalc::bench {

@@ -7,8 +7,8 @@ add_library(warpcalc_gpu STATIC
   bigint/calculator.cc bigint/class_job.cc bigint/cpu.cc bigint/fold.cc bigint/huge/plan.cc
   bigint/row_class.cc bigint/text.cc
   pi/cpu.cc pi/estimate.cc pi/job.cc pi/run.cc pi/sobol_job.cc
-  pricing/dip_search.cc pricing/direct_cpu.cc pricing/grid_cpu.cc pricing/grid_rows.cc pricing/implied_solver.cc
-  pricing/option.cc pricing/pass.cc pricing/pricer.cc pricing/tree_cpu.cc
+  pricing/implied/dip_search.cc pricing/boundary/cpu.cc pricing/slow_grid/cpu.cc pricing/slow_grid/rows.cc pricing/implied/solver.cc
+  pricing/model/option.cc pricing/pass.cc pricing/pricer.cc pricing/tree/cpu.cc
   scan/cpu.cc scan/job.cc scan/progress.cc scan/stretch.cc)
 # These promise the same bits on every processor, so no product may be fused with a sum.
 set_source_files_properties(pi/estimate.cc scan/cpu.cc scan/progress.cc
@@ -24,7 +24,7 @@ if(WARPCALC_HAS_CUDA)
     bigint/huge/kernel.cu bigint/warp/arithmetic_kernel.cu bigint/warp/gcd_kernel.cu
     bigint/warp/power_kernel.cu bigint/warp/prime_kernel.cu
     pi/kernel.cu pi/sobol_kernel.cu scan/kernel.cu
-    pricing/direct_kernel.cu pricing/grid_kernel.cu pricing/tree_kernel.cu)
+    pricing/boundary/kernel.cu pricing/slow_grid/kernel.cu pricing/tree/kernel.cu)
   target_link_libraries(warpcalc_gpu PUBLIC CUDA::cudart_static)
 else()
   target_sources(warpcalc_gpu PRIVATE no_cuda.cc)

@@ -6,7 +6,7 @@
 #include "gpu/bigint/calculator.h"
 #include "gpu/core/error.h"
 #include "gpu/pi/run.h"
-#include "gpu/pricing/implied_solver.h"
+#include "gpu/pricing/implied/solver.h"
 #include "gpu/scan/job.h"
 
 namespace warpcalc::server {

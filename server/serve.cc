@@ -11,7 +11,7 @@
 #include "gpu/bigint/operation.h"
 #include "gpu/bigint/text.h"
 #include "gpu/core/error.h"
-#include "gpu/pricing/option.h"
+#include "gpu/pricing/model/option.h"
 #include "server/grpc_server.h"
 #include "server/heap.h"
 #include "server/http_server.h"

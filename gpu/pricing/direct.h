@@ -1,7 +1,7 @@
 // One row of the two engines that are quick enough to answer a whole question in one launch.
 #pragma once
 
-#include "gpu/pricing/boundary.h"
+#include "gpu/pricing/boundary/boundary.h"
 #include "gpu/pricing/kernels.h"
 
 namespace warpcalc::pricing {

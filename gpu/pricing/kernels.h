@@ -5,8 +5,8 @@
 #include <cstdint>
 
 #include "gpu/core/kernel.h"
-#include "gpu/pricing/implied.h"
-#include "gpu/pricing/tree.h"
+#include "gpu/pricing/implied/search.h"
+#include "gpu/pricing/tree/tree.h"
 
 namespace warpcalc::pricing {
 

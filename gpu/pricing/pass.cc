@@ -1,7 +1,7 @@
 #include "gpu/pricing/pass.h"
 
-#include "gpu/pricing/band.h"
 #include "gpu/pricing/direct.h"
+#include "gpu/pricing/tree/band.h"
 
 namespace warpcalc::pricing {
 

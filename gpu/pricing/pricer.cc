@@ -4,7 +4,7 @@
 #include <limits>
 #include <utility>
 
-#include "gpu/pricing/boundary.h"
+#include "gpu/pricing/boundary/boundary.h"
 
 namespace warpcalc::pricing {
 namespace {

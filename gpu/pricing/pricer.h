@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "gpu/pricing/grid_rows.h"
+#include "gpu/pricing/slow_grid/rows.h"
 
 namespace warpcalc::pricing {
 

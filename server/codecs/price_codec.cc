@@ -1,7 +1,7 @@
 #include "server/codecs/price_codec.h"
 
 #include "absl/strings/str_cat.h"
-#include "gpu/pricing/implied_solver.h"
+#include "gpu/pricing/implied/solver.h"
 
 namespace warpcalc::server {
 namespace {

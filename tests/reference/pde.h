@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/pricing/option.h"
+#include "gpu/pricing/model/option.h"
 
 namespace warpcalc::reference {
 

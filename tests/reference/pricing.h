@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "gpu/pricing/option.h"
+#include "gpu/pricing/model/option.h"
 
 namespace warpcalc::reference {
 

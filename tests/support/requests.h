@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "gpu/pricing/option.h"
+#include "gpu/pricing/model/option.h"
 #include "warpcalc/client.h"
 
 namespace warpcalc::testing {

@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "absl/strings/str_format.h"
-#include "gpu/pricing/fast_math.h"
+#include "gpu/pricing/boundary/fast_math.h"
 #include "tests/reference/pde.h"
 #include "tests/reference/pricing.h"
 #include "tests/workloads/pricing_cases.h"

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "gpu/pricing/implied_solver.h"
+#include "gpu/pricing/implied/solver.h"
 #include "tests/reference/pricing.h"
 #include "tests/workloads/pricing_cases.h"
 

@@ -4,7 +4,7 @@
 
 #include "gpu/bigint/calculator.h"
 #include "gpu/pi/run.h"
-#include "gpu/pricing/implied_solver.h"
+#include "gpu/pricing/implied/solver.h"
 #include "gpu/scan/job.h"
 #include "tests/reference/bigint.h"
 #include "tests/reference/pricing.h"

@@ -2,7 +2,7 @@
 #include <numbers>
 #include <random>
 
-#include "gpu/pricing/band.h"
+#include "gpu/pricing/tree/band.h"
 #include "tests/reference/pricing.h"
 #include "tests/workloads/pricing_cases.h"
 

@@ -4,8 +4,8 @@
 // thread. Up to 4,096 steps the block is a single warp and needs no barrier. The fp64 units limit
 // the speed, at two operations a node.
 #include "gpu/core/warp.h"
-#include "gpu/pricing/band.h"
 #include "gpu/pricing/kernels.h"
+#include "gpu/pricing/tree/band.h"
 
 namespace warpcalc::pricing {
 namespace {

@@ -3,7 +3,7 @@
 #include <array>
 #include <deque>
 
-#include "gpu/pricing/option.h"
+#include "gpu/pricing/model/option.h"
 #include "gpu/pricing/pass.h"
 
 namespace warpcalc::pricing {

@@ -4,7 +4,7 @@
 #include <variant>
 #include <vector>
 
-#include "gpu/pricing/dip_search.h"
+#include "gpu/pricing/implied/dip_search.h"
 #include "gpu/pricing/pricer.h"
 
 namespace warpcalc::pricing {

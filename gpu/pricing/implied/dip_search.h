@@ -4,8 +4,8 @@
 // lowers a put's value and only later raises it.
 #pragma once
 
-#include "gpu/pricing/implied.h"
-#include "gpu/pricing/option.h"
+#include "gpu/pricing/implied/search.h"
+#include "gpu/pricing/model/option.h"
 
 namespace warpcalc::pricing {
 

@@ -1,7 +1,7 @@
 #include <array>
 #include <utility>
 
-#include "gpu/pricing/boundary.h"
+#include "gpu/pricing/boundary/boundary.h"
 #include "gpu/pricing/direct.h"
 
 namespace warpcalc::pricing {

@@ -1,4 +1,4 @@
-#include "gpu/pricing/implied_solver.h"
+#include "gpu/pricing/implied/solver.h"
 
 #include <algorithm>
 #include <limits>

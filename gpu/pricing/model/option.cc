@@ -1,9 +1,9 @@
-#include "gpu/pricing/option.h"
+#include "gpu/pricing/model/option.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "gpu/pricing/implied.h"
+#include "gpu/pricing/implied/search.h"
 
 namespace warpcalc::pricing {
 namespace {

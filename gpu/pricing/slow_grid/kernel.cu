@@ -3,8 +3,8 @@
 // any lane can interpolate them. The fp64 units limit the speed, at three operations a node for a
 // European and five for an American.
 #include "gpu/core/warp.h"
-#include "gpu/pricing/certain.h"
-#include "gpu/pricing/grid.h"
+#include "gpu/pricing/formula/certain.h"
+#include "gpu/pricing/slow_grid/grid.h"
 
 namespace warpcalc::pricing {
 namespace {

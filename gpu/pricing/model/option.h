@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "gpu/pricing/put.h"
+#include "gpu/pricing/model/put.h"
 
 namespace warpcalc::pricing {
 

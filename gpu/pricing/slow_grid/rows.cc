@@ -1,10 +1,10 @@
-#include "gpu/pricing/grid_rows.h"
+#include "gpu/pricing/slow_grid/rows.h"
 
 #include <algorithm>
 #include <bit>
 
-#include "gpu/pricing/certain.h"
-#include "gpu/pricing/grid.h"
+#include "gpu/pricing/formula/certain.h"
+#include "gpu/pricing/slow_grid/grid.h"
 
 namespace warpcalc::pricing {
 namespace {

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <array>
 
-#include "gpu/pricing/band.h"
 #include "gpu/pricing/kernels.h"
+#include "gpu/pricing/tree/band.h"
 
 namespace warpcalc::pricing {
 namespace {

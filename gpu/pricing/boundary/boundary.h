@@ -7,9 +7,9 @@
 // interpolated.
 #pragma once
 
-#include "gpu/pricing/boundary_tables.h"
-#include "gpu/pricing/closed_form.h"
-#include "gpu/pricing/fast_math.h"
+#include "gpu/pricing/boundary/fast_math.h"
+#include "gpu/pricing/boundary/tables.h"
+#include "gpu/pricing/formula/closed_form.h"
 
 namespace warpcalc::pricing {
 

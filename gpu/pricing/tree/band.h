@@ -8,7 +8,7 @@
 
 #include <cmath>
 
-#include "gpu/pricing/tree.h"
+#include "gpu/pricing/tree/tree.h"
 
 namespace warpcalc::pricing {
 

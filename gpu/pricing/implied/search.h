@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "gpu/pricing/closed_form.h"
+#include "gpu/pricing/formula/closed_form.h"
 
 namespace warpcalc::pricing {
 

@@ -1,4 +1,4 @@
-#include "gpu/pricing/dip_search.h"
+#include "gpu/pricing/implied/dip_search.h"
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "gpu/core/portable.h"
-#include "gpu/pricing/put.h"
+#include "gpu/pricing/model/put.h"
 
 namespace warpcalc::pricing {
 

@@ -1,7 +1,7 @@
 // A put whose spot follows its forward, cash dividends included.
 #pragma once
 
-#include "gpu/pricing/closed_form.h"
+#include "gpu/pricing/formula/closed_form.h"
 
 namespace warpcalc::pricing {
 

@@ -1,8 +1,8 @@
 #include <vector>
 
-#include "gpu/pricing/certain.h"
-#include "gpu/pricing/grid.h"
+#include "gpu/pricing/formula/certain.h"
 #include "gpu/pricing/kernels.h"
+#include "gpu/pricing/slow_grid/grid.h"
 
 namespace warpcalc::pricing {
 namespace {
