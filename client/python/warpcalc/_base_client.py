@@ -60,15 +60,14 @@ class BaseClient:
             token_file=path_of(token_file),
             pickle_secrets=pickle_secrets,
         )
-        self.__setstate__(
-            replace(settings, credentials=settings.find_credentials(token))
-        )
+        credentials = settings.find_credentials(token)
+        self.__setstate__(replace(settings, credentials=credentials))
 
     def __getstate__(self) -> Settings:
         settings = self._fleet.settings
-        return (
-            settings if settings.pickle_secrets else replace(settings, credentials=None)
-        )
+        if settings.pickle_secrets:
+            return settings
+        return replace(settings, credentials=None)
 
     def __copy__(self) -> Self:
         """A copy stays in this process, so it keeps the secrets."""

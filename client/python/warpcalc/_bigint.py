@@ -11,9 +11,10 @@ import numpy as np
 from . import _columns, _integers, _wire
 from ._columns import Shape
 from ._errors import Error, RowError, invalid
-from ._frames import Array, like
+from ._frames import Array
 from ._integers import Operand
 from ._keys import choice, choices
+from ._kinds import like
 from ._operation import Operation
 from ._results import Integers
 from ._schema import Message, message, names, numbers
@@ -165,9 +166,8 @@ def rows(
 def plain(integers: Integers, name: str = "result", dtype: type = object) -> Any:
     """One column, of the inputs' kind, if no row failed."""
     _check(integers._status)
-    values: Array = np.asarray(getattr(integers, name), object).astype(
-        dtype, copy=False
-    )
+    objects = np.asarray(getattr(integers, name), object)
+    values: Array = objects.astype(dtype, copy=False)
     if values.ndim == 0:
         return values.item()
     given = integers._like

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from . import _columns, _curve, _dividends, _frames, _reader, _times, _wire
+from ._clock import Clock
 from ._errors import invalid
 from ._frames import Array
 from ._keys import choices
@@ -44,7 +45,7 @@ class Book:
     ) -> None:
         """Takes `given` apart. `rows` is the frame's length, if there is a frame."""
         self.like = like
-        clock = _times.Clock(given.pop("as_of"), given.pop("expiry_time"))
+        clock = Clock(given.pop("as_of"), given.pop("expiry_time"))
         if (expiry := given.pop("expiry")) is not None:
             if given["expiry_years"] is not None:
                 raise invalid(
@@ -101,7 +102,7 @@ class Book:
         yield rows, _wire.encode(head, columns)
 
 
-def _take_tables(given: dict[str, Any], clock: _times.Clock) -> dict[str, Table]:
+def _take_tables(given: dict[str, Any], clock: Clock) -> dict[str, Table]:
     """Takes out the arguments that are not plain columns, by their requests' fields."""
     tables = {}
     dividends, schedule = given.pop("dividends"), given.pop("schedule")

@@ -9,23 +9,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ._errors import InvalidArgument, invalid
-from ._frames import Array, array_of, is_a, is_frame, series_of, spread
+from ._frames import PLAIN, Array, array_of, is_a, is_frame, series_of, spread
 
 Shape: TypeAlias = tuple[int, ...]
 
-_NULL_WORDS = {
-    "",
-    "-",
-    "--",
-    "\u2013",
-    "\u2014",
-    "na",
-    "n/a",
-    "#n/a",
-    "<na>",
-    "null",
-    "none",
-}
+_DASHES = {"-", "--", "\u2013", "\u2014"}
+_NULL_WORDS = {"", *_DASHES, "na", "n/a", "#n/a", "<na>", "null", "none"}
 
 
 def labelled(columns: Mapping[str, Any], index: Any = None) -> Any:
@@ -33,6 +22,7 @@ def labelled(columns: Mapping[str, Any], index: Any = None) -> Any:
 
     Rows pair up by position alone, so all of pandas' objects must have the same labels.
     """
+    columns = {k: v for k, v in columns.items() if not isinstance(v, PLAIN)}
     frames = [(k, v) for k, v in columns.items() if is_a(v, "pandas", "DataFrame")]
     for (_, first), (name, frame) in itertools.pairwise(frames):
         if not (

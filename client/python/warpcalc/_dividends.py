@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from . import _times
+from ._clock import Clock, years_to_ex_dates
 from ._columns import is_null, reals, shared_shape
 from ._errors import InvalidArgument, invalid
 from ._frames import Array, array_of, series_of
@@ -17,7 +18,7 @@ from ._tables import Table, look_up
 _MOST_YEARS = 200  # of an expiry. A larger number is a date, or else a mistake
 
 
-def table_of(dividends: Any, keys: Any, clock: _times.Clock) -> Table:
+def table_of(dividends: Any, keys: Any, clock: Clock) -> Table:
     if isinstance(dividends, Mapping) or keys is not None:
         places, given = look_up("dividends", dividends, "schedule", keys)
     elif _is_text(dividends):
@@ -39,7 +40,7 @@ def table_of(dividends: Any, keys: Any, clock: _times.Clock) -> Table:
     return _dated(table, ex_dates.points, clock) if ex_dates.has_dates() else table
 
 
-def _dated(table: Table, ex_dates: Array, clock: _times.Clock) -> Table:
+def _dated(table: Table, ex_dates: Array, clock: Clock) -> Table:
     """Rows share a schedule of dates only if they have the same `as_of` too."""
     as_of = clock.start
     shape = shared_shape({"as_of": as_of.points, "dividends": table.places})
@@ -49,7 +50,7 @@ def _dated(table: Table, ex_dates: Array, clock: _times.Clock) -> Table:
     moments = np.arange(as_of.points.size).reshape(as_of.points.shape)
     starts = as_of.take(np.broadcast_to(moments, shape).flat[rows].repeat(each.sizes))
     points = each.points()
-    years = _times.years_to_ex_dates(starts, ex_dates[points])
+    years = years_to_ex_dates(starts, ex_dates[points])
     return Table.of(years, table.values[points], each.sizes, places)
 
 

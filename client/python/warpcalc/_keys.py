@@ -87,9 +87,8 @@ def _of_array(array: Array) -> tuple[Array, Array]:
         places, uniques = _by_hashing(flat)
         return places.reshape(array.shape), uniques
     # Equal keys are usually neighbours, so only the first of each run is looked up.
-    edges = np.concatenate(
-        [[0], np.flatnonzero(flat[1:] != flat[:-1]) + 1, [len(flat)]]
-    )
+    changes = np.flatnonzero(flat[1:] != flat[:-1]) + 1
+    edges = np.concatenate([[0], changes, [len(flat)]])
     firsts = flat[edges[:-1]]
     ways = {"i": _by_counting, "U": _by_hashing, "T": _by_hashing}
     places, uniques = ways.get(flat.dtype.kind, _by_sorting)(firsts)

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from . import _schema
 from ._errors import Error
-from ._frames import Array, Words, new_frame
+from ._frames import Array
+from ._kinds import Words, new_frame
 
 Floats: TypeAlias = NDArray[np.float64]
 Codes: TypeAlias = NDArray[np.uint8]
@@ -186,15 +187,12 @@ def frame_of(sides: Sequence[_Rows], *extras: str) -> Any:
         return new_frame(sides[0]._like, parts[0])
     calls, puts = parts
     rows = sides[0]._status.size
-    columns: dict[str, Array | Words] = {
-        "type": Words(np.tile([0, 1], rows), ["call", "put"])
-    }
-    for name, call in calls.items():
-        put: Any = puts[name]
-        if isinstance(call, Words):
-            columns[name] = Words(
-                np.column_stack([call.codes, put.codes]).ravel(), call.words
-            )
-        else:
-            columns[name] = np.column_stack([call, put]).ravel()
-    return new_frame(sides[0]._like, columns, repeats=2)
+    types = Words(np.tile([0, 1], rows), ["call", "put"])
+    columns = {name: _interleaved(calls[name], puts[name]) for name in calls}
+    return new_frame(sides[0]._like, {"type": types, **columns}, repeats=2)
+
+
+def _interleaved(calls: Any, puts: Any) -> Any:
+    if isinstance(calls, Words):
+        return Words(_interleaved(calls.codes, puts.codes), calls.words)
+    return np.column_stack([calls, puts]).ravel()

@@ -1,18 +1,17 @@
 """Scans of arrays and frames. Axes, groups and nulls all come down to one flat scan."""
 
-import math
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from . import _columns, _frames, _scan_items, _wire
+from . import _columns, _frames, _kinds, _scan_items, _wire
 from ._columns import whole_number
 from ._errors import OutOfRange, invalid
 from ._frames import Array
-from ._keys import choice, distinct, distinct_rows
+from ._keys import choice
 from ._operation import Operation
+from ._scan_groups import Groups, keys_and_columns
 from ._scan_stream import Stream, item_type, result_type
 from ._schema import Message, message, names, numbers
 
@@ -45,30 +44,13 @@ class Options:
     state: ScanState | None
 
 
-class _Groups:
-    """The order that brings the items of each group together, and where groups meet."""
-
-    def __init__(self, keys: list[Any]) -> None:
-        columns = [distinct("by", column)[0] for column in keys]
-        if any(column.shape != (columns[0].size,) for column in columns):
-            raise invalid("by", f"shape {columns[-1].shape}", "a key for each item")
-        places, rows = distinct_rows(columns)
-        # NumPy sorts 16-bit integers by radix, in linear time.
-        self.order = places.astype(np.min_scalar_type(len(rows))).argsort(kind="stable")
-        self._ends = np.bincount(places).cumsum()
-
-    def boundaries(self, lines: Array) -> Array:
-        starts = lines.shape[-1] * np.arange(math.prod(lines.shape[:-1]))
-        return np.ravel(starts[:, None] + self._ends)
-
-
 def scan(
     operation: Operation, items: Any, coefficients: Any, by: Any, options: Options
 ) -> Any:
     is_frame = _frames.is_frame(items)
     if is_frame and options.state is not None:
         raise invalid("state", "one for a frame", "one for each column, scanned alone")
-    keys, columns = _keys_and_columns(items, by)
+    keys, columns = keys_and_columns(items, by)
     down = options.axis in (None, 0, -2) or not is_frame
     for key in keys if keys and down else [None]:
         given = {"items": items, "coefficients": coefficients, "by": key}
@@ -76,7 +58,7 @@ def scan(
     for name in ("row_length", "boundaries", "state"):
         if keys and getattr(options, name) is not None:
             raise invalid(name, "one", "none together with `by`")
-    groups = _Groups(keys) if keys else None
+    groups = Groups(keys) if keys else None
 
     if not down and columns is not None and len(columns) < items.shape[1]:
         raise invalid("axis", str(options.axis), "0, as `by` names a column")
@@ -86,9 +68,8 @@ def scan(
             raise invalid("axis", "nothing", f"one of the array's {array.ndim} axes")
         factors = _coefficients(coefficients, array.shape)
         operation.meter.begin(array.size, "items")
-        return _frames.like(
-            items, _along_axis(operation, array, factors, groups, options)
-        )
+        results = _along_axis(operation, array, factors, groups, options)
+        return _kinds.like(items, results)
 
     factors = _coefficients(coefficients, (len(items), len(columns)))
 
@@ -98,37 +79,14 @@ def scan(
         return _along_axis(operation, array, own, groups, options)[:, 0]
 
     operation.meter.begin(len(items) * len(columns), "items")
-    return _frames.with_values(columns, operation.map(work, range(len(columns))), items)
-
-
-def _keys_and_columns(items: Any, by: Any) -> tuple[list[Any], list[Any] | None]:
-    """The columns of keys, and those of a frame that are to be scanned one by one."""
-    keys = [] if by is None else [by]
-    if (
-        isinstance(by, list)
-        and by
-        and all(_frames.series_of(k) is not None for k in by)
-    ):
-        keys = by
-    if not _frames.is_frame(items):
-        return keys, None
-    labels = by if isinstance(by, list) else [by]
-    if not all(isinstance(label, str) for label in labels):
-        return keys, None if _frames.is_block(items) else _frames.columns_of(items)
-    columns = _frames.columns_of(items)
-    if not set(labels) <= {label for label, _ in columns}:
-        if isinstance(by, str):
-            raise invalid("by", repr(by), "the label of one of the frame's columns")
-        return keys, columns
-    keys = [column for label, column in columns if label in labels]
-    return keys, [(label, column) for label, column in columns if label not in labels]
+    return _kinds.with_values(columns, operation.map(work, range(len(columns))), items)
 
 
 def _along_axis(
     operation: Operation,
     array: Array,
     coefficients: Array | None,
-    groups: _Groups | None,
+    groups: Groups | None,
     options: Options,
 ) -> Array:
     if options.state is not None and array.ndim > 1:
@@ -140,10 +98,8 @@ def _along_axis(
 
     def lines_of(values: Array) -> Array:
         lines = np.moveaxis(values, axis, -1)
-        return lines if groups is None else lines.take(groups.order, -1)
+        return lines if groups is None else groups.gather(lines)
 
-    if groups is not None and len(groups.order) != array.shape[axis]:
-        raise invalid("by", f"{len(groups.order)} keys", str(array.shape[axis]))
     lines = lines_of(gaps.filled_items(names("ScanOp")[op]))
     coefficients = gaps.filled_coefficients()
     if coefficients is not None and coefficients.ndim > 0:
@@ -160,7 +116,7 @@ def _along_axis(
         operation.run(stream)
     except OutOfRange as error:
         if groups is not None:
-            _renumber(error, groups.order, array.size, options.reverse)
+            groups.renumber(error, array.size, options.reverse)
         raise
     _wire.expect(stream.received == array.size)
     if options.state is not None:
@@ -168,8 +124,7 @@ def _along_axis(
 
     results = stream.results.reshape(lines.shape)
     if groups is not None:
-        grouped, results = results, np.empty_like(results)
-        results[..., groups.order] = grouped
+        results = groups.scatter(results)
     return gaps.restore(np.moveaxis(results, -1, axis))
 
 
@@ -232,12 +187,3 @@ def _coefficients(given: Any, shape: tuple[int, ...]) -> Array | None:
     if not np.ma.is_masked(values):
         return whole
     return np.ma.masked_array(whole, np.broadcast_to(np.ma.getmask(values), shape))
-
-
-def _renumber(error: OutOfRange, order: Array, count: int, reverse: bool) -> None:
-    """The server counts the items in the order of their groups."""
-    if match := re.search(r"index (\d+)(, counting[^,]*,)?", str(error)):
-        turn = int(match[1])
-        line, place = divmod(count - 1 - turn if reverse else turn, len(order))
-        index = line * len(order) + order[place]
-        error.args = (str(error).replace(match[0], f"index {index}"),)

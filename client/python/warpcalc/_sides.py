@@ -19,9 +19,8 @@ def sides_of(
         return None
     middle = columns.index(strikes[-1])
     left, right = columns[:middle], columns[middle + 1 :]
-    twice = {one.key for one in left if not one.side} & {
-        one.key for one in right if not one.side
-    }
+    keys = [{one.key for one in half if not one.side} for half in (left, right)]
+    twice = keys[0] & keys[1]
     own = [one for one in columns if any(named([one], field) for field in _OWN_FIELDS)]
     mirrored = any(column.key in twice for column in own)
     marks = [[one.side or one.banner for one in half] for half in (left, right)]
@@ -35,10 +34,8 @@ def sides_of(
     def belongs(column: Column, side: str) -> bool:
         if column.side is None and column.key in twice:
             return (column in left) == (side == first)
-        return (column.side or (column.banner if column in own else None)) in (
-            None,
-            side,
-        )
+        mark = column.side or (column.banner if column in own else None)
+        return mark in (None, side)
 
     return {side: [one for one in columns if belongs(one, side)] for side in SIDES}
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from ._dates import parse_date
 from ._errors import invalid
 from ._frames import Array
 from ._keys import distinct
-from ._times import parse_date
 
 # Each form, and what its strike is to be divided by.
 _FORMS = {
