@@ -121,6 +121,15 @@ def test_nan_propagates_unless_it_is_skipped(client):
     assert both.fill_nan(-1).to_list() == [1, None, -1, 3]
 
 
+def test_nan_among_objects_is_a_gap_unless_it_is_among_floats(client):
+    assert_array_equal(
+        client.scan([4.5, None, math.nan, 6]).filled(-1), [4.5, -1, math.nan, math.nan]
+    )
+    for items in ([2**53 + 1, math.nan, 2], [str(2**53 + 1), math.nan, "2"]):
+        sums = client.scan(pd.Series(items, dtype=object))
+        assert sums.tolist() == [2**53 + 1, pd.NA, 2**53 + 3]
+
+
 def test_gaps_in_other_scans(client):
     assert client.scan([4, None, 6, 1], exclusive=True).tolist() == [0, None, 4, 10]
     assert client.scan([4, None, 6, 1], row_length=3).tolist() == [4, None, 10, 1]
@@ -193,6 +202,14 @@ def test_groups_match_pandas(client):
     book = pd.DataFrame({"k": list("abab"), "x": [10, 1, 20, 2], 5: 0.5}, list("wxyz"))
     pd.testing.assert_frame_equal(client.scan(book, by="k"), book.groupby("k").cumsum())
     assert client.scan(book.x, by=book.k.astype("category")).tolist() == [10, 1, 30, 3]
+
+
+def test_a_misspelt_label_is_not_taken_for_a_key(client):
+    book = pd.DataFrame({"k": [1, 1], "x": [1, 2]})
+    for by in ("typo", ["k", "typo"]):
+        with pytest.raises(warpcalc.InvalidArgument, match="by: got 'typo'"):
+            client.scan(book, by=by)
+    assert client.scan(book, by=["a", "a"]).x.tolist() == [1, 3]
 
 
 def test_a_tensor_gives_a_tensor(client):

@@ -18,6 +18,7 @@ UNUSED = (
     "expiry",
     "expiry_time",
     "as_of",
+    "scale",
     "rate_curve",
     "dividend_yield_curve",
 )

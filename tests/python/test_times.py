@@ -42,8 +42,6 @@ def test_columns_of_times_dates_and_durations(price, column):
         (TODAY, MORNING, days),
         (dt.timedelta(), None, spans),
     ]:
-        if column in (list, np.array) and start is MORNING:
-            steps = [spans[0], dt.timedelta(hours=15), None]
         expiry = column([step and start + step for step in steps])
         hours = [step / dt.timedelta(hours=1) for step in steps[:2]]
         assert_allclose(price(expiry=expiry, as_of=as_of), [*after(*hours), np.nan])
@@ -60,6 +58,9 @@ def test_columns_of_times_dates_and_durations(price, column):
         20270219,
         1802995200,
         1802995200000,
+        1802995200 * 10**9,
+        "19.02.2027",
+        "2/19/27",
         np.datetime64("2027-02-19"),
         np.datetime64("2027-02-19", "ns"),
         pd.Timestamp("2027-02-19"),
@@ -72,11 +73,19 @@ def test_forms_of_one_expiry(price, expiry):
     assert price(expiry=expiry, as_of=TODAY) == pytest.approx(after(840)[0])
 
 
-def test_hours_left_on_the_day(price):
-    options = {"type": ["call", "put", "call"], "strike": [500, 499, 500]}
-    expiry = ["2027-01-15 16:00", "2027-01-15 16:00", "2027-01-16 08:00"]
-    prices = price(**options, expiry=expiry, as_of=MORNING)
-    assert_allclose(prices, [1.05093, 0.61361, 2.02436], atol=5e-6)
+def test_a_column_shows_whether_the_day_comes_first(price):
+    for expiry in (["03/04/2027", "19/02/2027"], ["04/03/2027", "02/19/2027"]):
+        assert_allclose(price(expiry=expiry, as_of=TODAY), after(78 * 24, 840))
+    for expiry in (["19/02/2027", "02/19/2027"], "27/03/19"):
+        with pytest.raises(warpcalc.InvalidArgument, match="order of day"):
+            price(expiry=expiry, as_of=TODAY)
+
+
+def test_a_spreadsheets_date_is_told_its_conversion(price):
+    with pytest.raises(warpcalc.InvalidArgument, match='unit="D", origin="1899-12-30"'):
+        price(expiry=46402.75, as_of=MORNING)
+    expiry = pd.to_datetime(46402.75, unit="D", origin="1899-12-30")
+    assert price(expiry=expiry, as_of=MORNING) == pytest.approx(after(8)[0])
 
 
 def test_times_of_day_follow_daylight_saving(price):

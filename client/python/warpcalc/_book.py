@@ -3,6 +3,7 @@
 import copy
 import math
 from collections.abc import Iterator, Mapping
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -48,12 +49,11 @@ class Book:
         clock = Clock(given.pop("as_of"), given.pop("expiry_time"))
         if (expiry := given.pop("expiry")) is not None:
             if given["expiry_years"] is not None:
-                raise invalid(
-                    "expiry", "one beside `expiry_years`", "only one of the two"
-                )
+                raise invalid("expiry", "one beside `expiry_years`", "only one of them")
             times = _times.read("expiry", expiry, _PLAUSIBLE_YEARS)
             given["expiry_years"] = clock.years_to_expiry(times)
         self._tables = _take_tables(given, clock)
+        scale = given.pop("scale")
         self._columns: dict[str, Array] = {}
         for name, values in given.items():
             if values is None:
@@ -68,6 +68,8 @@ class Book:
         self.rows = math.prod(self.shape)
         if rows is not None and self.shape != (rows,):
             raise invalid("book", f"arguments of shape {self.shape}", "a value a row")
+        if scale is not None:
+            _rescale(self._columns, scale)
         if all(array.size == 1 for array in self._columns.values()):
             # The server takes the count of rows from the longest column.
             self._columns["spot"] = np.broadcast_to(self._columns["spot"], self.shape)
@@ -115,6 +117,19 @@ def _take_tables(given: dict[str, Any], clock: Clock) -> dict[str, Table]:
     if given.get("dividend_yield", 0) is None:
         del given["dividend_yield"]
     return tables
+
+
+def _rescale(columns: dict[str, Array], scale: Any) -> None:
+    names = [name for name in columns if name not in WORDS]
+    if not isinstance(scale, Mapping) or not set(scale) <= set(names):
+        raise invalid("scale", f"{scale!r:.80}", f"factors for {', '.join(names)}")
+    for name in sorted(scale, key=lambda name: name != "spot"):
+        factor = scale[name]
+        if isinstance(factor, str) and factor == "spot":
+            factor = columns["spot"]
+        elif not (isinstance(factor, Real) and 0 < float(factor) < math.inf):
+            raise invalid("scale", f"{factor!r:.40}", 'a positive number, or "spot"')
+        columns[name] = np.multiply(columns[name], factor, dtype=np.float64)
 
 
 def _words(name: str, values: Any) -> Array:

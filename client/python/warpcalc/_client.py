@@ -23,6 +23,7 @@ from ._keywords import (
     Method,
     PriceKeywords,
     Rates,
+    Scale,
     ScanKeywords,
     ScanOp,
     Times,
@@ -79,6 +80,7 @@ class Client(BaseClient):
         dividend_yield_curve: ArrayLike | None = None,
         ignore: Labels = (),
         calls: Half | None = None,
+        scale: Scale | None = None,
         method: Method | None = None,
         steps: int | None = None,
         greeks: bool = False,
@@ -114,6 +116,8 @@ class Client(BaseClient):
             ignore: Labels of the frame's columns that are not to be read.
             calls: "left" or "right" of the strike, in a frame that has calls and puts
                 side by side and does not say which are which.
+            scale: Factors for columns in a vendor's units, as in {"strike": 0.001}. For
+                premiums in units of the underlying, give {"price": "spot"}.
             method: "auto", which is the default unless `steps` implies "crr".
             steps: A tree's steps; 2,048 by default.
             greeks: Whether to return delta, gamma, theta, vega and rho too.
@@ -136,6 +140,7 @@ class Client(BaseClient):
             "schedule": schedule,
             "rate_curve": rate_curve,
             "dividend_yield_curve": dividend_yield_curve,
+            "scale": scale,
         }
         with self._operation(timeout, progress) as operation:
             books = books_of(book, columns, ignore, calls)
@@ -176,6 +181,7 @@ class Client(BaseClient):
         dividend_yield_curve: ArrayLike | None = None,
         ignore: Labels = (),
         calls: Half | None = None,
+        scale: Scale | None = None,
         bounds: bool = False,
         timeout: float | None = None,
         progress: Progress = False,
@@ -201,6 +207,7 @@ class Client(BaseClient):
             "schedule": schedule,
             "rate_curve": rate_curve,
             "dividend_yield_curve": dividend_yield_curve,
+            "scale": scale,
         }
         with self._operation(timeout, progress) as operation:
             books = books_of(book, columns, ignore, calls)

@@ -39,27 +39,33 @@ Forms: TypeAlias = tuple[str, ...]
 
 
 def parse_all(name: str, items: list[Any], most_years: float) -> list[dt.date | float]:
-    """A date, a datetime or years for each item of a column.
-
-    "03/04/2027" is read only if other items show whether the day comes first.
-    """
-    matches = (_NUMERIC_DATE.match(item) for item in items if isinstance(item, str))
-    pairs = [(int(match[1]), int(match[2])) for match in matches if match]
-    day_first = any(first > 12 for first, _ in pairs)
-    month_first = any(second > 12 for _, second in pairs)
-    forms: Forms = _PLAIN_FORMS
-    if day_first != month_first:
-        forms = _DAY_FIRST if day_first else _MONTH_FIRST
+    """A date, a datetime or years for each item of a column."""
+    items = list(map(_plain, items))
+    moments = [item for item in items if isinstance(item, dt.datetime)]
+    if not any(one.tzinfo or one.time() != dt.time() for one in moments):
+        # pandas and databases have dates only as midnights.
+        items = [x.date() if isinstance(x, dt.datetime) else x for x in items]
+    forms = _forms_of([item for item in items if isinstance(item, str)])
     return [_parse(name, item, most_years, forms) for item in items]
 
 
-def _parse(name: str, item: Any, most_years: float, forms: Forms) -> dt.date | float:
+def _plain(item: Any) -> Any:
     if isinstance(item, np.datetime64 | np.timedelta64):
         item = item.astype(f"{item.dtype.kind}8[us]").item()
-    if is_null(item):
-        return math.nan
-    if isinstance(item, dt.datetime) and not item.tzinfo and item.time() == dt.time():
-        return item.date()
+    return math.nan if is_null(item) else item
+
+
+def _forms_of(texts: list[str]) -> Forms:
+    """A date such as "03/04/2027" is read only if others show whether the day is first."""
+    matches = list(filter(None, map(_NUMERIC_DATE.match, texts)))
+    day_first = any(int(match[1]) > 12 for match in matches)
+    month_first = any(int(match[2]) > 12 for match in matches)
+    if day_first == month_first:
+        return _PLAIN_FORMS
+    return _DAY_FIRST if day_first else _MONTH_FIRST
+
+
+def _parse(name: str, item: Any, most_years: float, forms: Forms) -> dt.date | float:
     if isinstance(item, dt.date):
         return item
     if isinstance(item, dt.timedelta):

@@ -55,6 +55,13 @@ def index_of(value: Any) -> Any:
     return value.index if labelled else None
 
 
+def levels_of(frame: Any) -> list[tuple[Any, Any]]:
+    """The names and the values of the named levels of its index."""
+    index = index_of(frame)
+    names = enumerate([] if index is None else index.names)
+    return [(name, index.get_level_values(i)) for i, name in names if name is not None]
+
+
 def is_block(value: Any) -> bool:
     """Whether it is a pandas frame that is one array of numbers, however wide."""
     dtypes = set(value.dtypes) if is_a(value, "pandas", "DataFrame") else set()
@@ -98,8 +105,8 @@ def _array_of_series(series: "nw.Series[Any]") -> Array:
     present = series.drop_nulls() if series.null_count() else series
     if series.dtype in (nw.Int128, nw.UInt128):
         values = np.array(present.to_list(), object)
-    else:
-        values = present.to_numpy()
+    elif (values := present.to_numpy()).dtype.kind == "U":
+        values = values.astype(object)  # as the other libraries' text is
     return values if present is series else spread(values, series.is_null().to_numpy())
 
 

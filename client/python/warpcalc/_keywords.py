@@ -19,6 +19,7 @@ Times: TypeAlias = ArrayLike | dt.date | dt.timedelta | Collection[Any] | None
 Dividends: TypeAlias = ArrayLike | Collection[Any] | None
 Labels: TypeAlias = str | Collection[Any]
 Rates: TypeAlias = ArrayLike | Curve | Mapping[Any, Curve] | None
+Scale: TypeAlias = Mapping[str, float | Literal["spot"]]
 ScanOp: TypeAlias = Literal[
     "sum", "min", "max", "product", "and", "or", "xor", "logsumexp", "linear"
 ]
@@ -61,6 +62,7 @@ class _OptionKeywords(CallKeywords, total=False):
     dividend_yield_curve: ArrayLike | None
     ignore: Labels
     calls: Half | None
+    scale: Scale | None
 
 
 class PriceKeywords(_OptionKeywords, total=False):

@@ -3,11 +3,10 @@
 tests/cases/names.json keeps the two alike.
 """
 
-import math
 import re
 import unicodedata
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from ._schema import numbers
 
@@ -56,45 +55,6 @@ _KEYS = {key for ranks in _RANKS.values() for rank in ranks for key in rank}
 
 RATIOS = ("rate", "dividend_yield", "volatility")  # the fields that may be in percent
 
-# Labels of columns that would change a price, and the arguments that can take the place
-# of such a column. The first pattern that a label's words match decides.
-CARRY = {
-    r"borrow|\brepo\b": (),
-    r"yield|yld": ("dividend_yield",),
-    r"(\b(ex)?div|dvd)(idend)?s?\b.*\b(amount|amt|date)|\bex ?div|cash div": (
-        "dividends",
-    ),
-    r"dividend|dvd|\bdiv(s?\b|amt|rate)": ("dividend_yield", "dividends"),
-}
-
-
-class Unit(NamedTuple):
-    """A vendor's unit, which a field is in if its median lies from `least` to `most`."""
-
-    name: str
-    least: float
-    most: float
-    remedy: str
-    # If there are any, the frame must have one, and the median is of shares of the spot.
-    marks: tuple[str, ...] = ()
-
-
-UNITS = {
-    "rate": Unit("percent", 1, math.inf, "/ 100"),
-    "dividend_yield": Unit("percent", 1, math.inf, "/ 100"),
-    "volatility": Unit("percent", 3.001, math.inf, "/ 100"),
-    "strike": Unit(
-        "thousandths", 100, math.inf, "/ 1000", ("strikeprice", "cpflag", "bestoffer")
-    ),
-    "price": Unit(
-        "units of the underlying",
-        0,
-        1e-3,
-        "* spot",
-        ("markprice", "markiv", "instrumentname"),
-    ),
-}
-
 _SPELLINGS = {
     "OptionStyle": {"american": "a am amer", "european": "e eu eur euro"},
     "OptionType": {"call": "c calls ce", "put": "p puts pe"},
@@ -136,12 +96,12 @@ def column_of(label: Any, values: Any) -> Column:
     kept = [word for word in words if word not in _PERCENT | _SUFFIXES]
     key, side = "".join(kept), None
     if key in ("call", "calls", "put", "puts"):
-        key, side = "contract", _side_of(key)
+        key, side = "contract", side_of(key)
     elif kept and key not in _KEYS:
         for mark, rest in ((kept[0], kept[1:]), (kept[-1], kept[:-1])):
-            if _side_of(mark) and "".join(rest) in _KEYS:
-                key, side = "".join(rest), _side_of(mark)
-    banner = next(filter(None, map(_side_of, levels)), None)
+            if side_of(mark) and "".join(rest) in _KEYS:
+                key, side = "".join(rest), side_of(mark)
+    banner = next(filter(None, map(side_of, levels)), None)
     in_percent = not _PERCENT.isdisjoint(words)
     return Column(label, values, " ".join(words), key, in_percent, side, banner)
 
@@ -155,11 +115,22 @@ def named(columns: list[Column], field: str) -> list[Column]:
     return []
 
 
+def plainest(columns: list[Column], field: str) -> list[Column]:
+    """Of a field's columns, "rate" beats "rate_pct", and our own result a vendor's."""
+
+    def is_plain(column: Column) -> bool:
+        bare = re.sub(r"[\s_.-]", "", str(column.label).lower())
+        return bare == field.replace("_", "") or column.label == "implied_volatility"
+
+    return list(filter(is_plain, columns)) or columns
+
+
 def _words_of(name: str) -> list[str]:
     spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
     return re.findall(r"[^\W_]+|%", spaced.lower())
 
 
-def _side_of(word: str) -> str | None:
+def side_of(word: str) -> str | None:
+    """What a word says, if it is one for a call or a put."""
     number = WORDS["type"].get(word.strip().lower())
     return next((k for k, v in numbers("OptionType").items() if v == number), None)

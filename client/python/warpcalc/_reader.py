@@ -1,12 +1,14 @@
 """Finds the arguments that a caller left out among the columns of a frame."""
 
-import re
+import reprlib
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from . import _frames, _names, _symbols, _times
+from . import _doubts, _frames, _names, _symbols, _times
+from ._clock import Clock
 from ._columns import reals
 from ._errors import InvalidArgument, invalid
 from ._frames import Array
@@ -30,19 +32,29 @@ def arguments_of(
         expected = "a frame of pandas, polars or Arrow, or keyword arguments"
         raise invalid("book", type(frame).__name__, expected)
     ignored = [ignore] if isinstance(ignore, str) else list(ignore)
-    columns = [
-        _names.column_of(label, values)
-        for label, values in _frames.columns_of(frame)
-        if label not in ignored
-    ]
+    columns = [one for one in _columns_of(frame) if one.label not in ignored]
     kind = given["type"]
     sides = sides_of(columns, calls) if isinstance(kind, str | None) else None
     if sides is None:
-        return [_Reader([one for one in columns if not one.side], given).arguments()]
+        # Such a column as "Call Bid" holds no field here, but may still raise a doubt.
+        columns = [replace(one, key="") if one.side else one for one in columns]
+        return [_Reader(columns, given).arguments()]
+    if kind is None and given.get("price") is not None:
+        raise invalid("type", "nothing", "the side that the quotes in `price` are of")
     if kind is not None:
         side = SIDES[choice("type", kind, _names.WORDS["type"]) - 1]
         sides = {side: sides[side]}
     return [_Reader(v, {**given, "type": k}).arguments() for k, v in sides.items()]
+
+
+def _columns_of(frame: Any) -> list[Column]:
+    """A history of quotes often has its dates in the index, so those count too."""
+    columns = [_names.column_of(*pair) for pair in _frames.columns_of(frame)]
+    levels = [_names.column_of(*pair) for pair in _frames.levels_of(frame)]
+    for field in ("as_of", "bare_date"):
+        if not named(columns, field):
+            columns += named(levels, field)
+    return columns
 
 
 class _Reader:
@@ -51,8 +63,8 @@ class _Reader:
     def __init__(self, columns: list[Column], given: Mapping[str, Any]) -> None:
         self._columns = columns
         self._given = given
-        self._used: dict[str, Column] = {}
-        self._marked: set[str] = set()  # the fields whose columns say "percent"
+        self._used: list[Column] = []
+        self._unstated: dict[str, Column] = {}  # the fields whose unit nothing states
 
     def arguments(self) -> dict[str, Any]:
         found = dict(self._given)
@@ -65,43 +77,50 @@ class _Reader:
                 found[field] = self._numbers(field)
         if found.get("price", 0) is None:
             found["price"] = self._quotes()
+            if isinstance(self._given["type"], str):
+                _doubts.check_side(self._columns, self._given["type"])
         if found["expiry_years"] is None and found["expiry"] is None:
             found |= self._expiry()
         self._add_symbols(found)
+        self._check_complete(found)
         found["as_of"] = self._as_of  # left unread unless there are dates
-        self._check_carry()
-        self._check_units(found)
+        unused = [column for column in self._columns if column not in self._used]
+        _doubts.check_carry(unused, self._given)
+        _doubts.check_units(self._unstated, found, self._columns)
         return found
 
-    def _values(self, field: str) -> Any:
-        columns = named(self._columns, field)
+    def _column(self, field: str) -> Column | None:
+        columns = _names.plainest(named(self._columns, field), field)
         if len(columns) > 1:
             labels = " and ".join(repr(column.label) for column in columns)
             raise invalid(field, f"the columns {labels}", "one; `ignore` the others")
-        if not columns:
-            return None
-        self._used[field] = columns[0]
-        return columns[0].values
+        self._used += columns
+        return columns[0] if columns else None
+
+    def _values(self, field: str) -> Any:
+        column = self._column(field)
+        return None if column is None else column.values
 
     def _has(self, field: str) -> bool:
         return bool(named(self._columns, field))
 
     def _numbers(self, field: str) -> Array | None:
-        if (values := self._values(field)) is None:
+        if (column := self._column(field)) is None:
             return None
-        array = _frames.array_of(field, values)
-        if field not in _names.RATIOS:
-            return reals(field, array)
-        in_percent = np.array(self._used[field].in_percent)
-        if array.dtype.kind == "O":  # text, such as "25.3%"
+        array = _frames.array_of(field, column.values)
+        in_percent: bool | Array = column.in_percent
+        if field in _names.RATIOS and array.dtype.kind == "O":  # text, such as "25.3%"
             cells = [str(cell).strip() for cell in array.tolist()]
-            in_percent = in_percent | np.array([x.endswith("%") for x in cells], bool)
+            in_percent = np.array([x.endswith("%") for x in cells], bool) | in_percent
             array = np.array([cell.removesuffix("%") for cell in cells], object)
         numbers = reals(field, array)
-        if not in_percent.any():
-            return numbers
-        self._marked.add(field)
-        return np.where(in_percent, numbers / 100, numbers)
+        if np.any(in_percent):
+            return np.where(in_percent, numbers / 100, numbers)
+        quantity = "price" if field in ("bid", "ask", "last") else field
+        stated = field in _names.RATIOS and column.label == field
+        if not stated and quantity not in (self._given["scale"] or ()):
+            self._unstated.setdefault(quantity, column)
+        return numbers
 
     def _quotes(self) -> Array | None:
         """The middle of a bid and an ask is fresher than the last trade."""
@@ -115,15 +134,25 @@ class _Reader:
         """A chain often gives it in several ways. The most exact that can be used wins."""
         as_of, order = self._given["as_of"], ["expiry_years"]
         if as_of is not None and self._has("expiry_timestamp"):
-            order += ["expiry_timestamp"] * _dates(as_of)["timed"].any().item()
+            order += ["expiry_timestamp"] if _dates(as_of)["timed"].any() else []
         if as_of is not None or self._has("as_of"):
             order += ["expiry"]
         order += ["expiry_days", "expiry", "likely_expiry", "expiry_timestamp"]
         field = next(filter(self._has, order), "expiry")
-        if field not in ("expiry_years", "expiry_days"):
-            return {"expiry": self._values(field)}
-        numbers: Any = self._numbers(field)
-        return {"expiry_years": numbers / 365 if field == "expiry_days" else numbers}
+        if field == "expiry_days":
+            return self._expiry_after(self._numbers(field))
+        if field == "expiry_years":
+            return {"expiry_years": self._numbers(field)}
+        return {"expiry": self._values(field)}
+
+    def _expiry_after(self, days: Any) -> dict[str, Any]:
+        """Whole days stand for dates where the hours left on the last day may count."""
+        has_start = self._given["as_of"] is not None or self._has("as_of")
+        wanted = self._given["expiry_time"] is not None or (has_start and 0 in days)
+        if wanted and not (days > np.floor(days)).any():
+            start = Clock(self._as_of, None).start.points["wall"]
+            return {"expiry": start.astype("M8[D]") + days.astype("m8[D]")}
+        return {"expiry_years": days / 365}
 
     def _add_symbols(self, found: dict[str, Any]) -> None:
         missing = [field for field in _symbols.FIELDS if found[field] is None]
@@ -133,57 +162,43 @@ class _Reader:
             contracts = _symbols.contracts(missing[0], symbols)
             found |= {field: contracts[field] for field in missing}
 
+    def _check_complete(self, found: Mapping[str, Any]) -> None:
+        """The labels show a user who has read a title line as the header."""
+        for field in ("style", "type", "spot", "strike", "rate", "volatility", "price"):
+            if found.get(field, 0) is None:
+                labels = reprlib.repr([column.label for column in self._columns])
+                expected = "an argument or a column of that name"
+                if field == "type":
+                    expected += ", or `calls` if the frame has two sides"
+                raise invalid(field, f"nothing among the columns {labels}", expected)
+
     def _as_of(self) -> Any:
         """One date for all rows would be wrong for quotes of several days."""
         given = self._given["as_of"]
         if np.size(given) != 1:
             return given
-        if (own := self._values("as_of")) is not None:
-            if given is None:
-                return own
-            dates = _dates(own)
-            if dates.size > 0 and _days(_dates(given))[0] not in _days(dates):
-                raise _unsettled("as_of", self._used["as_of"], "has other days")
-            return own if dates["timed"].any() or len(_days(dates)) > 1 else given
+        if (own := self._column("as_of")) is not None:
+            return own.values if given is None else _own_or_given(own, given)
         for column in named(self._columns, "bare_date"):
             if given is None or _varies(column.values, _dates(given)):
-                raise _unsettled("as_of", column, "may hold each row's own date")
+                remedy = f"pass those dates in as_of=, or {_ignoring(column)}"
+                raise _doubts.doubt("as_of", column, "may hold each row's date", remedy)
         return given
 
-    def _check_carry(self) -> None:
-        """These inputs have a default, so to overlook one would give a wrong price."""
-        passed = map(_frames.series_of, self._given.values())
-        labels = [series.name for series in passed if series is not None]
-        for column in self._columns:
-            matches = [v for k, v in _names.CARRY.items() if re.search(k, column.words)]
-            if not matches or column in self._used.values() or column.label in labels:
-                continue
-            if all(self._given[field] is None for field in matches[0]):
-                doubt = "may hold a dividend, a yield or a cost of borrowing"
-                raise _unsettled((*matches[0], "dividend_yield")[0], column, doubt)
 
-    def _check_units(self, found: Mapping[str, Any]) -> None:
-        for field, unit in _names.UNITS.items():
-            sources = ("price", "bid", "last") if field == "price" else (field,)
-            column = next(filter(None, map(self._used.get, sources)), None)
-            if column is None or column.label == field or field in self._marked:
-                continue
-            typical = _median(found[field])
-            if unit.marks:
-                if not any(one.key in unit.marks for one in self._columns):
-                    continue
-                typical /= _median(reals("spot", found["spot"]))
-            if unit.least <= typical <= unit.most:
-                values = (
-                    "middle"
-                    if column is self._used.get("bid")
-                    else f"book[{column.label!r}]"
-                )
-                raise InvalidArgument(
-                    f"{field}: the column {column.label!r} seems to be in {unit.name}; "
-                    f"pass {field}={values} {unit.remedy} if so, or {field}={values} if not",
-                    field=field,
-                )
+def _own_or_given(column: Column, given: Any) -> Any:
+    """A column of quote dates wins, but takes the argument's time on that same day."""
+    own, start = _dates(column.values), _dates(given)
+    days, timed = _days(own), own["timed"].any()
+    loses_time = len(days) > 1 and start["timed"].any() and not timed
+    if loses_time or (len(days) > 0 and _days(start)[0] not in days):
+        remedy = f"leave out as_of=, or pass {_ignoring(column)}"
+        raise _doubts.doubt("as_of", column, "has other days", remedy)
+    return column.values if timed or len(days) > 1 else given
+
+
+def _ignoring(column: Column) -> str:
+    return f"ignore=[{column.label!r}] to value all rows on one `as_of`"
 
 
 def _dates(values: Any) -> Array:
@@ -197,23 +212,8 @@ def _days(dates: Array) -> Array:
 def _varies(values: Any, as_of: Array) -> bool:
     """Text that is no date to us may still be one, so it is compared as it is."""
     try:
-        walls = _dates(values)["wall"].astype(
-            "M8[us]" if as_of["timed"].any() else "M8[D]"
-        )
+        unit = "M8[us]" if as_of["timed"].any() else "M8[D]"
+        walls = _dates(values)["wall"].astype(unit)
         return len(np.unique(walls[~np.isnat(walls)])) > 1
     except InvalidArgument:
         return len(distinct("as_of", values)[1]) > 1
-
-
-def _median(values: Array) -> float:
-    """That of the sizes of some values from all over, but for zeros and gaps."""
-    sizes = np.abs(values.ravel()[:: values.size // 1000 + 1])
-    return float(np.median(sizes[sizes > 0])) if (sizes > 0).any() else np.nan
-
-
-def _unsettled(field: str, column: Column, doubt: str) -> InvalidArgument:
-    return InvalidArgument(
-        f"{field}: the column {column.label!r} {doubt}; pass what it stands for as "
-        f"{field}=, or leave it out with ignore=[{column.label!r}]",
-        field=field,
-    )

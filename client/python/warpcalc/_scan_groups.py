@@ -22,10 +22,10 @@ def keys_and_columns(items: Any, by: Any) -> tuple[list[Any], list[Any] | None]:
     if not all(isinstance(label, str) for label in listed):
         return keys, None if is_block(items) else columns_of(items)
     columns = columns_of(items)
-    if not set(listed) <= {label for label, _ in columns}:
-        if isinstance(by, str):
-            raise invalid("by", repr(by), "the label of one of the frame's columns")
-        return keys, columns
+    if unknown := set(listed) - {label for label, _ in columns}:
+        if isinstance(by, list) and unknown == set(by):
+            return keys, columns  # a key for each row
+        raise invalid("by", repr(min(unknown)), "the label of a column of the frame")
     keys = [column for label, column in columns if label in listed]
     return keys, [(label, column) for label, column in columns if label not in listed]
 

@@ -40,8 +40,12 @@ def numbers_of(name: str, items: Any) -> Array:
 
 
 def _from_objects(name: str, array: Array) -> Array:
-    missing = np.ma.getmaskarray(masking_nulls(array))
-    given = np.asarray(array)[~missing].tolist()
+    missing, items = np.ma.getmaskarray(masking_nulls(array)), np.asarray(array)
+    # pandas marks a gap in text or integers with NaN, but among floats NaN is a float.
+    floats = np.vectorize(lambda item: isinstance(item, float), [bool])(items)
+    if (floats & ~missing).any():
+        missing = missing & ~floats | np.ma.getmaskarray(array)
+    given = items[~missing].tolist()
     present = [_number(name, item) if isinstance(item, str) else item for item in given]
     kinds = set(map(type, present))
     if all(issubclass(kind, Integral | np.bool_) for kind in kinds):

@@ -10,12 +10,12 @@ from ._dates import parse_date
 from ._errors import invalid
 from ._frames import Array
 from ._keys import distinct
+from ._names import side_of
 
-# Each form, and what its strike is to be divided by.
-_FORMS = {
-    re.compile(r".+?(?P<expiry>\d{6})(?P<type>[CP])(?P<strike>\d{8})"): 1000,
-    re.compile(r".+-(?P<expiry>\w+)-(?P<strike>\d+(\.\d+)?)-(?P<type>[CP])(-\w+)?"): 1,
-}
+_OCC = re.compile(r".+(?P<expiry>\d{6})(?P<type>[CP])(?P<strike>\d{8})")
+_DASHED = re.compile(
+    r".+-(?P<expiry>\w+)-(?P<strike>\d+(\.\d+)?)-(?P<type>[CP])(-\w+)?"
+)
 _CONTRACT = np.dtype([("type", "U1"), ("expiry", "M8[D]"), ("strike", "f8")])
 FIELDS = ("type", "expiry", "strike")
 
@@ -26,11 +26,22 @@ def contracts(field: str, symbols: Any) -> Array:
     return np.array([_contract(field, text) for text in texts], _CONTRACT)[places]
 
 
+def side_in(symbol: str) -> str | None:
+    """Whether the text has the form of a call's symbol or a put's, if of either."""
+    match = _match(symbol)
+    return None if match is None else side_of(match["type"])
+
+
+def _match(symbol: str) -> re.Match[str] | None:
+    text = symbol.strip().upper()
+    return _OCC.fullmatch(text) or _DASHED.fullmatch(text)
+
+
 def _contract(field: str, symbol: Any) -> tuple[Any, ...]:
-    for form, scale in _FORMS.items():
-        if match := form.fullmatch(str(symbol).strip().upper()):
-            date = "20" * match["expiry"].isdigit() + match["expiry"]
-            with contextlib.suppress(ValueError):
-                return match["type"], parse_date(date), float(match["strike"]) / scale
+    if match := _match(str(symbol)):
+        date = "20" * match["expiry"].isdigit() + match["expiry"]
+        strike = float(match["strike"]) / (1000 if match.re is _OCC else 1)
+        with contextlib.suppress(ValueError):
+            return match["type"], parse_date(date), strike
     expected = "an argument, a column, or a symbol such as ACME270219C00100000"
     raise invalid(field, f"only the symbol {symbol!r:.40}", expected)

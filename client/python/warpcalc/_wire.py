@@ -5,6 +5,7 @@ it several times. Columns are named by path, as "batch.spot". Protobuf does the 
 """
 
 from collections.abc import Collection, Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -20,18 +21,24 @@ def encode(message: Message, columns: Mapping[str, NDArray[Any] | memoryview]) -
     """Serializes a message, with columns that are contiguous and in their wire form."""
     pieces = [message.SerializeToString()]
     for path, column in columns.items():
-        fields = []
-        descriptor = message.DESCRIPTOR
-        for name in path.split("."):
-            fields.append(descriptor.fields_by_name[name])
-            descriptor = fields[-1].message_type
         # A nested message may come several times, and its reader merges them.
         header = b""
-        for field in reversed(fields):
+        for tag in _tags(message.DESCRIPTOR, path):
             size = len(header) + column.nbytes
-            header = _varint(field.number << 3 | _DELIMITED) + _varint(size) + header
+            header = tag + _varint(size) + header
         pieces += [header, column]
     return b"".join(pieces)
+
+
+@cache
+def _tags(descriptor: Any, path: str) -> list[bytes]:
+    """Those of the fields along a path, from the innermost."""
+    tags: list[bytes] = []
+    for name in path.split("."):
+        field = descriptor.fields_by_name[name]
+        tags.insert(0, _varint(field.number << 3 | _DELIMITED))
+        descriptor = field.message_type
+    return tags
 
 
 def varints(values: NDArray[np.intp]) -> NDArray[Any]:
