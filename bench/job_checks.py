@@ -24,6 +24,8 @@ BOUNDS = {
     "rho": (0.02, 1, 0.01),
 }
 NUMBERS = ("spot", "strike", "rate", "dividend_yield", "volatility", "expiry_years")
+# Rounding to a cent can leave a quote with no time value, and so with no volatility.
+AT_THE_FLOOR = ("below_lower_bound", "not_identifiable")
 
 
 class Checker:
@@ -36,12 +38,12 @@ class Checker:
     def check(
         self, book: Book, result: warpcalc.Prices | warpcalc.ImpliedVols
     ) -> float:
+        for row in np.flatnonzero(~result.ok):
+            if result.status[row] not in AT_THE_FLOOR:
+                raise SystemExit(f"row {row} is {result.status[row]}")
         if isinstance(result, warpcalc.ImpliedVols):
             found = book | {"volatility": result.implied_volatility}
             return self._compare(found, result.ok, {"price": book["price"]})
-        if not result.ok.all():
-            row = int(result.ok.argmin())
-            raise SystemExit(f"row {row} is {result.status[row]}: {_line(book, row)}")
         columns = {name: getattr(result, name) for name in BOUNDS}
         answers = {name: x for name, x in columns.items() if x is not None}
         return self._compare(book, result.ok, answers)

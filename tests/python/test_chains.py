@@ -263,7 +263,8 @@ def test_an_argument_settles_only_the_columns_that_it_replaces(client):
         client.price(book, **PUT, dividend_yield=0)
     with pytest.raises(warpcalc.InvalidArgument, match="Dividend Amount"):
         client.price(pd.DataFrame({"Dividend Amount": [1]}), **PUT, dividend_yield=0)
-    with pytest.raises(warpcalc.InvalidArgument, match="put_div_yield"):
-        client.price(pd.DataFrame({"put_div_yield": [0.03]}), **PUT)
+    for label in ("put_div_yield", "divy"):
+        with pytest.raises(warpcalc.InvalidArgument, match=label):
+            client.price(pd.DataFrame({label: [0.03]}), **PUT)
     with pytest.raises(warpcalc.InvalidArgument, match="'q' and 'Dvd Yld'"):
         client.price(pd.DataFrame({"q": [0.03], "Dvd Yld": 0.02}), **PUT)

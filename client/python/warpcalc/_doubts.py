@@ -21,7 +21,7 @@ _CARRY = {
     r"borrow|\brepo\b": (),
     r"yield|yld": ("dividend_yield",),
     _CASH: ("dividends",),
-    r"dividend|dvd|\bdiv(s?\b|amt|rate)": ("dividend_yield", "dividends"),
+    r"dividend|dvd|\bdiv(s?\b|y|amt|rate)": ("dividend_yield", "dividends"),
 }
 
 

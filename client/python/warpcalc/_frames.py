@@ -69,7 +69,7 @@ def is_block(value: Any) -> bool:
 
 
 def _is_numpys(dtype: object) -> bool:
-    """Whether a pandas column of this type has no nulls. A NaN there is a float."""
+    """Whether a column of this type has no nulls. A NaN there is a float."""
     return isinstance(dtype, np.dtype) and dtype.kind != "O"
 
 
@@ -89,7 +89,8 @@ def array_of(name: str, values: Any) -> Array:
     if is_frame(values) and not is_block(values):
         columns = [array_of(name, column) for _, column in columns_of(values)]
         return _stack(columns, len(values))
-    if (series := series_of(values)) is not None:
+    is_numpys = _is_numpys(getattr(values, "dtype", None))
+    if not is_numpys and (series := series_of(values)) is not None:
         return _array_of_series(series)
     try:
         return np.asarray(values)
@@ -100,8 +101,6 @@ def array_of(name: str, values: Any) -> Array:
 
 
 def _array_of_series(series: "nw.Series[Any]") -> Array:
-    if _is_numpys(getattr(series.to_native(), "dtype", None)):
-        return np.asarray(series.to_native())
     present = series.drop_nulls() if series.null_count() else series
     if series.dtype in (nw.Int128, nw.UInt128):
         values = np.array(present.to_list(), object)

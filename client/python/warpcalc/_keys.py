@@ -24,21 +24,20 @@ def choices(name: str, words: Any, numbers: Mapping[str, int]) -> Array:
     """The numbers of some words, a byte each."""
     if isinstance(words, str):
         return np.array(choice(name, words, numbers), np.uint8)
-    array = words if series_of(words) is not None else array_of(name, words)
-    if type(array) is not np.ndarray or array.dtype.kind != "U":
-        places, spellings = distinct(name, array)
+    if type(words) is not np.ndarray or words.dtype.kind != "U":
+        places, spellings = distinct(name, words)
         table = [choice(name, word, numbers) for word in spellings.tolist()]
         return np.array(table, np.uint8).take(places)
     # There are few spellings, so a pass for each beats sorting or hashing. NumPy compares
     # rows of first letters, second letters and so on three times as fast as strings.
-    flat = array.ravel()
+    flat = words.ravel()
     letters = flat.view(np.uint32).reshape(len(flat), flat.itemsize // 4).T.copy()
     result = np.zeros(len(flat), np.uint8)
     while not result.all():
         place = result.argmin()
         same = (letters == letters[:, [place]]).all(axis=0)
         result += np.uint8(choice(name, flat[place], numbers)) * same
-    return result.reshape(array.shape)
+    return result.reshape(words.shape)
 
 
 def distinct(name: str, values: Any) -> tuple[Array, Array]:

@@ -85,7 +85,7 @@ def _pandas_frame(index: Any, columns: dict[str, Array | Words]) -> Any:
     import pandas as pd
 
     made = {
-        name: pd.Series(pd.Categorical.from_codes(column.codes, pd.Index(column.words)))
+        name: pd.Categorical.from_codes(column.codes, pd.Index(column.words))
         if isinstance(column, Words)
         else pd.Series(column, dtype=column.dtype, copy=False)
         for name, column in columns.items()
