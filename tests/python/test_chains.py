@@ -143,6 +143,10 @@ def test_hours_count_where_the_expiry_is_in_days(client):
     prices = client.price(book, **market, expiry_time="16:00")
     assert_allclose(prices.price, [*expected, np.nan])
     assert client.price(book, **MARKET).price[0] == 0
+    wild = client.price(
+        book.assign(DTE=[-1, 2**62, np.inf]), **market, expiry_time="16:00"
+    )
+    assert set(wild.status) == {"invalid_expiry"}
     prices = client.price(book.assign(DTE=[0.25, 2.25, 0]), **market)
     assert_allclose(prices.price, [*expected, 0])
 

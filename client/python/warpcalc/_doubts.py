@@ -54,9 +54,8 @@ def doubt(field: str, column: Column, what: str, remedy: str) -> InvalidArgument
 
 def check_carry(unused: list[Column], given: Mapping[str, Any]) -> None:
     """These inputs have a default, so to overlook one would give a wrong price."""
-    passed = [
-        series.name for series in map(series_of, given.values()) if series is not None
-    ]
+    arguments = map(series_of, given.values())
+    passed = [series.name for series in arguments if series is not None]
     for column in unused:
         matches = [v for k, v in _CARRY.items() if re.search(k, column.words)]
         if not matches or column.label in passed:

@@ -9,13 +9,14 @@ import numpy as np
 
 from . import _doubts, _frames, _names, _symbols, _times
 from ._clock import Clock
-from ._columns import reals
+from ._columns import reals, shared_shape
 from ._errors import InvalidArgument, invalid
 from ._frames import Array
 from ._keys import choice, distinct
 from ._names import Column, named
 from ._sides import SIDES, sides_of
 
+_TOO_MANY_DAYS = 100_000  # for the server, but not for a date
 # The arguments that may be mappings, and the column that then has each row's key.
 _KEYS = {
     "dividends": "schedule",
@@ -151,7 +152,9 @@ class _Reader:
         wanted = self._given["expiry_time"] is not None or (has_start and 0 in days)
         if wanted and not (days > np.floor(days)).any():
             start = Clock(self._as_of, None).start.points["wall"]
-            return {"expiry": start.astype("M8[D]") + days.astype("m8[D]")}
+            shared_shape({"as_of": start, "expiry": days})
+            span = days.astype(float).clip(-1, _TOO_MANY_DAYS).astype("m8[D]")
+            return {"expiry": start.astype("M8[D]") + span}
         return {"expiry_years": days / 365}
 
     def _add_symbols(self, found: dict[str, Any]) -> None:
