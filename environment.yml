@@ -14,6 +14,7 @@ dependencies:
   - prometheus-cpp=1.3.0
   - gmp=6.3.0
   - cli11=2.7
+  - icu=78
   - spdlog=1.17
   - cpp-httplib=0.43
   - nlohmann_json=3.12

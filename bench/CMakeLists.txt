@@ -1,8 +1,10 @@
 # The benchmarks check their answers against the tests' references.
 add_library(warpcalc_reference STATIC
-  ../tests/reference/bigint.cc ../tests/reference/pde.cc ../tests/reference/pi.cc
-  ../tests/reference/pricing.cc ../tests/reference/scan.cc)
+  ../tests/reference/bigint.cc ../tests/reference/option_maker.cc ../tests/reference/pde.cc
+  ../tests/reference/pi.cc ../tests/reference/pricing.cc ../tests/reference/scan.cc)
 target_link_libraries(warpcalc_reference PUBLIC warpcalc_gpu)
+add_executable(warpcalc-reference reference.cc)
+target_link_libraries(warpcalc-reference PRIVATE warpcalc_reference)
 
 add_library(warpcalc_server_driver STATIC
   ../tests/support/process.cc ../tests/support/requests.cc ../tests/support/running_server.cc)
@@ -14,7 +16,7 @@ target_link_libraries(warpcalc-bench PRIVATE
   warpcalc_reference warpcalc_server_driver CLI11::CLI11 nlohmann_json::nlohmann_json)
 add_executable(warpcalc-echo echo.cc)
 target_link_libraries(warpcalc-echo PRIVATE warpcalc_stubs)
-add_dependencies(warpcalc-bench warpcalcd warpcalc-echo)
+add_dependencies(warpcalc-bench warpcalcd warpcalc-echo warpcalc-reference)
 warpcalc_optimise_lightly(main.cc)
 if(WARPCALC_HAS_CUDA)
   target_sources(warpcalc-bench PRIVATE peers.cu)

@@ -55,7 +55,7 @@ Result Book(Harness& /*harness*/) {
   for (const std::vector<double>& column : columns)
     Require(std::ranges::all_of(column, [](double x) { return std::isfinite(x); }), "a NaN");
   for (size_t row = 0; row < kRows; row += 199'999)
-    Require(std::fabs(columns[0][row] - reference::SolvePde(book[row]).price) < 1e-5, "a price");
+    Require(std::fabs(columns[0][row] - reference::SolvePde(book[row]).value) < 1e-5, "a price");
   std::vector<double> seconds(kRuns);
   std::ranges::generate(seconds, run);
   std::ranges::sort(seconds);

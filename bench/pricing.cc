@@ -2,10 +2,12 @@
 
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "absl/strings/str_format.h"
 #include "bench/harness.h"
 #include "gpu/pricing/implied/solver.h"
+#include "tests/reference/option_maker.h"
 #include "tests/reference/pde.h"
 
 namespace warpcalc::bench {
@@ -15,50 +17,68 @@ using pricing::Option;
 
 constexpr int kSteps = 2048;
 
-pricing::Book BookOf(const std::vector<Option>& options) {
-  return {static_cast<uint32_t>(options.size()), [&options](uint32_t row) { return options[row]; }};
-}
+// Gives the references by which some options' prices are held to a bound.
+using Truth = std::function<decltype(reference::SolveToJudge)>;
 
 std::vector<Option> Ordinary(const Harness& harness, size_t rows, bool american = true) {
   return reference::OrdinaryBook(rows / (harness.on_gpu() ? 1 : 500), american, 1);
 }
 
-// Checks `checked` rows, spread over the book, against `truth`, and that every row has a price.
+// Checks that every row has a price, and a sample of them against `truth`. The bound is per 100 of
+// strike.
 Result Price(Harness& harness, const std::vector<Option>& book,
-             const pricing::PricerSettings& settings, size_t checked, double bound,
-             const std::function<double(const Option&)>& truth) {
-  pricing::Pricer pricer(BookOf(book), settings);
+             const pricing::PricerSettings& settings, double bound, const Truth& truth) {
+  const pricing::OwnedBook columns(book);
+  pricing::Pricer pricer(columns.book(), settings);
+  std::vector<size_t> rows(book.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  std::ranges::shuffle(rows, std::mt19937_64(book.size()));
+  rows.resize(std::min<size_t>(rows.size(), harness.on_gpu() ? 1000 : 20));
+  std::vector<Option> sample(rows.size());
+  std::ranges::transform(rows, sample.begin(), [&](size_t row) { return book[row]; });
+
   double worst = 0;
   const double seconds = harness.MeasurePasses(
       [&] { return pricer.NextPass(); },
       [&] {
-        Require(std::ranges::count(pricer.statuses(), pricing::RowStatus::kOk) == std::ssize(book),
+        const pricing::Results& results = pricer.results();
+        Require(std::ranges::count(results.statuses, pricing::RowStatus::kOk) == std::ssize(book),
                 "a row's status");
-        for (size_t row = 0; row < book.size(); row += book.size() / checked | 1) {
-          worst = std::max(worst, std::fabs(pricer.prices()[row] - truth(book[row])) * 100 /
-                                      std::max(book[row].strike, 100.0));
-          Require(worst <= bound, "row " + std::to_string(row));
+        std::vector<double> prices(rows.size());
+        std::ranges::transform(rows, prices.begin(),
+                               [&](size_t row) { return results.values[row]; });
+        const std::vector<reference::Estimate> expected = truth(sample, prices, bound);
+        for (size_t i = 0; i < rows.size(); ++i) {
+          const double scale = sample[i].strike / 100;
+          const double error = std::fabs(prices[i] - expected[i].value);
+          Require(error <= bound * scale + expected[i].uncertainty,
+                  "row " + std::to_string(rows[i]));
+          worst = std::max(worst, error / scale);
         }
       });
   return {static_cast<double>(book.size()) / seconds, "options/s",
-          absl::StrFormat("worst error seen %.1e", worst)};
+          absl::StrFormat("worst error of %d is %.1e", rows.size(), worst)};
 }
-
-double ByPde(const Option& option) { return reference::SolvePde(option).price; }
 
 Result Crr(Harness& harness, bool american) {
   return Price(harness, Ordinary(harness, american ? 1'000'003 : 4'000'037, american),
-               {pricing::TreeSettings{pricing::TreeKind::kCrr, kSteps}}, 500, 1e-9,
-               [](const Option& option) { return reference::FullTree(option, kSteps); });
+               {pricing::TreeSettings{pricing::TreeKind::kCrr, kSteps}}, 1e-9,
+               [](const std::vector<Option>& sample, const std::vector<double>& /*prices*/,
+                  double /*bound*/) {
+                 std::vector<reference::Estimate> prices(sample.size());
+                 for (size_t i = 0; i < sample.size(); ++i)
+                   prices[i] = {reference::FullTree(sample[i], kSteps), 0};
+                 return prices;
+               });
 }
 
 Result Auto(Harness& harness) {
-  return Price(harness, Ordinary(harness, 1'000'003), {}, 20, 1e-5, ByPde);
+  return Price(harness, Ordinary(harness, 1'000'003), {}, 1e-5, reference::SolveToJudge);
 }
 
 Result Lone(Harness& harness) {
-  const Result result =
-      Price(harness, {{true, false, 100, 105, 0.04, 0.02, 0.3, 1}}, {}, 1, 1e-5, ByPde);
+  const Result result = Price(harness, {{true, false, 100, 105, 0.04, 0.02, 0.3, 1}}, {}, 1e-5,
+                              reference::SolveToJudge);
   return {1 / result.value, "s"};
 }
 
@@ -69,13 +89,25 @@ Result Dividends(Harness& harness) {
     for (int i = 0; i < 4; ++i) schedules[row][i] = {book[row].expiry_years * (i + 1) / 5, 0.75};
     book[row].dividends = schedules[row];
   }
-  return Price(harness, book, {}, 20, 5e-4, ByPde);
+  return Price(harness, book, {}, 5e-4, reference::SolveToJudge);
+}
+
+// The listed market's contracts that have a dividend before their expiry.
+Result MarketDividends(Harness& harness) {
+  reference::OptionMaker maker(1);
+  std::vector<Option> book;
+  for (int underlying = 0; underlying < (harness.on_gpu() ? 5000 : 20); ++underlying) {
+    std::ranges::copy_if(maker.Chain(), std::back_inserter(book),
+                         [](const Option& o) { return !pricing::Trimmed(o).dividends.empty(); });
+  }
+  return Price(harness, book, {}, 5e-4, reference::SolveToJudge);
 }
 
 std::vector<double> PricesOf(Harness& harness, const std::vector<Option>& book) {
-  pricing::Pricer pricer(BookOf(book), {});
+  const pricing::OwnedBook columns(book);
+  pricing::Pricer pricer(columns.book(), {});
   harness.MeasurePasses([&] { return pricer.NextPass(); }, [] {});
-  return pricer.prices();
+  return pricer.results().values;
 }
 
 // A row that is exercised, or worth less than a double can add to its lower bound, has no
@@ -83,16 +115,19 @@ std::vector<double> PricesOf(Harness& harness, const std::vector<Option>& book) 
 Result ImpliedVolatility(Harness& harness) {
   std::vector<Option> book = Ordinary(harness, 1'000'003);
   const std::vector<double> prices = PricesOf(harness, book);
-  pricing::ImpliedSolver solver(BookOf(book), [&](uint32_t row) { return prices[row]; });
+  const pricing::OwnedBook columns(book);
+  pricing::Book quotes = columns.book();
+  quotes.volatility = {prices};
+  pricing::ImpliedSolver solver(quotes);
   size_t solved = 0;
   const double seconds = harness.MeasurePasses(
       [&] { return solver.NextPass(); },
       [&] {
         for (size_t row = 0; row < book.size(); ++row) {
-          const bool found = solver.statuses()[row] == pricing::RowStatus::kOk;
-          Require(found || solver.statuses()[row] == pricing::RowStatus::kNotIdentifiable,
+          const bool found = solver.results().statuses[row] == pricing::RowStatus::kOk;
+          Require(found || solver.results().statuses[row] == pricing::RowStatus::kNotIdentifiable,
                   "the status of row " + std::to_string(row));
-          book[row].volatility = found ? solver.volatilities()[row] : 0;
+          book[row].volatility = found ? solver.results().values[row] : 0;
           solved += found ? 1 : 0;
         }
         const std::vector<double> again = PricesOf(harness, book);
@@ -112,21 +147,23 @@ std::vector<Benchmark> PricingBenchmarks() {
           {"price_auto_american", Auto},
           {"price_auto_lone", Lone},
           {"price_dividends_american", Dividends},
+          {"price_market_dividends", MarketDividends},
           {"implied_vol_american", ImpliedVolatility}};
 }
 
 void PrintPricingErrors(Harness& harness) {
   const std::vector<Option> book = Ordinary(harness, 50'000);
-  std::vector<double> truth(100);
-  std::transform(book.begin(), book.begin() + std::ssize(truth), truth.begin(), ByPde);
+  const pricing::OwnedBook columns(book);
+  const std::vector<reference::Estimate> truth =
+      reference::SolveAll({book.begin(), book.begin() + 100});
   const auto print = [&](const char* name, const pricing::PricerSettings& settings) {
-    pricing::Pricer pricer(BookOf(book), settings);
+    pricing::Pricer pricer(columns.book(), settings);
     double worst = 0;
     const double seconds = harness.MeasurePasses(
         [&] { return pricer.NextPass(); },
         [&] {
           for (size_t row = 0; row < truth.size(); ++row)
-            worst = std::max(worst, std::fabs(pricer.prices()[row] - truth[row]));
+            worst = std::max(worst, std::fabs(pricer.results().values[row] - truth[row].value));
         });
     absl::PrintF("%s,%d,%.3g,%.2g\n", name, settings.tree ? settings.tree->steps : 0,
                  static_cast<double>(book.size()) / seconds, worst);

@@ -13,6 +13,7 @@
 #include "bench/harness.h"
 #include "gpu/core/clock.h"
 #include "gpu/device/cpu_device.h"
+#include "gpu/pricing/model/owned_book.h"
 #include "gpu/pricing/pricer.h"
 #include "tests/reference/pricing.h"
 
@@ -54,13 +55,14 @@ void Compare() {
   const double their_seconds = Now() - start;
 
   CpuDevice device;
-  pricing::Pricer pricer(
-      {static_cast<uint32_t>(book.size()), [&](uint32_t row) { return book[row]; }}, {});
+  const pricing::OwnedBook columns(book);
+  pricing::Pricer pricer(columns.book(), {});
   const double our_seconds = Harness(device).MeasurePasses(
       [&] { return pricer.NextPass(); },
       [&] {
         for (size_t row = 0; row < book.size(); ++row)
-          Require(std::fabs(pricer.prices()[row] - theirs[row]->NPV()) < 3e-4, "against QuantLib");
+          Require(std::fabs(pricer.results().values[row] - theirs[row]->NPV()) < 3e-4,
+                  "against QuantLib");
       });
   const auto rows = static_cast<double>(book.size());
   std::cout << device.info().name << ", one core: warpcalc " << rows / our_seconds

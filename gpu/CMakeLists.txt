@@ -7,8 +7,10 @@ add_library(warpcalc_gpu STATIC
   bigint/calculator.cc bigint/class_job.cc bigint/cpu.cc bigint/fold.cc bigint/huge/plan.cc
   bigint/row_class.cc bigint/text.cc
   pi/cpu.cc pi/estimate.cc pi/job.cc pi/run.cc pi/sobol_job.cc
-  pricing/implied/dip_search.cc pricing/boundary/cpu.cc pricing/slow_grid/cpu.cc pricing/slow_grid/rows.cc pricing/implied/solver.cc
-  pricing/model/option.cc pricing/pass.cc pricing/pricer.cc pricing/tree/cpu.cc
+  pricing/book_job.cc pricing/pass.cc pricing/pricer.cc pricing/shapes.cc
+  pricing/boundary/cpu.cc pricing/formula/cpu.cc pricing/grid/cpu.cc pricing/slow_grid/cpu.cc
+  pricing/tree/cpu.cc pricing/implied/dip_search.cc pricing/implied/solver.cc
+  pricing/model/option.cc pricing/model/owned_book.cc
   scan/cpu.cc scan/job.cc scan/progress.cc scan/stretch.cc)
 # These promise the same bits on every processor, so no product may be fused with a sum.
 set_source_files_properties(pi/estimate.cc scan/cpu.cc scan/progress.cc
@@ -24,7 +26,10 @@ if(WARPCALC_HAS_CUDA)
     bigint/huge/kernel.cu bigint/warp/arithmetic_kernel.cu bigint/warp/gcd_kernel.cu
     bigint/warp/power_kernel.cu bigint/warp/prime_kernel.cu
     pi/kernel.cu pi/sobol_kernel.cu scan/kernel.cu
-    pricing/boundary/kernel.cu pricing/slow_grid/kernel.cu pricing/tree/kernel.cu)
+    pricing/boundary/kernel.cu pricing/formula/kernel.cu pricing/grid/kernel.cu
+    pricing/slow_grid/kernel.cu pricing/tree/kernel.cu)
+  # Lets kernels use std::span and std::array.
+  target_compile_options(warpcalc_gpu PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
   target_link_libraries(warpcalc_gpu PUBLIC CUDA::cudart_static)
 else()
   target_sources(warpcalc_gpu PRIVATE no_cuda.cc)

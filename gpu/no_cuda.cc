@@ -25,10 +25,11 @@ WARPCALC_ABSENT(bigint::LaunchPrime)
 WARPCALC_ABSENT(pi::LaunchCountHits)
 WARPCALC_ABSENT(pi::LaunchCountSobolHits)
 WARPCALC_ABSENT(pricing::LaunchAmericanTrees)
-WARPCALC_ABSENT(pricing::LaunchBoundary)
+WARPCALC_ABSENT(pricing::LaunchBeginRows)
+WARPCALC_ABSENT(pricing::LaunchBoundaries)
 WARPCALC_ABSENT(pricing::LaunchEuropeanTrees)
-WARPCALC_ABSENT(pricing::LaunchFormula)
 WARPCALC_ABSENT(pricing::LaunchGrids)
+WARPCALC_ABSENT(pricing::LaunchSlowGrids)
 WARPCALC_ABSENT(scan::LaunchScan)
 
 }  // namespace warpcalc

@@ -7,7 +7,7 @@ dist=$2
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 programs=("$build"/bin/warpcalcd "$build"/bin/warpcalc)
 if [[ ${3:-} == --tests ]]; then
-  programs+=("$build"/bin/{warpcalc-bench,warpcalc-echo,warpcalcd-faulty,verify-rsa} "$build"/bin/warpcalc-{engine,workload,server}-tests)
+  programs+=("$build"/bin/{warpcalc-bench,warpcalc-echo,warpcalc-reference,warpcalcd-faulty,verify-rsa} "$build"/bin/warpcalc-{engine,workload,server}-tests)
 fi
 
 stage=$(mktemp -d)

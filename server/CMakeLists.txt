@@ -5,8 +5,8 @@ target_link_libraries(warpcalc_call PUBLIC warpcalc_gpu)
 add_library(warpcalc_codecs STATIC
   codecs/bigint_batch.cc codecs/bigint_codec.cc codecs/bigint_part.cc
   codecs/columns.cc codecs/integer_column.cc codecs/pi_codec.cc
-  codecs/book_message.cc codecs/price_codec.cc codecs/scan_codec.cc codecs/scan_items.cc
-  codecs/wire_size.cc reflection.cc)
+  codecs/book_message.cc codecs/book_tables.cc codecs/price_codec.cc codecs/scan_codec.cc
+  codecs/scan_items.cc codecs/wire_size.cc reflection.cc)
 target_link_libraries(warpcalc_codecs PUBLIC warpcalc_gpu warpcalc_messages)
 
 add_library(warpcalc_settings STATIC access.cc config.cc container.cc)

@@ -34,26 +34,28 @@ absl::Status Expect(bool right, const std::string& what) {
 
 absl::Status TestPricing(Engine& engine) {
   static constexpr pricing::Dividend kDividend{27.0 / 365, 40};
+  // For the formula, the boundary, the grid and, with so low a volatility, the slow grid.
   const std::vector<pricing::Option> options = {
       {false, false, 100, 100, 0.05, 0, 0.2, 1},
       {true, false, 100, 100, 0.05, 0, 0.2, 1},
-      {true, true, 2900, 2800, 0, 0, 0.2, 28.0 / 365, {&kDividend, 1}}};
-  const std::vector<double> prices = {5.573526, 6.090371, 124.3031};
-  const auto first = [&](uint32_t rows) {
-    return pricing::Book{rows, [&](uint32_t row) { return options[row]; }};
-  };
+      {true, true, 2900, 2800, 0, 0, 0.2, 28.0 / 365, {&kDividend, 1}},
+      {false, false, 140, 100, 0, 0, 0.01, 27.0 / 365, {&kDividend, 1}}};
+  const std::vector<double> prices = {5.573526, 6.090371, 124.3031, 0.151905};
+  const pricing::OwnedBook all(options);
+  pricing::Book plain = all.book().Rows(0, 2);
 
-  pricing::Pricer by_auto(first(3), {});
-  pricing::Pricer by_tree(first(2), {pricing::TreeSettings{pricing::TreeKind::kSmooth, 512}});
+  pricing::Pricer by_auto(all.book(), {.greeks = true});
+  pricing::Pricer by_tree(plain, {pricing::TreeSettings{pricing::TreeKind::kSmooth, 512}});
   for (pricing::Pricer* pricer : {&by_auto, &by_tree}) {
     WARPCALC_RETURN_IF_ERROR(Finish(engine, *pricer));
-    for (size_t row = 0; row < pricer->prices().size(); ++row)
-      WARPCALC_RETURN_IF_ERROR(
-          Expect(std::fabs(pricer->prices()[row] - prices[row]) < 1e-3, "price"));
+    const std::vector<double>& got = pricer->results().values;
+    for (size_t row = 0; row < got.size(); ++row)
+      WARPCALC_RETURN_IF_ERROR(Expect(std::fabs(got[row] - prices[row]) < 1e-3, "price"));
   }
-  pricing::ImpliedSolver solver(first(2), [&](uint32_t row) { return prices[row]; });
+  plain.volatility = {prices};
+  pricing::ImpliedSolver solver(plain);
   WARPCALC_RETURN_IF_ERROR(Finish(engine, solver));
-  return Expect(std::ranges::all_of(solver.volatilities(),
+  return Expect(std::ranges::all_of(solver.results().values,
                                     [](double v) { return std::fabs(v - 0.2) < 1e-5; }),
                 "implied volatility");
 }

@@ -11,7 +11,7 @@
 #include "gpu/bigint/operation.h"
 #include "gpu/bigint/text.h"
 #include "gpu/core/error.h"
-#include "gpu/pricing/model/option.h"
+#include "gpu/pricing/pricer.h"
 #include "server/grpc_server.h"
 #include "server/heap.h"
 #include "server/http_server.h"
@@ -93,6 +93,7 @@ v1::GetInfoResponse Describe(const DeviceInfo& device, const Budgets& budgets) {
   limits.set_work_seconds(kMaxWorkSeconds);
   limits.set_tree_steps(pricing::kMaxSteps);
   limits.set_dividends(pricing::kMaxDividends);
+  limits.set_curve_points(pricing::kMaxCurvePoints);
   limits.set_operand_bits(bigint::MaxOperandBits(device.kind));
   limits.set_modular_bits(bigint::kMaxModularBits);
   limits.set_decimal_digits(bigint::kMaxDecimalDigits);

@@ -20,6 +20,7 @@ inline constexpr std::array kKernels = {
     &pricing::kFormula,
     &pricing::kBoundary,
     &pricing::kGrid,
+    &pricing::kSlowGrid,
     &pi::kPlain,
     &pi::kSobol,
     &scan::kScan,

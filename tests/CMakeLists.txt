@@ -26,7 +26,8 @@ target_link_libraries(warpcalc-engine-tests PRIVATE warpcalc_call)
 warpcalc_add_tests(warpcalc-workload-tests
   workloads/bigint_cases.cc workloads/bigint_test.cc workloads/contract_test.cc workloads/limbs_test.cc
   workloads/pi_test.cc workloads/tree_test.cc
-  workloads/auto_pricing_test.cc workloads/implied_test.cc workloads/pricing_cases.cc workloads/samples.cc
+  workloads/auto_pricing_test.cc workloads/greeks_test.cc workloads/implied_test.cc
+  workloads/pricing_cases.cc workloads/samples.cc
   workloads/scan_accuracy_test.cc workloads/scan_cases.cc workloads/scan_test.cc workloads/scan_token_test.cc)
 
 warpcalc_add_tests(warpcalc-server-tests

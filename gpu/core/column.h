@@ -3,19 +3,20 @@
 #include <cstdint>
 #include <span>
 
+#include "gpu/core/portable.h"
+
 namespace warpcalc {
 
-// A borrowed column of a batch. A column of one value applies to every row.
+// A borrowed column of a batch. A column of one value applies to every row, and an empty one is
+// zero in every row.
 template <class T>
-class Column {
- public:
-  Column() = default;
-  explicit Column(std::span<const T> values) : values_(values) {}
+struct Column {
+  std::span<const T> values;
 
-  const T& operator[](uint64_t row) const { return values_[values_.size() == 1 ? 0 : row]; }
-
- private:
-  std::span<const T> values_;
+  WARPCALC_HD bool varies() const { return values.size() > 1; }
+  WARPCALC_HD T operator[](uint64_t row) const {
+    return values.empty() ? T{} : values[varies() ? row : 0];
+  }
 };
 
 }  // namespace warpcalc

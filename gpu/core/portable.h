@@ -3,8 +3,11 @@
 
 #ifdef __CUDACC__
 #define WARPCALC_HD __host__ __device__ __forceinline__
+// For long functions that a kernel calls from several places.
+#define WARPCALC_HD_CALLED __host__ __device__ __noinline__ inline
 #else
 #define WARPCALC_HD inline
+#define WARPCALC_HD_CALLED inline
 #endif
 
 // Register arrays stay in registers only if every index is a constant.

@@ -1,73 +1,58 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <vector>
 
-#include "gpu/pricing/slow_grid/rows.h"
+#include "gpu/pricing/pass.h"
 
 namespace warpcalc::pricing {
 
-// Rows are fetched on demand, from any thread, so a book is never copied out of its message.
-struct Book {
-  uint32_t rows = 0;
-  std::function<Option(uint32_t row)> option;
-};
-
-enum class Method : uint8_t { kCrr, kLeisenReimer, kSmooth, kFormula, kBoundary, kGrid };
-
-// The engine that prices a row when no tree is asked for.
-Method ChooseMethod(const Contract& contract);
+inline constexpr uint32_t kMaxSteps = 65536;
+inline constexpr uint32_t kDefaultSteps = 2048;
 
 struct PricerSettings {
-  std::optional<TreeSettings> tree;  // 1 to kMaxSteps steps
-  bool greeks = false;               // the model's, by ChooseMethod's engine even under a tree
+  std::optional<TreeSettings> tree;  // 1 to kMaxSteps steps, for a book with no curves
+  bool greeks = false;               // the model's, even under a tree
 };
 
-struct Greeks {
-  double delta;
-  double gamma;
-  double theta;  // a year
-  double vega;   // for 1.00 of volatility
-  double rho;    // for 1.00 of rate
-};
-
-// Prices a book. A row's results do not depend on its neighbours.
+// Prices a book, whose columns it borrows. A row's results do not depend on its neighbours.
+//
+// The first pass answers nearly every row. Those that it leaves open go to the slow grid: for their
+// price, again on a larger grid if that has not settled, and then for their Greeks.
 class Pricer {
  public:
-  static constexpr uint64_t kHostBytesPerRow =
-      sizeof(double) + sizeof(Greeks) + 2 + 4 * sizeof(uint64_t);
+  static constexpr uint64_t kHostBytesPerRow = 2 * Results::kBytesPerRow + 64;
 
-  Pricer(Book book, const PricerSettings& settings);
+  Pricer(const Book& book, const PricerSettings& settings);
   Pricer(const Pricer&) = delete;
   Pricer& operator=(const Pricer&) = delete;
 
   // The jobs to run next, once those of the last call have run. None from when the book is done.
   Jobs NextPass();
 
-  // Once it is done. A row that is not kOk has NaNs.
-  const std::vector<double>& prices() const { return prices_; }
-  const std::vector<Greeks>& greeks() const { return greeks_; }
-  const std::vector<RowStatus>& statuses() const { return statuses_; }
-  const std::vector<Method>& methods() const { return methods_; }
+  // Once it is done.
+  const Results& results() const { return results_; }
 
  private:
-  void Sort(uint32_t row);
-  void AddTree(uint32_t row, const Contract& contract, const TreeSettings& tree);
-  void AddDirect(uint32_t row, const Kernel& kernel);
-  void SetPrice(uint32_t row, double value);
-  void SetModel(uint32_t row, const Sensitivities& sensitivities);
+  struct SlowRow {
+    uint32_t row;
+    int nodes = 0;  // of the last grid that it was on
+    bool has_greeks = false;
+  };
+
+  enum class Phase : uint8_t { kNew, kFirstPass, kSlowGrid, kDone };
+
+  void AddSlowRow(SlowRow& slow);
   void Finish();
+  void Fail(uint32_t row, RowStatus status);
 
   Book book_;
   PricerSettings settings_;
-  std::vector<double> prices_;
-  std::vector<Greeks> greeks_;
-  std::vector<RowStatus> statuses_;
-  std::vector<Method> methods_;
-  GridRows grid_rows_;
-  Pass pass_;
-  bool started_ = false;
+  Results results_;
+  std::optional<Results> on_trees_;  // the prices, where results_ holds the model's for its Greeks
+  std::vector<SlowRow> slow_rows_;
+  Pass pass_{book_};
+  Phase phase_ = Phase::kNew;
 };
 
 }  // namespace warpcalc::pricing

@@ -69,7 +69,7 @@ v1::IntegerForm BigintBatch::result_form() const {
 Operation BigintBatch::OperationAt(uint64_t row) const {
   if (is_fold())
     return request_->fold() == v1::BIGINT_FOLD_SUM ? Operation::kAdd : Operation::kMultiply;
-  return static_cast<Operation>(Column<int>(SpanOf(request_->op()))[row] - 1);
+  return static_cast<Operation>(Column<int>{SpanOf(request_->op())}[row] - 1);
 }
 
 SizeLimit BigintBatch::LimitOf(Operation op) const {

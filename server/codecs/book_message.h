@@ -2,64 +2,53 @@
 #pragma once
 
 #include <memory>
-#include <vector>
 
-#include "gpu/pricing/pricer.h"
+#include "server/codecs/book_tables.h"
 #include "server/codecs/columns.h"
-#include "warpcalc/v1/pricing.pb.h"
 
 namespace warpcalc::server {
 
 class BookMessage {
  public:
-  // The columns that the two requests share, and the one in which they differ.
-  struct Columns {
-    std::span<const int> style, type;
-    std::span<const double> spot, strike, rate, dividend_yield, expiry_years;
-    const v1::Dividends* dividends;
-    std::string_view given_name;
-    std::span<const double> given;
-  };
-
+  // `given` is the column in which the two requests differ. It stands in the book's `volatility`.
   template <class Request>
   static absl::StatusOr<std::shared_ptr<const BookMessage>> Read(
       std::shared_ptr<const Request> request, std::string_view given_name,
       std::span<const double> given) {
     const Request& r = *request;
-    const auto book = std::make_shared<BookMessage>();
-    book->owner_ = std::move(request);
-    book->columns_ = {SpanOf(r.style()),
-                      SpanOf(r.type()),
-                      SpanOf(r.spot()),
-                      SpanOf(r.strike()),
-                      SpanOf(r.rate()),
-                      SpanOf(r.dividend_yield()),
-                      SpanOf(r.expiry_years()),
-                      &r.dividends(),
-                      given_name,
-                      given};
-    if (absl::Status status = book->Check(); !status.ok()) return status;
-    return book;
+    const auto message = std::make_shared<BookMessage>();
+    message->owner_ = std::move(request);
+    message->book_ = {.style = {SpanOf(r.style())},
+                      .type = {SpanOf(r.type())},
+                      .spot = {SpanOf(r.spot())},
+                      .strike = {SpanOf(r.strike())},
+                      .rate = {SpanOf(r.rate())},
+                      .dividend_yield = {SpanOf(r.dividend_yield())},
+                      .volatility = {given},
+                      .expiry_years = {SpanOf(r.expiry_years())}};
+    absl::Status status =
+        message->ReadTables(r.dividends(), r.rate_curves(), r.dividend_yield_curves());
+    if (status.ok()) status = message->CheckColumns(given_name);
+    if (!status.ok()) return status;
+    return message;
   }
 
-  uint32_t rows() const { return rows_; }
-  // What a row of the message takes, its share of the dividends included.
+  // It borrows this message.
+  const pricing::Book& book() const { return book_; }
+  bool has_curves() const { return rate_curves_.lists() + yield_curves_.lists() > 0; }
+  // What a row of the message takes, its share of the tables included.
   uint64_t bytes_per_row() const;
 
-  // Each row's volatility is its value in the given column. The book borrows this.
-  pricing::Book Rows(Range rows) const;
-
  private:
-  absl::Status Check();
-  absl::Status ReadSchedules();
+  absl::Status ReadTables(const v1::Dividends& dividends, const v1::Curves& rates,
+                          const v1::Curves& yields);
+  absl::Status CheckColumns(std::string_view given_name);
 
   std::shared_ptr<const void> owner_;
-  Columns columns_{};
-  uint32_t rows_ = 0;
-  std::vector<pricing::Dividend> dividends_;
-  std::vector<uint32_t> schedule_ends_;  // in dividends_, from schedule 0, which is empty
+  pricing::OwnedTable<pricing::Dividend> dividends_;
+  pricing::OwnedTable<pricing::CurvePoint> rate_curves_;
+  pricing::OwnedTable<pricing::CurvePoint> yield_curves_;
+  pricing::Book book_;
 };
-
-v1::PriceStatus ToProto(pricing::RowStatus status);
 
 }  // namespace warpcalc::server

@@ -6,11 +6,25 @@
 namespace warpcalc::server {
 namespace {
 
-// A row's first solve on the medium grid, which is what a hard row usually takes.
-constexpr double kGridCost = 3e7;
+// A row's first solve on the slow grid, which is what a hard row usually takes.
+constexpr double kSlowGridCost = 3e7;
 
-// The enums list the methods in the same order.
-static_assert(static_cast<int>(pricing::Method::kGrid) + 1 == v1::PricingMethod_MAX);
+// The enums list the methods in the same order, and so they do the statuses, from 0 and from 1.
+static_assert(static_cast<int>(pricing::Method::kGrid) == v1::PricingMethod_MAX);
+static_assert(static_cast<int>(pricing::RowStatus::kNotIdentifiable) + 1 == v1::PriceStatus_MAX);
+
+template <class From, class To>
+void EncodeColumn(const std::vector<From>& column, google::protobuf::RepeatedField<To>& field,
+                  int shift) {
+  field.Reserve(static_cast<int>(column.size()));
+  for (const From value : column)
+    field.AddAlreadyReserved(static_cast<To>(static_cast<int>(value) + shift));
+}
+
+void EncodeColumn(const std::vector<double>& column,
+                  google::protobuf::RepeatedField<double>& field) {
+  field.Add(column.begin(), column.end());
+}
 
 // A run of a book's rows, and the `Solver` that takes them through its passes.
 template <class StreamResponse, class Solver>
@@ -23,7 +37,7 @@ class BookPart : public TypedPart<StreamResponse> {
   uint64_t host_bytes() const final { return host_bytes_; }
 
   absl::StatusOr<Jobs> Prepare() final {
-    solver_ = MakeSolver(book_->Rows(run_.rows));
+    solver_ = MakeSolver(book_->book().Rows(run_.rows.first, run_.rows.count));
     return solver_->NextPass();
   }
 
@@ -32,16 +46,15 @@ class BookPart : public TypedPart<StreamResponse> {
   absl::Status Encode(const Usage& usage) final {
     this->reply().set_first_row(run_.first_in_stream);
     auto& batch = *this->reply().mutable_batch();
-    batch.mutable_status()->Reserve(static_cast<int>(run_.rows.count));
-    for (const pricing::RowStatus status : solver_->statuses()) batch.add_status(ToProto(status));
+    EncodeColumn(solver_->results().statuses, *batch.mutable_status(), 1);
     EncodeUsage(usage, device_, *batch.mutable_usage());
-    EncodeResults(*solver_);
+    EncodeResults(solver_->results());
     return absl::OkStatus();
   }
 
  private:
   virtual std::unique_ptr<Solver> MakeSolver(const pricing::Book& rows) = 0;
-  virtual void EncodeResults(const Solver& solver) = 0;
+  virtual void EncodeResults(const pricing::Results& results) = 0;
 
   std::shared_ptr<const BookMessage> book_;
   RowCutter::Run run_;
@@ -61,26 +74,15 @@ class PricePart final : public BookPart<v1::PriceStreamResponse, pricing::Pricer
     return std::make_unique<pricing::Pricer>(rows, settings_);
   }
 
-  void EncodeResults(const pricing::Pricer& pricer) override {
+  void EncodeResults(const pricing::Results& results) override {
     v1::PriceResponse& batch = *reply().mutable_batch();
     if (settings_.tree) batch.set_steps(settings_.tree->steps);
-    batch.mutable_price()->Add(pricer.prices().begin(), pricer.prices().end());
-    batch.mutable_method()->Reserve(batch.price_size());
-    for (int row = 0; row < batch.price_size(); ++row) {
-      const bool priced = pricer.statuses()[row] == pricing::RowStatus::kOk;
-      batch.add_method(
-          static_cast<v1::PricingMethod>(priced ? static_cast<int>(pricer.methods()[row]) + 1 : 0));
-    }
-    using pricing::Greeks;
-    for (const auto& [column, greek] : {std::pair(batch.mutable_delta(), &Greeks::delta),
-                                        std::pair(batch.mutable_gamma(), &Greeks::gamma),
-                                        std::pair(batch.mutable_theta(), &Greeks::theta),
-                                        std::pair(batch.mutable_vega(), &Greeks::vega),
-                                        std::pair(batch.mutable_rho(), &Greeks::rho)}) {
-      column->Reserve(static_cast<int>(pricer.greeks().size()));
-      for (const Greeks& greeks : pricer.greeks())
-        column->AddAlreadyReserved(greeks.*greek + 0.0);  // no -0
-    }
+    EncodeColumn(results.values, *batch.mutable_price());
+    EncodeColumn(results.methods, *batch.mutable_method(), 0);
+    const std::array greeks = {batch.mutable_delta(), batch.mutable_gamma(), batch.mutable_theta(),
+                               batch.mutable_vega(), batch.mutable_rho()};
+    for (size_t i = 0; i < greeks.size(); ++i) EncodeColumn(results.greeks[i], *greeks[i]);
+    EncodeColumn(results.exercise_now, *batch.mutable_exercise_now(), 0);
   }
 
   pricing::PricerSettings settings_;
@@ -91,15 +93,12 @@ class ImpliedVolPart final : public BookPart<v1::ImpliedVolStreamResponse, prici
   using BookPart::BookPart;
 
  private:
-  // The quoted price stands in the book's volatility column.
   std::unique_ptr<pricing::ImpliedSolver> MakeSolver(const pricing::Book& rows) override {
-    return std::make_unique<pricing::ImpliedSolver>(
-        rows, [rows](uint32_t row) { return rows.option(row).volatility; });
+    return std::make_unique<pricing::ImpliedSolver>(rows);
   }
 
-  void EncodeResults(const pricing::ImpliedSolver& solver) override {
-    reply().mutable_batch()->mutable_implied_volatility()->Add(solver.volatilities().begin(),
-                                                               solver.volatilities().end());
+  void EncodeResults(const pricing::Results& results) override {
+    EncodeColumn(results.values, *reply().mutable_batch()->mutable_implied_volatility());
   }
 };
 
@@ -127,18 +126,22 @@ absl::Status PriceCodec::Take(std::shared_ptr<const Request> request) {
   if (!settings.ok()) return settings.status();
   settings_ = *settings;
 
+  const auto book = BookMessage::Read(request, "volatility", SpanOf(request->volatility()));
+  if (book.ok() && settings_.tree && (*book)->has_curves())
+    return InvalidField("method", v1::PricingMethod_Name(request->method()),
+                        "none, as the trees take no curves");
+
   RowNeeds needs{
-      .reply_bytes = sizeof(double) + 2 + (settings_.greeks ? sizeof(pricing::Greeks) : 0),
+      .reply_bytes = sizeof(double) + 2 + (settings_.greeks ? sizeof(pricing::Greeks) + 1 : 0),
       .host_bytes = pricing::Pricer::kHostBytesPerRow};
   if (settings_.tree) {
-    needs.seconds = pricing::TreeShape(*settings_.tree, /*american=*/true).unit_cost /
-                    options().Rate(pricing::kAmericanTree);
+    const pricing::Work work = pricing::TreeWork({.american = true, .rate = 1}, *settings_.tree);
+    needs.seconds = work.cost / options().Rate(*work.kernel);
   }
-  if (!settings_.tree || settings_.greeks) {
-    needs.host_bytes += pricing::GridRows::kHostBytesPerRow;
-    needs.seconds += (settings_.greeks ? 4 : 1) * kGridCost / options().Rate(pricing::kGrid);
-  }
-  return Begin(BookMessage::Read(request, "volatility", SpanOf(request->volatility())), needs);
+  if (!settings_.tree || settings_.greeks)
+    needs.seconds +=
+        (settings_.greeks ? 4 : 1) * kSlowGridCost / options().Rate(pricing::kSlowGrid);
+  return Begin(book, needs);
 }
 
 std::unique_ptr<Part> PriceCodec::MakePart(std::shared_ptr<const BookMessage> book,
@@ -150,9 +153,8 @@ std::unique_ptr<Part> PriceCodec::MakePart(std::shared_ptr<const BookMessage> bo
 absl::Status ImpliedVolCodec::Take(std::shared_ptr<const Request> request) {
   return Begin(BookMessage::Read(request, "price", SpanOf(request->price())),
                {.reply_bytes = sizeof(double) + 1,
-                .host_bytes = pricing::ImpliedSolver::kHostBytesPerRow +
-                              pricing::ImpliedSolver::kHostBytesPerSearch,
-                .seconds = kGridCost / options().Rate(pricing::kGrid)});
+                .host_bytes = pricing::ImpliedSolver::kHostBytesPerRow,
+                .seconds = kSlowGridCost / options().Rate(pricing::kSlowGrid)});
 }
 
 std::unique_ptr<Part> ImpliedVolCodec::MakePart(std::shared_ptr<const BookMessage> book,

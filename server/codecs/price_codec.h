@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gpu/pricing/pricer.h"
 #include "server/codecs/book_message.h"
 #include "server/codecs/typed_codec.h"
 
@@ -24,7 +25,7 @@ class BookCodec : public TypedCodec<StreamRequest, StreamResponse> {
       return nullptr;
     }
     const CodecOptions& options = this->options();
-    uint64_t most_rows = book_->rows();
+    uint64_t most_rows = book_->book().rows;
     if (options.streaming) {
       const auto in_time =
           static_cast<uint64_t>(std::min(kMaxWorkSeconds / needs_.seconds / 4, 1e9));
@@ -42,10 +43,10 @@ class BookCodec : public TypedCodec<StreamRequest, StreamResponse> {
     book_ = *std::move(book);
     needs_ = needs;
     needs_.host_bytes += book_->bytes_per_row() + 3 * needs.reply_bytes;
-    const uint64_t reply_bytes = book_->rows() * needs.reply_bytes;
+    const uint64_t reply_bytes = book_->book().rows * needs.reply_bytes;
     if (!this->options().streaming && reply_bytes > this->options().reply_bytes())
       return this->options().ReplyTooLarge(reply_bytes);
-    cutter_.BeginMessage(book_->rows());
+    cutter_.BeginMessage(book_->book().rows);
     return absl::OkStatus();
   }
 

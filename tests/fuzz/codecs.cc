@@ -163,6 +163,10 @@ std::vector<Target> CodecTargets() {
       "expiry_years: 1 ";
   const std::string dividends =
       "dividends {years: [0.3, 0.6] amount: [1, 2] sizes: [1, 1] schedule: [2, 0]}";
+  const std::string curved =
+      "style: 2 type: [1, 2] spot: 100 strike: 110 expiry_years: 0.7 "
+      "rate_curves {years: [0.5, 1, 2] rate: [0.05, 0.04, 0.01] sizes: [2, 1] curve: [2, 1]} "
+      "dividend_yield_curves {years: [0, 0.1, 1] rate: [0, 0.1, 0.02]} ";
   const std::string numerals = R"(a {text: "12,-0xff"} m {text: "1000000007"} )";
   Target bigint = TargetFor<server::BigintCodec, v1::BigintStreamRequest>(
       "bigint",
@@ -178,9 +182,11 @@ std::vector<Target> CodecTargets() {
       TargetFor<server::PriceCodec, v1::PriceStreamRequest>(
           "price",
           {option + "volatility: 0.2 greeks: true", option + "volatility: 0.2 method: 2 steps: 9",
-           option + "volatility: 0.2 " + dividends}),
+           option + "volatility: 0.2 " + dividends,
+           curved + "volatility: 0.2 greeks: true " + dividends}),
       TargetFor<server::ImpliedVolCodec, v1::ImpliedVolStreamRequest>(
-          "implied_vol", {option + "price: 12", option + "price: [3, 14] " + dividends}),
+          "implied_vol", {option + "price: 12", option + "price: [3, 14] " + dividends,
+                          curved + "price: [3, 14]"}),
       TargetFor<server::PiCodec, v1::PiStreamRequest>(
           "pi", {"samples: 999 seed: 1 first_sample: 7 counted {samples: 5 hits: 3}",
                  "method: 2 target_error: 0.1"}),

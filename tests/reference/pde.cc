@@ -1,9 +1,10 @@
 #include "tests/reference/pde.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <numbers>
-#include <vector>
+#include <thread>
 
 namespace warpcalc::reference {
 namespace {
@@ -13,8 +14,16 @@ using Vector = std::vector<double>;
 // Node j stands for the spot forwards_[j] * Growth(t), which leaves pure diffusion to solve.
 class Solver {
  public:
-  Solver(const pricing::Option& option, int nodes) : o_(option), nodes_(nodes) {
-    LayOut();
+  // The nodes at the spot are `zoom` times as close as a price needs. The bumps do not move them.
+  Solver(const pricing::Option& option, int nodes, double zoom = 1, double volatility_bump = 0,
+         double rate_bump = 0)
+      : o_(option),
+        rates_(o_.rates().RangeUntil(o_.expiry_years)),
+        yields_(o_.yields().RangeUntil(o_.expiry_years)),
+        nodes_(nodes) {
+    LayOut(zoom);
+    o_.volatility += volatility_bump;
+    o_.rate += rate_bump;
     const size_t count = forwards_.size();
     below_.resize(count);
     above_.resize(count);
@@ -47,15 +56,48 @@ class Solver {
     return values_[today_];
   }
 
+  // Delta, gamma and theta, once there is a price. Theta is what the pricing equation leaves.
+  std::array<double, 3> Slopes() const {
+    const double price = values_[today_];
+    if (o_.american && price > 0 && price <= Payoff(o_.spot)) return {o_.call ? 1.0 : -1.0, 0, 0};
+    const double down = o_.spot - forwards_[today_ - 1];
+    const double up = forwards_[today_ + 1] - o_.spot;
+    const double left = (price - values_[today_ - 1]) / down;
+    const double right = (values_[today_ + 1] - price) / up;
+    const double delta = (left * up + right * down) / (down + up);
+    const double gamma = 2 * (right - left) / (down + up);
+    constexpr double kInstant = 1e-9;
+    const double rate = Area(o_.rate, o_.rate_curve, kInstant) / kInstant;
+    const double yield = Area(o_.dividend_yield, o_.yield_curve, kInstant) / kInstant;
+    return {delta, gamma,
+            rate * price - (rate - yield) * o_.spot * delta -
+                std::pow(o_.volatility * o_.spot, 2) * gamma / 2};
+  }
+
  private:
-  double Growth(double time) const { return std::exp((o_.rate - o_.dividend_yield) * time); }
+  // The rate times the time, which is linear between a curve's points.
+  static double Area(double flat, pricing::Curve curve, double time) {
+    double area = flat * time;
+    double from = 0;
+    for (const pricing::CurvePoint& point : curve) {
+      const double to = &point == &curve.back() ? time : std::min(point.years, time);
+      area += point.forward * (to - from);
+      from = to;
+    }
+    return area;
+  }
+
+  double Discount(double time) const { return std::exp(-Area(o_.rate, o_.rate_curve, time)); }
+  double Growth(double time) const {
+    return std::exp(Area(o_.rate, o_.rate_curve, time) -
+                    Area(o_.dividend_yield, o_.yield_curve, time));
+  }
   double Payoff(double spot) const { return o_.call ? spot - o_.strike : o_.strike - spot; }
 
   // Dense around today's spot, on the scale over which early exercise is decided.
-  void LayOut() {
+  void LayOut(double zoom) {
     const double deviation = o_.volatility * std::sqrt(o_.expiry_years);
-    const double carry =
-        std::max(std::fabs(o_.rate), std::fabs(o_.dividend_yield)) * o_.expiry_years;
+    const double carry = std::max(rates_.largest(), yields_.largest()) * o_.expiry_years;
     double paid = 0;
     for (const pricing::Dividend& d : o_.dividends)
       paid += d.years <= o_.expiry_years ? d.amount / Growth(d.years) : 0;
@@ -65,7 +107,7 @@ class Solver {
         80.0);
     double scale = std::min(deviation, 1.0) /
                    (1 + (o_.american ? std::min(carry / deviation + std::sqrt(carry), 30.0) : 0));
-    scale = std::max(scale, std::min(paid / o_.spot, 1.0) / 2);
+    scale = std::max(scale, std::min(paid / o_.spot, 1.0) / 2) / zoom;
     const double step =
         (std::asinh(high / scale) + std::asinh(std::max(low, high) / scale)) / nodes_;
     const int above = static_cast<int>(std::asinh(high / scale) / step) + 2;
@@ -123,9 +165,9 @@ class Solver {
       if (dt <= 0) continue;
       const double ratio = i <= 2 ? 0 : dt / last_dt;
       const double lead = (1 + 2 * ratio) / (1 + ratio);
-      const double newer_weight = std::exp(-o_.rate * dt) * (1 + ratio) / lead;
+      const double newer_weight = Discount(time) / Discount(time - dt) * (1 + ratio) / lead;
       const double older_weight =
-          std::exp(-o_.rate * (dt + last_dt)) * ratio * ratio / (1 + ratio) / lead;
+          Discount(time + last_dt) / Discount(time - dt) * ratio * ratio / (1 + ratio) / lead;
       for (size_t j = 0; j < right.size(); ++j)
         right[j] = newer_weight * values_[j] - older_weight * older[j];
       older.swap(values_);
@@ -133,7 +175,7 @@ class Solver {
       last_dt = dt;
       // One sweep finds an exercise region that touches its far end; two find one in the middle.
       values_ = Sweep(right, dt / lead, time, o_.call);
-      if (o_.american && std::min(o_.rate, o_.dividend_yield) < 0) {
+      if (o_.american && std::min(rates_.least, yields_.least) < 0) {
         std::ranges::transform(values_, Sweep(right, dt / lead, time, !o_.call), values_.begin(),
                                [](double a, double b) { return std::max(a, b); });
       }
@@ -165,7 +207,9 @@ class Solver {
     return right;
   }
 
-  const pricing::Option& o_;
+  pricing::Option o_;
+  pricing::RateRange rates_;
+  pricing::RateRange yields_;
   int nodes_;
   Vector forwards_;
   size_t today_ = 0;
@@ -173,6 +217,30 @@ class Solver {
   Vector above_;
   Vector values_;
 };
+
+std::array<double, 5> GreeksOn(const pricing::Option& option, int nodes) {
+  constexpr double kBump = 1e-6;
+  constexpr double kZoom = 30;
+  Solver solver(option, nodes, kZoom);
+  const double price = solver.Price();
+  const auto [delta, gamma, theta] = solver.Slopes();
+  return {delta, gamma, theta, (Solver(option, nodes, kZoom, kBump).Price() - price) / kBump,
+          (Solver(option, nodes, kZoom, 0, kBump).Price() - price) / kBump};
+}
+
+template <class Function>
+auto OnEveryCore(size_t rows, Function solve) {
+  std::vector<decltype(solve(0))> results(rows);
+  std::atomic<size_t> next = 0;
+  std::vector<std::jthread> threads(std::thread::hardware_concurrency());
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
+      for (size_t row = 0; (row = next++) < rows;) results[row] = solve(row);
+    });
+  }
+  threads.clear();
+  return results;
+}
 
 }  // namespace
 
@@ -183,6 +251,31 @@ Estimate SolvePde(const pricing::Option& option, int nodes) {
   const double price = fine + (fine - middle) / 3;
   return {price,
           std::fabs(price - (middle + (middle - rough) / 3)) + std::fabs(fine - middle) / 30};
+}
+
+GreekEstimates SolvePdeForGreeks(const pricing::Option& option, int nodes) {
+  const std::array<double, 5> rough = GreeksOn(option, nodes / 2);
+  const std::array<double, 5> fine = GreeksOn(option, nodes);
+  GreekEstimates greeks;
+  for (size_t i = 0; i < greeks.size(); ++i) greeks[i] = {fine[i], std::fabs(fine[i] - rough[i])};
+  return greeks;
+}
+
+std::vector<Estimate> SolveAll(const std::vector<pricing::Option>& options) {
+  return OnEveryCore(options.size(), [&](size_t row) { return SolvePde(options[row]); });
+}
+
+std::vector<Estimate> SolveToJudge(const std::vector<pricing::Option>& options,
+                                   const std::vector<double>& prices, double bound) {
+  return OnEveryCore(options.size(), [&](size_t row) {
+    const Estimate rough = SolvePde(options[row], 1600);
+    const double doubt = std::fabs(prices[row] - rough.value) + 2 * rough.uncertainty;
+    return doubt < bound / 2 * options[row].strike / 100 ? rough : SolvePde(options[row]);
+  });
+}
+
+std::vector<GreekEstimates> SolveAllForGreeks(const std::vector<pricing::Option>& options) {
+  return OnEveryCore(options.size(), [&](size_t row) { return SolvePdeForGreeks(options[row]); });
 }
 
 }  // namespace warpcalc::reference

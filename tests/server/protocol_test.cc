@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "tests/reference/option_maker.h"
 #include "tests/reference/pde.h"
 #include "tests/reference/pi.h"
 #include "tests/reference/pricing.h"
@@ -54,7 +55,7 @@ TEST_P(Protocol, TheReplySaysWhichMethodRan) {
   EXPECT_EQ(chosen.status(3), v1::PRICE_STATUS_INVALID_DIVIDENDS);
   const std::vector<pricing::Dividend> schedule = {{0.2, 2}, {0.7, 1}};
   EXPECT_NEAR(chosen.price(2),
-              reference::SolvePde({true, false, 100, 100, 0.05, 0, 0.2, 1, schedule}).price, 5e-4);
+              reference::SolvePde({true, false, 100, 100, 0.05, 0, 0.2, 1, schedule}).value, 5e-4);
   EXPECT_NEAR(chosen.delta(0), -0.363169, 1e-6);
   EXPECT_TRUE(chosen.vega(2) > 30 && std::isnan(chosen.rho(3)));
   EXPECT_EQ(chosen.steps(), 0U);
@@ -77,6 +78,65 @@ TEST_P(Protocol, ImpliedVolatilityUndoesAPrice) {
               ElementsAre(v1::PRICE_STATUS_INVALID_PRICE, v1::PRICE_STATUS_ABOVE_UPPER_BOUND,
                           v1::PRICE_STATUS_OK));
   EXPECT_NEAR(response.implied_volatility(2), 0.3, 1e-8);
+}
+
+TEST_P(Protocol, RowsShareCurves) {
+  const std::string rest =
+      "style: 2 type: 2 spot: 100 strike: [120, 120, 200] expiry_years: 2 "
+      "rate_curves {years: [0, 0.5, 2, 7] rate: [9, 0.05, 0.03, 0.04] sizes: [3, 1] curve: [1, 2, "
+      "1]} "
+      "dividend_yield_curves {years: [1, 3] rate: [0, 0.01]} ";
+  const v1::PriceResponse response = Price(rest + "volatility: 0.25 greeks: true").value();
+  reference::OptionMaker maker;
+  pricing::Option put{true,
+                      false,
+                      100,
+                      120,
+                      0,
+                      0,
+                      0.25,
+                      2,
+                      {},
+                      maker.ReadCurve("0.5:0.05;2:0.03"),
+                      maker.ReadCurve("1:0;3:0.01")};
+  EXPECT_NEAR(response.price(0), reference::SolvePde(put).value, 2e-4);
+  put.rate = 0.04;
+  put.rate_curve = {};
+  EXPECT_NEAR(response.price(1), reference::SolvePde(put).value, 2e-4);
+  EXPECT_THAT(response.exercise_now(), ElementsAre(false, false, true));
+
+  auto request = Parse<v1::ImpliedVolRequest>(rest);
+  *request.mutable_price() = response.price();
+  const v1::ImpliedVolResponse implied = client().ImpliedVol(request).value();
+  EXPECT_NEAR(implied.implied_volatility(0), 0.25, 1e-6);
+  EXPECT_NEAR(implied.implied_volatility(1), 0.25, 1e-6);
+  EXPECT_EQ(implied.status(2), v1::PRICE_STATUS_NOT_IDENTIFIABLE);
+}
+
+TEST_P(Protocol, ABadCurveFailsTheCallAndIsNamed) {
+  const auto on = [&](const std::string& curves, const std::string& more = "") {
+    return Price(
+        "style: 2 type: 2 spot: 100 strike: 100 volatility: 0.2 expiry_years: 1 rate_curves {" +
+        curves + "} " + more);
+  };
+  ExpectInvalid(on("years: [2, 1] rate: [0, 0]"), "rate_curves.years[1]");
+  ExpectInvalid(on("years: [1, 1] rate: [0, 0]"), "rate_curves.years[1]");
+  ExpectInvalid(on("years: [0, 0] rate: [0, 0]"), "rate_curves.years[1]");
+  ExpectInvalid(on("years: [1, nan] rate: [0, 0]"), "rate_curves.years[1]");
+  ExpectInvalid(on("years: -1 rate: 0"), "rate_curves.years[0]");
+  ExpectInvalid(on("years: 365 rate: 0"), "rate_curves.years[0]");
+  ExpectInvalid(on("years: [1, 2] rate: [0, inf]"), "rate_curves.rate[1]");
+  ExpectInvalid(on("years: [1, 1.001] rate: [0, 0.05]"), "rate_curves.rate[1]");
+  ExpectInvalid(on("years: [1, 2] rate: 0"), "rate_curves.rate");
+  ExpectInvalid(on("years: 1 rate: 0 sizes: [1, 0] curve: 1"), "rate_curves.sizes[1]");
+  ExpectInvalid(on("sizes: 257"), "rate_curves.sizes[0]");
+  ExpectInvalid(on("years: [1, 1] rate: [0, 0] sizes: [1, 1]"), "rate_curves.curve");
+  ExpectInvalid(on("years: 1 rate: 0 curve: 0"), "rate_curves.curve[0]");
+  ExpectInvalid(on("curve: 1", "rate: 0"), "rate_curves.curve[0]");
+  ExpectInvalid(on("years: 1 rate: 0", "rate: 0"), "rate");
+  ExpectInvalid(on("years: 1 rate: 0", "method: PRICING_METHOD_CRR"), "method");
+  ExpectInvalid(on("years: 1 rate: 0", "dividend_yield_curves {years: [2, 1] rate: [0, 0]}"),
+                "dividend_yield_curves.years[1]");
 }
 
 TEST_P(Protocol, EmptyBatchesGetEmptyReplies) {

@@ -1,9 +1,6 @@
-// Prices and Greeks when the server chooses the method.
-#include <atomic>
+// Prices when the server chooses the method.
 #include <cmath>
-#include <thread>
 
-#include "absl/strings/str_format.h"
 #include "gpu/pricing/boundary/fast_math.h"
 #include "tests/reference/pde.h"
 #include "tests/reference/pricing.h"
@@ -16,22 +13,6 @@ using pricing::Method;
 using pricing::Option;
 using pricing::RowStatus;
 
-constexpr pricing::PricerSettings kWithGreeks{.greeks = true};
-
-std::vector<reference::Estimate> SolveAll(const std::vector<Option>& book) {
-  std::vector<reference::Estimate> estimates(book.size());
-  std::atomic<size_t> next = 0;
-  std::vector<std::jthread> threads(std::thread::hardware_concurrency());
-  for (std::jthread& thread : threads) {
-    thread = std::jthread([&] {
-      for (size_t row = 0; (row = next++) < book.size();)
-        estimates[row] = reference::SolvePde(book[row]);
-    });
-  }
-  threads.clear();
-  return estimates;
-}
-
 TEST(FastMath, CentredNormalIsWithinItsStatedError) {
   for (int i = -20'000; i <= 20'000; ++i)
     ASSERT_NEAR(pricing::CentredNormal(i * 1e-3), std::erf(i * 1e-3 / std::sqrt(2)) / 2, 5e-11)
@@ -39,77 +20,26 @@ TEST(FastMath, CentredNormalIsWithinItsStatedError) {
   EXPECT_EQ(pricing::CentredNormal(-1e20), -0.5);
 }
 
-class AutoPricing : public PricingTest {
- protected:
-  // WARPCALC_SWEEP sets the number of cases. `bound` is per 100 of strike, or of a larger price.
-  void Sweep(const std::function<Option()>& make, double bound) {
-    const char* const wanted = std::getenv("WARPCALC_SWEEP");
-    std::vector<Option> book(wanted != nullptr ? std::stoul(wanted) : 40);
-    std::ranges::generate(book, make);
-    const std::vector<Quote> quotes = Price(book);
-    const std::vector<reference::Estimate> expected = SolveAll(book);
-    double worst = 0;
-    size_t sharp = 0;
-    for (size_t row = 0; row < book.size(); ++row) {
-      const double scale = std::max(book[row].strike, expected[row].price) / 100;
-      EXPECT_EQ(quotes[row].status, RowStatus::kOk) << Describe(book[row]);
-      EXPECT_NEAR(quotes[row].price, expected[row].price, bound * scale + expected[row].uncertainty)
-          << Describe(book[row]);
-      if (expected[row].uncertainty > bound * scale / 4) continue;
-      worst = std::max(worst, std::fabs(quotes[row].price - expected[row].price) / scale);
-      ++sharp;
-    }
-    EXPECT_GT(sharp, book.size() * 9 / 10);
-    absl::PrintF("worst error %.1e over the %d of %d cases with a sharp reference\n", worst, sharp,
-                 book.size());
-  }
-
-  // Against central differences of the independent solver.
-  void ExpectGreeks(const Option& o) {
-    SCOPED_TRACE(Describe(o));
-    OptionMaker maker;
-    std::vector<Option> book = {o};
-    const auto bump = [&](double Option::* field, double by) {
-      for (const double sign : {1, -1}) {
-        Option bumped = o;
-        bumped.*field += sign * by;
-        std::vector dividends(o.dividends.begin(), o.dividends.end());
-        for (pricing::Dividend& d : dividends)
-          d.years += field == &Option::expiry_years ? sign * by : 0;
-        book.push_back(maker.With(bumped, dividends));
-      }
-    };
-    bump(&Option::spot, 0.5);
-    bump(&Option::expiry_years, 0.004);
-    bump(&Option::volatility, 0.002);
-    bump(&Option::rate, 0.001);
-    const std::vector<reference::Estimate> v = SolveAll(book);
-    const pricing::Greeks g = PriceOne(o, kWithGreeks).greeks;
-    EXPECT_NEAR(g.delta, v[1].price - v[2].price, 1e-4);
-    EXPECT_NEAR(g.gamma, 4 * (v[1].price + v[2].price - 2 * v[0].price), 5e-5);
-    EXPECT_NEAR(g.theta, (v[4].price - v[3].price) / 0.008, 0.01);
-    EXPECT_NEAR(g.vega, (v[5].price - v[6].price) / 0.004, 0.03);
-    EXPECT_NEAR(g.rho, (v[7].price - v[8].price) / 0.002, 0.05 + 1e-3 * std::fabs(g.rho));
-  }
-};
+using AutoPricing = PricingTest;
 INSTANTIATE_ON_DEVICES(AutoPricing, "cpu", "cuda");
 
 TEST_P(AutoPricing, MeetsItsBoundsOnTheReferenceData) {
   REQUIRE_REFERENCE_DATA();
-  for (const auto& [file, bound] :
-       std::map<std::string, double>{{"ordinary_book.csv", 1e-5},
-                                     {"american_hard.csv", 2e-4},
-                                     {"published.csv", 2e-4},
-                                     {"discrete_dividends.csv", 5e-4},
-                                     {"published_dividends.csv", 5e-4}}) {
+  for (const auto& [file, bound] : std::map<std::string, double>{{"ordinary_book.csv", 1e-5},
+                                                                 {"american_hard.csv", 2e-4},
+                                                                 {"published.csv", 2e-4},
+                                                                 {"discrete_dividends.csv", 5e-4},
+                                                                 {"published_dividends.csv", 5e-4},
+                                                                 {"market_dividends.csv", 5e-4},
+                                                                 {"curves.csv", 5e-4}}) {
     OptionMaker maker;
-    const std::vector<OptionMaker::Published> rows = maker.FromReferenceData(file);
+    const std::vector<Published> rows = FromReferenceData(file, maker);
     std::vector<Option> book(rows.size());
-    std::ranges::transform(rows, book.begin(), &OptionMaker::Published::option);
+    std::ranges::transform(rows, book.begin(), &Published::option);
     const std::vector<Quote> quotes = Price(book);
     for (size_t i = 0; i < rows.size(); ++i) {
-      EXPECT_NEAR(quotes[i].price, rows[i].price,
-                  rows[i].tolerance + bound * std::max(book[i].strike / 100, 1.0))
+      EXPECT_NEAR(quotes[i].price, rows[i].price(),
+                  rows[i].tolerance() + bound * book[i].strike / 100)
           << file << ": " << Describe(book[i]);
     }
   }
@@ -138,6 +68,94 @@ TEST_P(AutoPricing, SweepOfListedOptionsWithDividends) {
 TEST_P(AutoPricing, SweepOfHardOptionsWithDividends) {
   OptionMaker maker(3);
   Sweep([&] { return maker.Hard(true); }, 5e-4);
+}
+
+TEST_P(AutoPricing, SweepOfTheMarket) {
+  OptionMaker maker(4);
+  Sweep([&] { return maker.OfTheMarket(); }, 5e-4);
+}
+
+TEST_P(AutoPricing, SweepAroundTheEdgesOfTheFastGrid) {
+  OptionMaker maker(5);
+  Sweep([&] { return maker.Stretched(); }, 5e-4);
+}
+
+TEST_P(AutoPricing, SweepOnCurves) {
+  OptionMaker maker(6);
+  int count = 0;
+  Sweep(
+      [&] {
+        ++count;
+        return maker.WithCurves(count % 3 == 0   ? maker.Hard(count % 2 == 0)
+                                : count % 3 == 1 ? maker.Stretched()
+                                                 : maker.Chain()[count % 300]);
+      },
+      5e-4);
+}
+
+TEST_P(AutoPricing, AnAmericanSeesTheForwardRates) {
+  OptionMaker maker;
+  Option put{true, false, 100, 120, 0, 0, 0.25, 2};
+  put.rate_curve = maker.ReadCurve("0.25:0.055;0.5:0.052;1:0.045;2:0.035");
+  EXPECT_NEAR(PriceOne(put).price, 23.166132, 2e-4);
+  Option flat{true, false, 100, 120, 0.035, 0, 0.25, 2};
+  EXPECT_NEAR(PriceOne(flat).price, 23.674901, 1e-5);
+  put.american = flat.american = false;
+  EXPECT_NEAR(PriceOne(put).price, reference::BlackScholes(flat), 1e-12);
+}
+
+TEST_P(AutoPricing, ACallWithNoStrikeIsWorthTheShareLessItsDividends) {
+  OptionMaker maker;
+  for (const double volatility : {0.0, 0.25}) {
+    Option call = maker.With({false, true, 100, 0, 0.04, 0, volatility, 1}, {{0.5, 2}});
+    const Quote european = PriceOne(call, kWithGreeks);
+    EXPECT_NEAR(european.price, 100 - 2 * std::exp(-0.02), 5e-6);
+    EXPECT_NEAR(european.greeks.delta, 1, 1e-5);
+    EXPECT_NEAR(european.greeks.rho, std::exp(-0.02), 1e-3);
+    call.american = true;
+    EXPECT_NEAR(PriceOne(call).price, 100, 1e-9);
+  }
+}
+
+TEST_P(AutoPricing, ADividendAtExpiryComesOffAEuropeanCallButNotAnAmerican) {
+  OptionMaker maker;
+  for (const double years : {3.0 / 365, 0.5, 2.5}) {
+    Option call = maker.With({true, true, 20, 19, 0.045, 0, 0.3, years}, {{years, 0.3}});
+    EXPECT_NEAR(PriceOne(call).price,
+                reference::BlackScholes({false, true, 20, 19, 0.045, 0, 0.3, years}), 2e-5);
+    call.american = false;
+    EXPECT_NEAR(PriceOne(call).price,
+                reference::BlackScholes({false, true, 20, 19.3, 0.045, 0, 0.3, years}), 2e-5);
+  }
+}
+
+TEST_P(AutoPricing, AnAmericanIsNeverBelowTheEuropeanNorItsExerciseValue) {
+  OptionMaker maker(7);
+  std::vector<Option> book;
+  for (int i = 0; i < 300; ++i) {
+    const Option o = i % 10 == 0 ? maker.Stretched() : maker.OfTheMarket();
+    book.insert(book.end(), 2, i % 3 == 0 ? maker.WithCurves(o) : o);
+    book.back().american = !o.american;
+  }
+  const std::vector<Quote> quotes = Price(book);
+  for (size_t row = 0; row < book.size(); ++row) {
+    if (!book[row].american) continue;
+    EXPECT_GE(quotes[row].price, std::max(quotes[row ^ 1].price, book[row].exercise_value()))
+        << Describe(book[row]);
+  }
+}
+
+// Tables too large to travel with every slice are cut up by row.
+TEST_P(AutoPricing, ARowIsTheSameAloneAndAmongManySchedulesAndCurves) {
+  OptionMaker maker(8);
+  std::vector<Option> book(600);
+  std::ranges::generate(book, [&] { return maker.WithCurves(maker.OfTheMarket()); });
+  const std::vector<Quote> together = Price(book, kWithGreeks);
+  for (size_t row = 0; row < book.size(); row += 23) {
+    EXPECT_EQ(together[row].price, PriceOne(book[row]).price) << Describe(book[row]);
+    EXPECT_EQ(together[row].greeks.vega, PriceOne(book[row], kWithGreeks).greeks.vega)
+        << Describe(book[row]);
+  }
 }
 
 TEST_P(AutoPricing, PricesWhatBrokeOtherPricers) {
@@ -229,67 +247,7 @@ TEST_P(AutoPricing, TakesTheLongestSchedule) {
     dividends[i] = {static_cast<double>(i + 1) / 52, 0.05};
   OptionMaker maker;
   const Option put = maker.With({true, false, 100, 100, 0.04, 0, 0.25, 5}, dividends);
-  EXPECT_NEAR(PriceOne(put).price, reference::SolvePde(put, 1600).price, 5e-4);
-}
-
-TEST_P(AutoPricing, GreeksMatchDifferencesOfAnIndependentPrice) {
-  OptionMaker maker;
-  for (const bool call : {false, true}) {
-    ExpectGreeks({false, call, 100, 105, 0.04, 0.02, 0.3, 0.8});
-    ExpectGreeks({true, call, 100, 98, 0.04, 0.05, 0.25, 1.5});
-    ExpectGreeks({true, call, 100, 100, call ? -0.03 : -0.01, call ? -0.01 : -0.03, 0.12, 3});
-    ExpectGreeks(maker.With({true, call, 100, 100, 0.05, 0, 0.3, 1}, {{0.3, 2}, {0.8, 2}}));
-  }
-}
-
-// From far out of the money, through the exercise boundary, to deep inside it.
-TEST_P(AutoPricing, GreeksAreSmoothAcrossStrikesAndExactWhereExercised) {
-  OptionMaker maker;
-  for (const bool with_dividend : {false, true}) {
-    std::vector<Option> book;
-    for (int i = 0; i <= 400; ++i) {
-      book.push_back(maker.With({true, false, 100, 70 + i * 0.2, 0.06, 0, 0.2, 1},
-                                {{0.9, with_dividend ? 1.0 : 0}}));
-    }
-    const std::vector<Quote> q = Price(book, kWithGreeks);
-    for (size_t i = 1; i + 1 < book.size(); ++i) {
-      const pricing::Greeks& g = q[i].greeks;
-      SCOPED_TRACE(Describe(book[i]));
-      if (g.delta == -1) {
-        EXPECT_TRUE(q[i].price == book[i].strike - 100 && g.gamma == 0 && g.theta == 0 &&
-                    g.vega == 0 && g.rho == 0);
-      } else if (q[std::min(i + 12, book.size() - 1)].greeks.delta != -1) {
-        const auto kink = [&](double pricing::Greeks::* greek) {
-          return std::fabs(q[i - 1].greeks.*greek + q[i + 1].greeks.*greek - 2 * g.*greek);
-        };
-        // The grid is rougher within 5 of the strike at which exercise begins.
-        const double rough =
-            with_dividend && q[std::min(i + 25, book.size() - 1)].greeks.delta == -1 ? 3 : 1;
-        EXPECT_LT(kink(&pricing::Greeks::delta), 1e-4 * rough);
-        EXPECT_LT(kink(&pricing::Greeks::gamma), 1e-4 * rough);
-        EXPECT_LT(kink(&pricing::Greeks::theta), 0.02 * rough);
-        EXPECT_LT(kink(&pricing::Greeks::vega), 0.1);
-        EXPECT_LT(kink(&pricing::Greeks::rho), 0.2);
-      }
-    }
-    EXPECT_EQ(q.back().greeks.delta, -1);
-  }
-}
-
-// A dividend too small to matter sends the same option to the grid.
-TEST_P(AutoPricing, GridGreeksMatchTheBoundaryMethodsNearExerciseAndNearARateOfZero) {
-  OptionMaker maker;
-  std::vector<Option> book = {{true, false, 70, 100, 0.001, 0, 0.2, 1}};
-  for (int i = 0; i < 12; ++i) book.push_back({true, false, 86 + 0.2 * i, 100, 0.05, 0, 0.15, 1.5});
-  for (const Option& option : book) {
-    SCOPED_TRACE(Describe(option));
-    const pricing::Greeks expected = PriceOne(option, kWithGreeks).greeks;
-    const pricing::Greeks got = PriceOne(maker.With(option, {{0.1, 1e-9}}), kWithGreeks).greeks;
-    EXPECT_NEAR(got.delta, expected.delta, 2e-3);
-    EXPECT_NEAR(got.gamma, expected.gamma, 0.015 * expected.gamma);
-    EXPECT_NEAR(got.theta, expected.theta, 0.06);
-    EXPECT_NEAR(got.rho, expected.rho, 0.5);
-  }
+  EXPECT_NEAR(PriceOne(put).price, reference::SolvePde(put, 1600).value, 5e-4);
 }
 
 TEST_P(AutoPricing, KeepsItsRulesAtTheEdgesOfTheRange) {

@@ -88,7 +88,7 @@ TEST_P(ContractTest, SlicedEqualsWholeWithinTheDeclaredMemory) {
 
 // Odd-sized jobs of every type wait side by side, and leave in shared launches.
 TEST_P(ContractTest, MergedEqualsWhole) {
-  constexpr uint32_t kSizes[] = {1, 23, 3, 7, 41};
+  constexpr uint32_t kSizes[] = {1, 23, 3, 7, 41, 43};
   Rig rig(NewDevice(), kWhole);
   const std::unique_ptr<Sample> plug = AllSampleKinds()[0].make(1);
   rig.Hold();

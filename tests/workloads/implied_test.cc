@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "gpu/pricing/implied/solver.h"
+#include "tests/reference/pde.h"
 #include "tests/reference/pricing.h"
 #include "tests/workloads/pricing_cases.h"
 
@@ -18,11 +19,12 @@ class ImpliedVolatility : public PricingTest {
   };
 
   Solved Solve(const std::vector<Option>& book, const std::vector<double>& prices) {
-    pricing::ImpliedSolver solver(
-        {static_cast<uint32_t>(book.size()), [&](uint32_t row) { return book[row]; }},
-        [&](uint32_t row) { return prices[row]; });
+    const pricing::OwnedBook columns(book);
+    pricing::Book quotes = columns.book();
+    quotes.volatility = {prices};
+    pricing::ImpliedSolver solver(quotes);
     for (Jobs jobs; !(jobs = solver.NextPass()).empty();) Run(jobs);
-    return {solver.volatilities(), solver.statuses()};
+    return {solver.results().values, solver.results().statuses};
   }
 
   RowStatus StatusOf(const Option& option, double price) {
@@ -95,6 +97,40 @@ TEST_P(ImpliedVolatility, RoundTripsPutsThatVolatilityCheapens) {
     EXPECT_NEAR(Solve({option}, {price}).volatilities[0], option.volatility, 1e-4);
     EXPECT_EQ(StatusOf(option, price - 10), RowStatus::kBelowLowerBound);
   }
+}
+
+TEST_P(ImpliedVolatility, RoundTripsTheMarketOnCurves) {
+  OptionMaker maker(5);
+  std::vector<Option> book(300);
+  std::ranges::generate(book, [&] { return maker.WithCurves(maker.OfTheMarket()); });
+  ExpectRoundTrip(book, 1e-4);
+}
+
+TEST_P(ImpliedVolatility, FindsTheVolatilityOfAnIndependentPrice) {
+  OptionMaker maker(6);
+  std::vector<Option> book(30);
+  std::ranges::generate(book, [&] { return maker.OfTheMarket(); });
+  const std::vector<reference::Estimate> expected = reference::SolveAll(book);
+  std::vector<double> prices(book.size());
+  std::ranges::transform(expected, prices.begin(), &reference::Estimate::value);
+  const Solved solved = Solve(book, prices);
+  const std::vector<Quote> quotes = Price(book, kWithGreeks);
+  size_t checked = 0;
+  for (size_t row = 0; row < book.size(); ++row) {
+    const double vega = quotes[row].greeks.vega * 100 / book[row].strike;
+    if (vega < 1) continue;
+    EXPECT_NEAR(solved.volatilities[row], book[row].volatility, 5e-4 / vega) << Describe(book[row]);
+    ++checked;
+  }
+  EXPECT_GT(checked, 20U);
+}
+
+TEST_P(ImpliedVolatility, AQuoteBelowTheGridsErrorIsNotIdentifiable) {
+  OptionMaker maker;
+  const Option call =
+      maker.With({true, true, 100, 160, 0.045, 0, 0, 30.0 / 365}, {{10.0 / 365, 1}});
+  EXPECT_EQ(StatusOf(call, 3.1e-8), RowStatus::kNotIdentifiable);
+  EXPECT_EQ(StatusOf(call, 0.01), RowStatus::kOk);
 }
 
 TEST_P(ImpliedVolatility, SaysWhyThereIsNone) {

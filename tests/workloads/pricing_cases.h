@@ -1,19 +1,24 @@
 // What the pricing tests share.
 #pragma once
 
-#include <deque>
-#include <random>
+#include <map>
 
 #include "gpu/pricing/pricer.h"
+#include "tests/reference/option_maker.h"
 #include "tests/support/rig.h"
 
 namespace warpcalc::testing {
+
+using reference::OptionMaker;
+
+inline constexpr pricing::PricerSettings kWithGreeks{.greeks = true};
 
 struct Quote {
   double price;
   pricing::RowStatus status;
   pricing::Method method;
   pricing::Greeks greeks;
+  bool exercise_now;
 };
 
 class PricingTest : public DeviceTest {
@@ -23,37 +28,30 @@ class PricingTest : public DeviceTest {
   Quote PriceOne(const pricing::Option& option, const pricing::PricerSettings& settings = {}) {
     return Price({option}, settings)[0];
   }
+
+  // Checks seeded options against the independent solver. `bound` is per 100 of strike, or of a
+  // larger price.
+  void Sweep(const std::function<pricing::Option()>& make, double bound);
 };
 
+// So many options, or as many as WARPCALC_SWEEP says.
+std::vector<pricing::Option> SweptBook(size_t rows, const std::function<pricing::Option()>& make);
+
+// As a line for warpcalc-reference.
 std::string Describe(const pricing::Option& option);
 
-// Makes options, and owns their dividends.
-class OptionMaker {
- public:
-  struct Published {
-    pricing::Option option;
-    double price;
-    double tolerance;
-  };
+// A row of a file in the reference data's pricing folder.
+struct Published {
+  pricing::Option option;
+  std::map<std::string, std::string> cells;
 
-  explicit OptionMaker(uint64_t seed = 0) : random_(seed) {}
-
-  // Anywhere in the range for which the errors are stated.
-  pricing::Option Hard(bool with_dividends);
-  // Like the ordinary book, with up to eight dividends that come to at most 6% of the spot.
-  pricing::Option Listed();
-  pricing::Option With(pricing::Option option, std::vector<pricing::Dividend> dividends);
-  std::vector<Published> FromReferenceData(const std::string& file);
-
- private:
-  double Between(double low, double high) {
-    return std::uniform_real_distribution(low, high)(random_);
+  double number(const std::string& name, double otherwise = NAN) const {
+    return cells.contains(name) ? std::stod(cells.at(name)) : otherwise;
   }
-  double Scale(double low, double high);
-  bool OneIn(uint64_t n) { return random_() % n == 0; }
-
-  std::mt19937_64 random_;
-  std::deque<std::vector<pricing::Dividend>> schedules_;
+  double price() const { return number("reference"); }
+  double tolerance() const { return number("tolerance", 1e-6); }
 };
+
+std::vector<Published> FromReferenceData(const std::string& file, OptionMaker& maker);
 
 }  // namespace warpcalc::testing

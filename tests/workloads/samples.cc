@@ -17,54 +17,41 @@ std::string BytesOf(const std::vector<T>& values) {
   return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
 }
 
-// Both styles, some bad rows, and a few with a dividend.
-pricing::Book MixedBook(uint32_t size) {
+// Both styles, some bad rows, and a few with a dividend, of which some need the slow grid.
+pricing::OwnedBook MixedBook(uint32_t size, bool quoted) {
   static constexpr pricing::Dividend kDividend{0.01, 1};
-  return {7 * size, [book = reference::OrdinaryBook(size_t{7} * size, true, size)](uint32_t row) {
-            pricing::Option option = book[row];
-            option.american = row % 3 != 0;
-            if (row % 11 == 5) option.strike = -1;
-            if (row % 1000 == 3)
-              option = {false, false, 100, 100, 0.05, 0, 0.3, 0.05, {&kDividend, 1}};
-            return option;
-          }};
+  std::vector<pricing::Option> book = reference::OrdinaryBook(size_t{7} * size, true, size);
+  for (uint32_t row = 0; row < book.size(); ++row) {
+    pricing::Option& option = book[row];
+    option.american = row % 3 != 0;
+    if (row % 11 == 5) option.strike = -1;
+    if (row % 1000 == 3) option = {false, false, 100, 100, 0.05, 0, 0.3, 0.05, {&kDividend, 1}};
+    if (row % 3000 == 2500) option = {false, false, 100, 100, 0.3, 0, 0.3, 0.05, {&kDividend, 1}};
+    if (quoted) option.volatility = 8.0 + row % 5;
+  }
+  return pricing::OwnedBook(book);
 }
 
-class PricingSample final : public Sample {
+template <class Solver>
+class BookSample final : public Sample {
  public:
-  PricingSample(uint32_t size, std::optional<pricing::TreeKind> kind)
-      : pricer_(MixedBook(size), SettingsFor(size, kind)), first_(pricer_.NextPass()) {}
-
-  Jobs jobs() override { return first_; }
-  Jobs More() override { return pricer_.NextPass(); }
-  std::string Result() override {
-    return BytesOf(pricer_.prices()) + BytesOf(pricer_.greeks()) + BytesOf(pricer_.statuses());
-  }
-
- private:
-  static pricing::PricerSettings SettingsFor(uint32_t size, std::optional<pricing::TreeKind> kind) {
-    if (!kind) return {.greeks = true};
-    return {pricing::TreeSettings{*kind, static_cast<int>(30 + size % 41)}};
-  }
-
-  pricing::Pricer pricer_;
-  Jobs first_;
-};
-
-class ImpliedSample final : public Sample {
- public:
-  explicit ImpliedSample(uint32_t size)
-      : solver_(MixedBook(size), [](uint32_t row) { return 8.0 + row % 5; }),
+  template <class... Settings>
+  explicit BookSample(uint32_t size, Settings... settings)
+      : columns_(MixedBook(size, sizeof...(settings) == 0)),
+        solver_(columns_.book(), settings...),
         first_(solver_.NextPass()) {}
 
   Jobs jobs() override { return first_; }
   Jobs More() override { return solver_.NextPass(); }
   std::string Result() override {
-    return BytesOf(solver_.volatilities()) + BytesOf(solver_.statuses());
+    std::string bytes = BytesOf(solver_.results().values) + BytesOf(solver_.results().statuses);
+    for (const std::vector<double>& greek : solver_.results().greeks) bytes += BytesOf(greek);
+    return bytes;
   }
 
  private:
-  pricing::ImpliedSolver solver_;
+  pricing::OwnedBook columns_;
+  Solver solver_;
   Jobs first_;
 };
 
@@ -155,9 +142,15 @@ std::vector<SampleKind> AllSampleKinds() {
   using scan::Operator;
   return {Kind<PiSample>("pi", pi::Method::kPlain),
           Kind<PiSample>("sobol", pi::Method::kSobol),
-          Kind<PricingSample>("crr", pricing::TreeKind::kCrr),
-          Kind<PricingSample>("auto", std::nullopt),
-          Kind<ImpliedSample>("implied volatility"),
+          {"crr",
+           [](uint32_t size) {
+             const pricing::TreeSettings tree{pricing::TreeKind::kCrr,
+                                              static_cast<int>(30 + size % 41)};
+             return std::make_unique<BookSample<pricing::Pricer>>(size,
+                                                                  pricing::PricerSettings{tree});
+           }},
+          Kind<BookSample<pricing::Pricer>>("auto", pricing::PricerSettings{.greeks = true}),
+          Kind<BookSample<pricing::ImpliedSolver>>("implied volatility"),
           Kind<ScanSample<double>>("f64 sum", scan::Settings{Operator::kSum, ItemType::kF64}),
           Kind<ScanSample<float>>("f32 exclusive sum",
                                   scan::Settings{Operator::kSum, ItemType::kF32, true}),

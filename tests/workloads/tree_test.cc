@@ -235,9 +235,9 @@ TEST_P(Trees, AgreesWithPublishedPricesWithinTheTreesOwnError) {
   constexpr int kSteps = 16384;
   for (const char* file : {"published.csv", "american_hard.csv", "ordinary_book.csv"}) {
     OptionMaker maker;
-    const std::vector<OptionMaker::Published> table = maker.FromReferenceData(file);
+    const std::vector<Published> table = FromReferenceData(file, maker);
     std::vector<Option> book(table.size());
-    std::ranges::transform(table, book.begin(), &OptionMaker::Published::option);
+    std::ranges::transform(table, book.begin(), &Published::option);
     const std::vector<Quote> quotes = Price(book, kSteps);
     for (size_t row = 0; row < book.size(); ++row) {
       const Option& o = book[row];
@@ -250,7 +250,7 @@ TEST_P(Trees, AgreesWithPublishedPricesWithinTheTreesOwnError) {
       const double tree_error = std::max(o.spot, o.strike) *
                                 (deviation / 4 + carry / 2 + carry * carry / deviation / 5) /
                                 kSteps;
-      EXPECT_NEAR(quotes[row].price, table[row].price, table[row].tolerance + tree_error)
+      EXPECT_NEAR(quotes[row].price, table[row].price(), table[row].tolerance() + tree_error)
           << file << ": " << Describe(o);
     }
   }

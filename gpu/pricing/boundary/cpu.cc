@@ -1,8 +1,7 @@
 #include <array>
 #include <utility>
 
-#include "gpu/pricing/boundary/boundary.h"
-#include "gpu/pricing/direct.h"
+#include "gpu/pricing/boundary/rows.h"
 
 namespace warpcalc::pricing {
 namespace {
@@ -48,15 +47,8 @@ struct OneCore {
 
 }  // namespace
 
-void ComputeByBoundaryOnCpu(const Batch& batch) {
-  for (uint64_t unit = 0; unit < batch.units; ++unit) {
-    if (static_cast<Question>(batch.variant) == Question::kVolatility) BeginSearch(batch, unit);
-    ComputeByBoundary(batch, unit, OneCore());
-  }
-}
-
-void ComputeByFormulaOnCpu(const Batch& batch) {
-  for (uint64_t unit = 0; unit < batch.units; ++unit) ComputeByFormula(batch, unit);
+void SolveBoundariesOnCpu(const Batch& batch) {
+  ForEachQueued(batch, Queue::kBoundary, [](const Row& row) { AnswerByBoundary(OneCore(), row); });
 }
 
 }  // namespace warpcalc::pricing

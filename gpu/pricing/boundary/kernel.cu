@@ -1,11 +1,9 @@
-// The formula: a thread takes one option.
-//
-// The boundary method: a team of sixteen lanes takes one, each lane a node of its boundary and a
+// A team of sixteen lanes takes one option, each lane a node of its boundary and a
 // sixteenth of its premium, so even a lone option is quick. The fp64 units limit the speed, mostly
 // through the normal distribution.
 #include "gpu/core/sizes.h"
 #include "gpu/core/warp.h"
-#include "gpu/pricing/direct.h"
+#include "gpu/pricing/boundary/rows.h"
 
 namespace warpcalc::pricing {
 namespace {
@@ -15,18 +13,6 @@ constexpr int kTeam = kBoundaryNodes;
 static_assert(kWarpSize % kTeam == 0 && kPremiumPoints % kTeam == 0);
 
 __device__ constexpr BoundaryTables kTables = MakeBoundaryTables();
-
-__global__ void __launch_bounds__(kThreads) Formula(Batch batch) {
-  const uint64_t unit = uint64_t{blockIdx.x} * kThreads + threadIdx.x;
-  if (unit < batch.units) ComputeByFormula(batch, unit);
-}
-
-// A thread begins one row's search. Left to the teams, that stalls their valuations: on an H100,
-// implied_vol_american takes 129 ms and not 92.
-__global__ void __launch_bounds__(kThreads) BeginSearches(Batch batch) {
-  const uint64_t unit = uint64_t{blockIdx.x} * kThreads + threadIdx.x;
-  if (unit < batch.units) BeginSearch(batch, unit);
-}
 
 // The two teams of a warp keep in step. Left to drift apart they would take turns, at half the
 // speed.
@@ -91,27 +77,21 @@ struct HalfWarp {
   bool writes;
 };
 
-__global__ void __launch_bounds__(kThreads, 512 / kThreads) Boundary(Batch batch) {
-  const uint64_t unit = (uint64_t{blockIdx.x} * kThreads + threadIdx.x) / kTeam;
-  const bool live = unit < batch.units;
-  ComputeByBoundary(batch, live ? unit : batch.units - 1,
-                    HalfWarp{live && threadIdx.x % kTeam == 0});
-}
-
-uint32_t Blocks(uint64_t threads) {
-  return static_cast<uint32_t>(DivideRoundingUp(threads, kThreads));
+// There is a team for every row of the batch, and warps past the end of the queue leave.
+__global__ void __launch_bounds__(kThreads, 512 / kThreads) Boundaries(Batch batch) {
+  const uint32_t index = blockIdx.x * (kThreads / kTeam) + threadIdx.x / kTeam;
+  const uint32_t length = LengthOf(batch, Queue::kBoundary);
+  const bool live = index < length;
+  if (!HalfWarp::Any(live)) return;
+  AnswerByBoundary(HalfWarp{live && threadIdx.x % kTeam == 0},
+                   Queued(batch, Queue::kBoundary, live ? index : length - 1));
 }
 
 }  // namespace
 
-void LaunchFormula(const Batch& batch, CudaStreamHandle stream) {
-  Formula<<<Blocks(batch.units), kThreads, 0, stream>>>(batch);
-}
-
-void LaunchBoundary(const Batch& batch, CudaStreamHandle stream) {
-  if (static_cast<Question>(batch.variant) == Question::kVolatility)
-    BeginSearches<<<Blocks(batch.units), kThreads, 0, stream>>>(batch);
-  Boundary<<<Blocks(batch.units * kTeam), kThreads, 0, stream>>>(batch);
+void LaunchBoundaries(const Batch& batch, CudaStreamHandle stream) {
+  const auto blocks = static_cast<uint32_t>(DivideRoundingUp(batch.units * kTeam, kThreads));
+  Boundaries<<<blocks, kThreads, 0, stream>>>(batch);
 }
 
 }  // namespace warpcalc::pricing

@@ -1,52 +1,62 @@
-// A put whose spot follows its forward, cash dividends included.
+// An option whose spot follows its forward, with cash dividends and curves.
 #pragma once
 
 #include "gpu/pricing/formula/closed_form.h"
+#include "gpu/pricing/model/worth.h"
 
 namespace warpcalc::pricing {
 
-// Between two ex-dates the spot moves as if it had started without the dividends paid so far.
-WARPCALC_HD Valuation OnCertainPath(const Contract& contract, const Dividend* dividends) {
-  const Put& put = contract.put;
-  const double growth = contract.call ? put.yield - put.rate : put.rate - put.yield;
-  Valuation best;
+// The option's life is taken in stretches with no ex-date inside and steady rates. In each, the
+// spot moves as if it had started without the dividends paid so far, and the rates had always held.
+WARPCALC_HD_CALLED Worth OnCertainPath(const Option& o) {
+  const Rates rates = o.rates();
+  const Rates yields = o.yields();
+  Worth best;
   double paid = 0;  // grown back to today
-  for (int i = 0; i <= contract.dividends; ++i) {
-    const double from = i == 0 ? 0 : dividends[i - 1].years;
-    const double to = i == contract.dividends ? put.years : dividends[i].years;
-    if (i > 0) paid += dividends[i - 1].amount * std::exp(-growth * from);
-    if (!contract.american && i < contract.dividends) continue;
-
-    Put net = put;
-    double& spot = contract.call ? net.strike : net.spot;
-    spot = std::fmax(spot - paid, 0.0);
-    if (net.strike == 0) break;
-    Valuation v = contract.american ? CertainBetween(net, from, to) : CertainAt(net, to);
-    if (contract.call) {
-      const double left = net.strike / put.strike;
-      v = {left * v.value, v.delta / left - paid / put.spot * v.value,
-           v.gamma / (left * left * left), v.exercised};
-    } else if (net.spot == 0) {
-      v.delta = 0;
+  size_t next = 0;
+  for (double from = 0;;) {
+    const bool pays = next < o.dividends.size();
+    const double ex_date = pays ? o.dividends[next].years : o.expiry_years;
+    const double to = std::fmin(ex_date, o.american ? o.ChangeAfter(from) : ex_date);
+    const bool last = !pays && to == o.expiry_years;
+    if (o.american || last) {
+      const double since = o.american ? from : 0;
+      Option flat{o.american, o.call};
+      flat.rate = rates.Mean(since, to);
+      flat.dividend_yield = yields.Mean(since, to);
+      flat.expiry_years = to;
+      const double scale = std::exp((flat.dividend_yield - yields.Mean(0, since)) * since);
+      flat.spot = std::fmax(o.spot - paid, 0.0) * scale;
+      flat.strike = o.strike * std::exp((flat.rate - rates.Mean(0, since)) * since);
+      const Put put = AsPut(flat);
+      const Valuation v = o.american ? CertainBetween(put, from, to) : CertainAt(put, to);
+      flat.american = v.exercised;  // so that only today's exercise is offered its exact value
+      Worth worth = WorthOf(flat, v);
+      worth.delta *= flat.spot > 0 || paid == 0 ? scale : 0;
+      worth.gamma *= scale * scale;
+      if (worth.price > best.price) best = worth;
     }
-    best = Better(best, v);
+    if (last) return best;
+    if (pays && to == ex_date)
+      paid += o.dividends[next++].amount * std::exp((yields.Mean(0, to) - rates.Mean(0, to)) * to);
+    from = to;
   }
-  return best;
 }
 
 // Whether the volatility is too small to carry the spot to any kink of that value, which is then
 // right to 1e-8. A grid so narrow would lose gamma in rounding.
-inline bool IsNearlyCertain(const Contract& contract, const Dividend* dividends) {
-  if (Deviation(contract.put) > 1e-3) return false;
-  const Valuation here = OnCertainPath(contract, dividends);
+WARPCALC_HD bool IsNearlyCertain(const Option& o) {
+  const double deviation = o.volatility * std::sqrt(o.expiry_years);
+  if (deviation > 1e-3) return false;
+  const Worth here = OnCertainPath(o);
   double bend = 0;
-  for (const double deviations : {-8, 8}) {
-    Contract moved = contract;
-    (contract.call ? moved.put.strike : moved.put.spot) *= 1 + deviations * Deviation(contract.put);
-    bend += std::fabs(OnCertainPath(moved, dividends).value - here.value -
-                      here.delta * (Moneyness(moved.put) - Moneyness(contract.put)));
+  WARPCALC_NO_UNROLL
+  for (int deviations = -8; deviations <= 8; deviations += 16) {
+    Option moved = o;
+    moved.spot *= 1 + deviations * deviation;
+    bend += std::fabs(OnCertainPath(moved).price - here.price - here.delta * (moved.spot - o.spot));
   }
-  return bend <= 2e-7;
+  return bend <= 2e-7 * (o.call ? o.spot : o.strike);
 }
 
 }  // namespace warpcalc::pricing

@@ -1,25 +1,19 @@
-// Implied volatility for a put that is quoted below its value with no volatility.
-//
-// A dividend cannot take the spot below zero, so where it may exceed the spot, volatility first
-// lowers a put's value and only later raises it.
+// Implied volatility for a put that is quoted below its value with no volatility; see MayDip.
 #pragma once
 
 #include "gpu/pricing/implied/search.h"
-#include "gpu/pricing/model/option.h"
 
 namespace warpcalc::pricing {
-
-// False if no volatility can take the option below its value with none.
-bool MayDip(const Option& option);
 
 // Climbs a ladder of volatilities, then closes in on the lowest rung. Once a probe is under the
 // quote it bisects, and so finds the lower of the two volatilities that give it.
 class DipSearch {
  public:
+  // Values are per unit of strike.
   DipSearch(double value, double lowest) : target_(value), least_value_(lowest) {}
 
   double probe() const { return probe_; }
-  // Takes the value at probe(). While the finding is kOpen there is a new probe.
+  // Takes the value at probe(). While the status is kOpen there is a new probe.
   Implied Tell(double value);
 
  private:

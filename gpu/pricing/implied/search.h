@@ -1,42 +1,27 @@
-// Finding the volatility at which a put has a given value, per unit of strike.
+// Finding the volatility at which an option has a quoted price.
 #pragma once
 
-#include <cstdint>
-
-#include "gpu/pricing/formula/closed_form.h"
+#include "gpu/pricing/formula/certain.h"
+#include "gpu/pricing/grid/range.h"
+#include "gpu/pricing/row.h"
 
 namespace warpcalc::pricing {
 
-inline constexpr double kMaxVolatility = 10;
-inline constexpr double kMostEngineError = 5e-6;
+// The most by which a price can jump as the volatility changes, per unit of strike.
+inline constexpr double kMostJump = 5e-6;
 
-enum class Finding : uint8_t {
-  kFound,
-  kBelowLowerBound,
-  kAboveUpperBound,
-  kNotIdentifiable,
-  kNotConverged,
-  kOpen,  // the search goes on
-};
-
-struct Implied {
-  Finding finding = Finding::kOpen;
-  double volatility = 0;
-};
-
-// Whether a value can tell a volatility at all. `lowest` is the put's value with none, to within
-// `uncertainty`.
-WARPCALC_HD Finding JudgeBounds(const Contract& contract, double value, double lowest,
-                                double uncertainty) {
-  const Put& put = contract.put;
+// Whether a put's value, per unit of strike, can tell a volatility at all. `lowest` is its value
+// with none, and `error` that of the method.
+WARPCALC_HD RowStatus JudgeBounds(const Put& put, bool american, double value, double lowest,
+                                  double error = 0) {
   const double discount = std::exp(-put.rate * put.years);
   const bool fixed = put.years == 0 || put.spot == 0;
-  const double slack = lowest > 0 ? (uncertainty + 1e-15) * std::fmax(discount, 1.0) : 0;
-  if (value < lowest - slack) return Finding::kBelowLowerBound;
-  if (value <= lowest + slack) return Finding::kNotIdentifiable;
-  return fixed || value >= (contract.american ? std::fmax(discount, 1.0) : discount)
-             ? Finding::kAboveUpperBound
-             : Finding::kOpen;
+  const double slack = error + (lowest > 0 ? 1e-15 * std::fmax(discount, 1.0) : 0);
+  if (value < lowest - slack) return RowStatus::kBelowLowerBound;
+  if (value <= lowest + slack) return RowStatus::kNotIdentifiable;
+  return fixed || value >= (american ? std::fmax(discount, 1.0) : discount)
+             ? RowStatus::kAboveUpperBound
+             : RowStatus::kOpen;
 }
 
 // For a value strictly between a European put's bounds. It works on the time value, whose logarithm
@@ -60,60 +45,97 @@ WARPCALC_HD double EuropeanVolatility(const Put& put, double value) {
   return deviation / std::sqrt(put.years);
 }
 
-// A search that asks for one valuation at a time, so that a kernel or the host can drive it. It
-// takes secant steps inside a bracket, on the square root of the value above `lowest`: next to the
+WARPCALC_HD Implied ImpliedByFormula(const Put& put, bool american, double value) {
+  const RowStatus status = JudgeBounds(put, american, value, CertainAt(put, put.years).value);
+  if (status != RowStatus::kOpen) return {status};
+  const double volatility = EuropeanVolatility(put, value);
+  if (volatility > kMaxVolatility * (1 + 1e-9)) return {RowStatus::kAboveUpperBound};
+  if (!std::isfinite(volatility)) return {RowStatus::kNotConverged};
+  return {RowStatus::kOk, std::fmin(volatility, kMaxVolatility)};
+}
+
+// How far a probe's price can be trusted, per unit of the strike or of a larger price. Both are 0
+// for a method that is smooth, and right even in a tiny time value.
+struct Accuracy {
+  double error = 0;
+  double rounding = 0;
+};
+
+// A search that asks for one price at a time, so that a kernel or the host can drive it. It takes
+// secant steps inside a bracket, on the square root of the price above the lowest: next to the
 // volatility at which an American is exercised, that is linear.
 class VolatilitySearch {
  public:
-  // The first guess is the volatility at which `european` has `european_value`.
-  WARPCALC_HD VolatilitySearch(const Put& european, double european_value, double value,
-                               double lowest)
-      : lowest_(lowest), target_(std::sqrt(value - lowest)) {
-    const Contract contract{european, false, false, 0};
-    const Finding finding =
-        JudgeBounds(contract, european_value, CertainAt(european, european.years).value, 0);
-    Put guess = european;
-    guess.volatility = finding == Finding::kOpen ? EuropeanVolatility(european, european_value)
-                       : finding == Finding::kAboveUpperBound ? 1
-                                                              : 0.2;
-    probe_ = guess.volatility = std::fmin(guess.volatility, kMaxVolatility);
-    vega_ = EuropeanVega(guess, European(guess));
+  // For a trimmed option with something at stake. If bounds() is kOpen, there is a first probe.
+  WARPCALC_HD VolatilitySearch(const Option& o, double price)
+      : unit_(o.call ? o.spot : o.strike),
+        scale_(std::fmax(o.strike, price) / unit_),
+        lowest_(OnCertainPath(o).price / unit_),
+        target_(std::sqrt(std::fmax(price / unit_ - lowest_, 0.0))),
+        bounds_(JudgeBounds(AsPut(o), o.american, price / unit_, lowest_,
+                            o.is_plain() ? 0 : grid::ErrorOf(o) * scale_)) {
+    if (bounds_ != RowStatus::kOpen) return;
+    // The first guess is the European's, on what is left of the spot after its dividends.
+    Option net = o;
+    net.spot = std::fmax(SpotLess(o, o.dividends), o.spot / 100);
+    Put guess = AsPut(net);
+    const Implied european = ImpliedByFormula(guess, false, price / guess.strike);
+    guess.volatility = european.status == RowStatus::kOk                ? european.volatility
+                       : european.status == RowStatus::kAboveUpperBound ? 1
+                                                                        : 0.2;
+    slope_ = EuropeanVega(guess, European(guess)) * guess.strike / unit_;
+    // Probes below the boundary method's range cost more, so the search goes there only once it has
+    // to.
+    if (o.is_plain())
+      cheap_floor_ = std::fmin(LeastBoundaryVolatility(guess) * (1 + 1e-12), kMaxVolatility);
+    probe_ = std::fmax(guess.volatility, cheap_floor_);
   }
 
+  WARPCALC_HD RowStatus bounds() const { return bounds_; }
   WARPCALC_HD double probe() const { return probe_; }
 
-  // Probes below `volatility` cost far more, so the search goes there only once it has to.
-  WARPCALC_HD void AvoidBelow(double volatility) {
-    cheap_floor_ = std::fmin(volatility, kMaxVolatility);
-    probe_ = std::fmax(probe_, cheap_floor_);
-  }
-
-  // Takes the value at probe(). While the finding is kOpen there is a new probe.
-  WARPCALC_HD Implied Tell(double value) {
-    if (!std::isfinite(value)) return {Finding::kNotConverged};
-    const double root = std::sqrt(std::fmax(value - lowest_, 0.0));
+  // Takes the price at probe(). While the status is kOpen there is a new probe.
+  WARPCALC_HD Implied Tell(double price, const Accuracy& accuracy = {}) {
+    if (!std::isfinite(price)) return {RowStatus::kNotConverged};
+    if (target_ * target_ <= accuracy.error * scale_) return {RowStatus::kNotIdentifiable};
+    const double root = std::sqrt(std::fmax(price / unit_ - lowest_, 0.0));
     const double miss = root - target_;
     const double value_miss = std::fabs(miss) * (root + target_);
-    if (std::fabs(miss) <= 1e-9 * target_ || (lowest_ > 0 && value_miss <= 1e-15))
-      return {Finding::kFound, probe_};
-    if (miss < 0 && probe_ == kMaxVolatility) return {Finding::kAboveUpperBound};
-    (miss < 0 ? low_ : high_) = probe_;
-    // The engine's error can step over the target. Beyond that error, something is wrong.
-    if (high_ - low_ <= 1e-10 * high_ || ++count_ == kMostProbes) {
-      if (value_miss > kMostEngineError) return {Finding::kNotConverged};
-      return std::fabs(miss) < target_ / 10 ? Implied{Finding::kFound, probe_}
-                                            : Implied{Finding::kNotIdentifiable};
+    const double rounding = accuracy.rounding * scale_;
+    if (std::fabs(miss) <= 1e-9 * target_ ||
+        value_miss <= std::fmax(rounding, lowest_ > 0 ? 1e-15 : 0))
+      return {RowStatus::kOk, probe_};
+    if (miss < 0 && probe_ == kMaxVolatility) return {RowStatus::kAboveUpperBound};
+    ++count_;
+    if (value_miss < best_value_miss_) {
+      best_value_miss_ = value_miss;
+      best_probe_ = probe_;
     }
 
-    const double slope =
-        count_ == 1 ? vega_ / (2 * root) : (miss - last_miss_) / (probe_ - last_probe_);
-    double next = probe_ - miss / slope;
-    // A secant step misses by about the product of the last two misses, so it needs no probe.
-    if (count_ > 1 && next > low_ && next < std::fmin(high_, kMaxVolatility) &&
+    // Within a method's rounding, or its small jumps, a miss says nothing of the bracket.
+    const bool blurred = value_miss <= 10 * rounding;
+    if (!blurred) (miss < 0 ? low_ : high_) = probe_;
+    if (high_ - low_ <= (rounding > 0 ? 1e-6 : 1e-10) * high_ || count_ == kMostProbes ||
+        (blurred && ++blurred_count_ == kMostBlurredProbes)) {
+      // The method's error can step over the target. Beyond that error, something is wrong.
+      if (best_value_miss_ > kMostJump * scale_) return {RowStatus::kNotConverged};
+      if (best_value_miss_ > target_ * target_ / 5) return {RowStatus::kNotIdentifiable};
+      return {RowStatus::kOk, best_probe_};
+    }
+
+    if (count_ == 1) {
+      slope_ /= 2 * root;
+    } else if (std::fabs(miss - last_miss_) * (root + target_) >= 30 * rounding) {
+      slope_ = (miss - last_miss_) / (probe_ - last_probe_);
+    }
+    double next = probe_ - miss / slope_;
+    // A smooth secant step misses by about the product of the last two misses, so it needs no
+    // probe.
+    if (rounding == 0 && count_ > 1 && next > low_ && next < std::fmin(high_, kMaxVolatility) &&
         std::fabs(miss) <= 1e-6 * target_ &&
         std::fabs(miss * last_miss_) <= 1e-9 * target_ * target_)
-      return {Finding::kFound, next};
-    const bool stalling = count_ > kPatientProbes && count_ % 2 == 0;
+      return {RowStatus::kOk, next};
+    const bool stalling = !blurred && count_ > kPatientProbes && count_ % 2 == 0;
     const double ceiling = std::fmin(high_, 3 * probe_);
     if (root == 0 || stalling || !(next > low_ && next < ceiling))
       next = miss < 0 && high_ > kMaxVolatility ? 2 * probe_ : (low_ + high_) / 2;
@@ -126,18 +148,36 @@ class VolatilitySearch {
 
  private:
   static constexpr int kPatientProbes = 10;
+  static constexpr int kMostBlurredProbes = 12;
   static constexpr int kMostProbes = 80;
 
+  double unit_;   // prices are held per unit of the put's strike
+  double scale_;  // of an Accuracy, in that unit
   double lowest_;
   double target_;
-  double vega_;  // the European's, at the first probe
-  double probe_;
+  RowStatus bounds_;
+  uint8_t count_ = 0;
+  uint8_t blurred_count_ = 0;
+  double slope_ = 0;  // of the root; until the first probe, the European's vega
+  double probe_ = 0;
   double cheap_floor_ = 0;
   double low_ = 0;
   double high_ = 2 * kMaxVolatility;  // until a probe overshoots
   double last_probe_ = 0;
   double last_miss_ = 0;
-  int count_ = 0;
+  double best_probe_ = 0;
+  double best_value_miss_ = INFINITY;
 };
+
+// A dividend cannot take the spot below zero, so where it may exceed the spot, volatility first
+// lowers a put's value and only later raises it. That is when the spot is nearer, in logarithms, to
+// the dividends than to the strike plus the dividends: exactly so for one dividend at expiry, and a
+// factor of two covers the rest.
+WARPCALC_HD bool MayDip(const Option& o) {
+  const Put put = AsPut(o);
+  const double paid = o.spot - SpotLess(o, o.dividends);
+  const double strike = o.strike * std::fmax(1.0, std::exp((put.yield - put.rate) * put.years));
+  return !o.call && o.spot < 2 * std::sqrt(paid * (strike + paid));
+}
 
 }  // namespace warpcalc::pricing

@@ -1,11 +1,11 @@
 #include <vector>
 
-#include "gpu/pricing/formula/certain.h"
-#include "gpu/pricing/kernels.h"
-#include "gpu/pricing/slow_grid/grid.h"
+#include "gpu/pricing/slow_grid/rows.h"
 
 namespace warpcalc::pricing {
 namespace {
+
+using namespace slow_grid;
 
 // Far from the money values fade through the subnormal range, where a CPU crawls.
 constexpr double kTiny = 1e-280;
@@ -40,8 +40,8 @@ class NodesInMemory {
     const double shrink = american ? std::exp(-span.drift) : 1;
     double scale = 1;
     for (int step = 0; step < span.steps; ++step) {
-      values_.front() = values_[1];
-      values_.back() = values_[count_];
+      values_.front() = 2 * values_[1] - values_[2];
+      values_.back() = 2 * values_[count_] - values_[count_ - 1];
       StepBack(&values_[1], spots_.data(), span, american ? 1 : 0, scale *= shrink, count_,
                &next_[1]);
       values_.swap(next_);
@@ -51,27 +51,23 @@ class NodesInMemory {
 
  private:
   int count_;
-  std::vector<double> values_;  // with a copy of the end node beyond each end
+  std::vector<double> values_;  // continued in a straight line by a node beyond each end
   std::vector<double> next_;
   std::vector<double> spots_;
 };
 
 }  // namespace
 
-void SolveGridsOnCpu(const Batch& batch) {
-  NodesInMemory coarse(static_cast<int>(batch.variant / 2));
-  NodesInMemory fine(static_cast<int>(batch.variant));
+void SolveSlowGridsOnCpu(const Batch& batch) {
+  NodesInMemory coarse(SizeOf(batch) / 2);
+  NodesInMemory fine(SizeOf(batch));
   std::vector<Reach> reach(kMaxDividends + 1);
   for (uint64_t unit = 0; unit < batch.units; ++unit) {
-    const GridRow row = GridRowOf(batch, unit);
-    if (batch.variant == kNoGrid) {
-      *row.result = {OnCertainPath(*row.contract, row.dividends)};
-      continue;
-    }
-    const GridPlan plan(*row.contract, row.dividends);
-    plan.FindReach(reach.data());
-    *row.result = Extrapolate(*row.contract, SolveGrid(plan, reach.data(), coarse),
-                              SolveGrid(plan, reach.data(), fine));
+    RunRounds(batch, unit, /*writes=*/true, [&](const GridPlan& plan) {
+      plan.FindReach(reach.data());
+      return Extrapolate(plan.option(), SolveGrid(plan, reach.data(), coarse),
+                         SolveGrid(plan, reach.data(), fine));
+    });
   }
 }
 

@@ -1,10 +1,11 @@
-// A put with cash dividends or awkward rates, by explicit finite differences in log-moneyness.
+// Any option, as a put, by explicit finite differences in log-moneyness. It takes about a hundred
+// times as long as gpu/pricing/grid, and prices what lies outside that one's range.
 //
-// The option's life is cut into spans: at each ex-date, and at quarters of the time from today, so
-// that the first weeks get as many steps as the last years. Each span has its own uniform grid,
-// just wide enough for where the spot can be by its end, and the grid moves with the drift. So
-// every step is the same average of three nodes, whatever the rates and the volatility. Values pass
-// from one span's grid to the next by interpolation.
+// The option's life is cut into spans: at each ex-date and point of a curve, and at quarters of the
+// time from today, so that the first weeks get as many steps as the last years. Each span has its
+// own uniform grid, just wide enough for where the spot can be by its end, and the grid moves with
+// the drift. So every step is the same average of three nodes, whatever the rates and the
+// volatility. Values pass from one span's grid to the next by interpolation.
 //
 // Errors fall as the square of the spacing. A result is extrapolated from two grids, and their
 // difference says how far to trust it.
@@ -12,9 +13,10 @@
 
 #include <cstdint>
 
-#include "gpu/pricing/kernels.h"
+#include "gpu/pricing/formula/closed_form.h"
+#include "gpu/pricing/model/worth.h"
 
-namespace warpcalc::pricing {
+namespace warpcalc::pricing::slow_grid {
 
 // Where the option's own log(spot / strike) can be.
 struct Reach {
@@ -39,27 +41,55 @@ struct Span {
   double blur;  // the variance that this adds
 };
 
+// What sets one solve of an option apart. A bump changes the weights but not where the nodes lie,
+// so the value is smooth in it.
+struct Variation {
+  bool for_greeks =
+      false;  // the spans shrink towards today, as the spot may be beside the boundary
+  double volatility = 0;
+  double rate = 0;
+};
+
 class GridPlan {
  public:
-  WARPCALC_HD GridPlan(const Contract& option, const Dividend* dividends)
-      : option_(option), put_(option.put), dividends_(dividends), sign_(option.call ? -1 : 1) {}
+  WARPCALC_HD GridPlan(const Option& option, const Variation& variation)
+      : option_(option),
+        put_(AsPut(option)),
+        variation_(variation),
+        sign_(option.call ? -1 : 1),
+        largest_rate_(std::fmax(option.rates().RangeUntil(put_.years).largest(),
+                                option.yields().RangeUntil(put_.years).largest())),
+        in_the_money_((option.call ? option.spot - option.strike
+                                   : option.strike - SpotLess(option, option.dividends)) > 0) {}
 
-  WARPCALC_HD const Contract& option() const { return option_; }
-  WARPCALC_HD double ExDate(int index) const { return index < 0 ? 0 : dividends_[index].years; }
+  WARPCALC_HD const Option& option() const { return option_; }
+  WARPCALC_HD int dividends() const { return static_cast<int>(option_.dividends.size()); }
+  WARPCALC_HD double ExDate(int index) const {
+    return index < 0 ? 0 : option_.dividends[index].years;
+  }
   // Per unit of the option's own strike.
   WARPCALC_HD double Amount(int index) const {
-    return dividends_[index].amount / (option_.call ? put_.spot : put_.strike);
+    return option_.dividends[index].amount / option_.strike;
+  }
+
+  // The put, bumped, with the rates that hold on average between two times.
+  WARPCALC_HD Put PutBetween(double from, double to) const {
+    Put put = put_;
+    put.volatility += variation_.volatility;
+    (option_.call ? put.yield : put.rate) = option_.rates().Mean(from, to) + variation_.rate;
+    (option_.call ? put.rate : put.yield) = option_.yields().Mean(from, to);
+    return put;
   }
 
   // reach[i] is the reach just after i dividends.
   WARPCALC_HD void FindReach(Reach* reach) const {
     const double today = sign_ * std::log(Moneyness(put_));
     reach[0] = {today, today};
-    for (int i = 0; i < option_.dividends; ++i) {
+    for (int i = 0; i < dividends(); ++i) {
       const Reach before = Widen(reach[i], ExDate(i - 1), ExDate(i));
       // A spot just above the dividend falls without limit in logarithms. Below this floor the
       // value is so nearly linear in the spot, and so seldom needed, that no nodes are spent there.
-      const double floor = std::fmin(std::sqrt(kFloor * Amount(i)), 0.05 * Amount(i));
+      const double floor = std::fmin(std::sqrt(kFloor * Amount(i) * Scale()), 0.05 * Amount(i));
       reach[i + 1] = {std::log(std::fmax(std::exp(before.low) - Amount(i), floor)),
                       std::log(std::fmax(std::exp(before.high) - Amount(i), floor))};
     }
@@ -67,13 +97,17 @@ class GridPlan {
 
   // Where the span that ends at `end`, after `paid` dividends, starts.
   WARPCALC_HD double StartBefore(double end, int paid) const {
-    const double carry = std::fmax(std::fabs(put_.rate), std::fabs(put_.yield)) * end;
     const double deviation = put_.volatility * std::sqrt(end);
     const bool drifts =
-        std::fabs(Drift()) * end > kMostDrift * deviation && deviation > kLeastWidth / 10;
-    const bool coarse =
-        deviation > kMostDeviation || (option_.american && (carry > kMostCarry || drifts));
-    return std::fmax(ExDate(paid - 1), coarse ? end / 4 : 0);
+        std::fabs(Drift(0, end)) * end > kMostDrift * deviation && deviation > kLeastWidth / 10;
+    const bool may_be_beside = option_.american && in_the_money_;
+    const double most_carry = may_be_beside ? kMostCarry / 10 : kMostCarry;
+    const bool coarse = deviation > kMostDeviation ||
+                        (option_.american && (largest_rate_ * end > most_carry || drifts));
+    const bool shrinks = variation_.for_greeks && may_be_beside && deviation > 2 * kFinestDeviation;
+    const double finest = end * (kFinestDeviation / deviation) * (kFinestDeviation / deviation);
+    const double cut = coarse ? end / 4 : shrinks ? std::fmax(end / 16, finest) : 0;
+    return std::fmax(std::fmax(ExDate(paid - 1), option_.ChangeBefore(end)), cut);
   }
 
   WARPCALC_HD Span SpanOf(double start, double end, int paid, const Reach* reach, int nodes,
@@ -92,13 +126,19 @@ class GridPlan {
     span.blur = h * h / 12 * (samples == 0 ? 1 : samples == 1 ? 0 : 1 + 2.0 / (samples * samples));
 
     // The moves of the whole span, in nodes: their variance, and how far the spot outruns the grid.
-    const double variance =
-        std::fmax(put_.volatility * put_.volatility * length - span.blur, 0.0) / (h * h);
+    const auto variance_at = [&](double volatility) {
+      return std::fmax(volatility * volatility * length - span.blur, 0.0) / (h * h);
+    };
+    const Put put = PutBetween(start, end);
+    const double variance = variance_at(put.volatility);
+    const double drift = Drift(start, end);
     const int grain = nodes / 32;  // so that both grids of a pair slip the same distance
-    const double slip =
-        std::round(std::fmin(Slip(deviation / end) * length / h, variance / 2) / grain) * grain;
+    const double slip = std::round(std::fmin(Slip(drift, deviation / end) * length / h,
+                                             variance_at(put_.volatility) / 2) /
+                                   grain) *
+                        grain;
     span.centre = (start == 0 ? std::log(Moneyness(put_))
-                              : sign_ * (at_end.low + at_end.high) / 2 - Drift() * length) +
+                              : sign_ * (at_end.low + at_end.high) / 2 - drift * length) +
                   slip * h;
     span.today = nodes / 2 - static_cast<int>(slip);
     if (span.steps == 0) return span;
@@ -107,8 +147,8 @@ class GridPlan {
     const double lean = slip / span.steps;
     const double up = (variance / span.steps + lean * lean + lean) / 2;
     const double down = up - lean;
-    const double discount = std::exp(-put_.rate * dt);
-    span.drift = (put_.rate - put_.yield) * dt -
+    const double discount = std::exp(-put.rate * dt);
+    span.drift = (put.rate - put.yield) * dt -
                  std::log1p(up * std::expm1(h) + down * std::expm1(-h));  // keeps the forward exact
     span.up = discount * up;
     span.own = discount * (1 - up - down);
@@ -131,33 +171,42 @@ class GridPlan {
   // The first span is short enough for all of these.
   static constexpr double kMostCarry = 0.02;
   static constexpr double kMostDeviation = 0.5;
-  static constexpr double kMostDrift = 1;  // in deviations
+  static constexpr double kMostDrift = 1;             // in deviations
+  static constexpr double kFinestDeviation = 1.5e-4;  // for the Greeks
 
-  WARPCALC_HD double Drift() const {
-    return put_.rate - put_.yield - put_.volatility * put_.volatility / 2;
+  // The errors are held to the strike, or to the spot of a call that has next to none.
+  WARPCALC_HD double Scale() const {
+    return option_.call ? std::fmax(option_.spot / option_.strike / 100, 1.0) : 1;
+  }
+
+  WARPCALC_HD double Drift(double from, double to) const {
+    return sign_ * (option_.rates().Mean(from, to) - option_.yields().Mean(from, to)) -
+           put_.volatility * put_.volatility / 2;
   }
 
   // A grid that stands still beside the exercise boundary has an error that depends on where
   // between two nodes it falls. So a slow drift is replaced by a fall at `speed`, which averages
   // that away.
-  WARPCALC_HD double Slip(double speed) const {
-    return option_.american && std::fabs(Drift()) < speed ? Drift() + speed : 0;
+  WARPCALC_HD double Slip(double drift, double speed) const {
+    return option_.american && std::fabs(drift) < speed ? drift + speed : 0;
   }
 
   WARPCALC_HD Reach Widen(const Reach& reach, double from, double to) const {
-    const double moved = sign_ * Drift() * (to - from);
+    const double moved = sign_ * Drift(from, to) * (to - from);
     const double spread = kDeviations * put_.volatility * (std::sqrt(to) - std::sqrt(from));
     return {reach.low + moved - spread, reach.high + moved + spread};
   }
 
-  const Contract& option_;
-  const Put& put_;
-  const Dividend* dividends_;
+  const Option& option_;
+  Put put_;
+  Variation variation_;
   double sign_;
+  double largest_rate_;
+  bool in_the_money_;  // today, or once its dividends are paid
 };
 
 // The value at any log-moneyness, from the nodes at a span's start.
-struct Curve {
+struct Profile {
   const double* values;
   int nodes;
   double centre;
@@ -187,7 +236,7 @@ struct Curve {
 class SpanEnd {
  public:
   // `later` is null at expiry, and `dividend` is zero unless the span ends on an ex-date.
-  WARPCALC_HD SpanEnd(const Contract& option, const Span& span, const Curve* later, double dividend)
+  WARPCALC_HD SpanEnd(const Option& option, const Span& span, const Profile* later, double dividend)
       : option_(option), span_(span), later_(later), dividend_(dividend) {}
 
   WARPCALC_HD double At(double x) const {
@@ -223,39 +272,29 @@ class SpanEnd {
     return (option_.call ? left : 1) * later_->At(std::log(option_.call ? moneyness / left : left));
   }
 
-  const Contract& option_;
+  const Option& option_;
   const Span& span_;
-  const Curve* later_;
+  const Profile* later_;
   double dividend_;
 };
 
 // Today's nodes, with the spot's at `v`.
-WARPCALC_HD Valuation FromNodes(const Contract& option, const double* v, double h) {
-  const Put& put = option.put;
+WARPCALC_HD Valuation FromNodes(const Put& put, bool american, const double* v, double h) {
   const double moneyness = Moneyness(put);
   const auto is_exercised = [&](int j) {
-    return option.american && v[j] > 0 && v[j] <= 1 - moneyness * std::exp(j * h) + 1e-11;
+    return american && v[j] > 0 && v[j] <= 1 - moneyness * std::exp(j * h) + 1e-12;
   };
   if (is_exercised(0)) return ExerciseNow(put);
+  const double slope = (8 * (v[1] - v[-1]) - (v[2] - v[-2])) / (12 * h);
+  double bend = (16 * (v[1] + v[-1]) - (v[2] + v[-2]) - 30 * v[0]) / (12 * h * h) - slope;
 
-  // Gamma jumps at the exercise boundary, so near it the differences are taken further off.
-  constexpr int kClear = 4;
-  int shift = 0;
-  for (int j = kClear - 1; j > 0; --j)
-    shift = is_exercised(-j) ? kClear - j : is_exercised(j) ? j - kClear : shift;
-  const double* const at = v + shift;
-  double slope = (8 * (at[1] - at[-1]) - (at[2] - at[-2])) / (12 * h);
-  double bend = (16 * (at[1] + at[-1]) - (at[2] + at[-2]) - 30 * at[0]) / (12 * h * h);
-  const double half_variance = put.volatility * put.volatility / 2;
-  if (shift != 0 && Deviation(put) > h) {
-    // Theta falls to zero at the boundary, and the pricing equation then gives gamma.
-    const double carry = put.rate - put.yield - half_variance;
-    const double theta_there = put.rate * at[0] - carry * slope - half_variance * bend;
-    const double theta = theta_there * (1 - std::abs(shift) / (kClear - 0.5));
-    slope -= shift * h * bend;
-    bend = (put.rate * v[0] - carry * slope - theta) / half_variance;
+  // Gamma jumps at the exercise boundary, where theta is zero and the pricing equation gives it.
+  constexpr int kClear = 12;
+  if ((is_exercised(-kClear) || is_exercised(kClear)) && put.volatility > 0) {
+    bend =
+        (put.rate * v[0] - (put.rate - put.yield) * slope) / (put.volatility * put.volatility / 2);
   }
-  return {v[0], slope / moneyness, (bend - slope) / (moneyness * moneyness)};
+  return {v[0], slope / moneyness, bend / (moneyness * moneyness)};
 }
 
 // Grows with the grid, as the cost of its steps does.
@@ -265,36 +304,42 @@ WARPCALC_HD int SamplesAtExDate(int nodes) { return nodes < 256 ? 3 : nodes / 16
 // back to the span's start, and returns them; they stay valid until the next call has read `end`.
 template <class Nodes>
 WARPCALC_HD Valuation SolveGrid(const GridPlan& plan, const Reach* reach, Nodes& nodes) {
-  const Contract& option = plan.option();
+  const Option& option = plan.option();
   const int count = nodes.count();
-  Curve later{};
-  int paid = option.dividends;
+  Profile later{};
+  int paid = plan.dividends();
   double dividend = 0;
-  for (double end = option.put.years;;) {
+  double at_zero = 1;
+  for (double end = option.expiry_years;;) {
     const bool at_expiry = later.values == nullptr;
     const double start = plan.StartBefore(end, paid);
     const int samples = at_expiry ? 0 : dividend > 0 ? SamplesAtExDate(count) : 1;
     const Span span = plan.SpanOf(start, end, paid, reach, count, samples);
     const double* const values = nodes.Cross(
         span, SpanEnd(option, span, at_expiry ? nullptr : &later, dividend), option.american);
-    if (start == 0) return FromNodes(option, values + span.today, span.spacing);
+    const Put put = plan.PutBetween(start, end);
+    if (start == 0) return FromNodes(put, option.american, values + span.today, span.spacing);
 
-    const double discount = std::exp(-option.put.rate * (option.put.years - start));
-    later = {values, count, span.centre, 1 / span.spacing,
-             option.american ? std::fmax(discount, 1.0) : discount};
+    at_zero = std::fmax(at_zero * std::exp(-put.rate * (end - start)), option.american ? 1.0 : 0.0);
+    later = {values, count, span.centre, 1 / span.spacing, at_zero};
     dividend = start == plan.ExDate(paid - 1) ? plan.Amount(--paid) : 0;
     end = start;
   }
 }
 
-WARPCALC_HD GridResult Extrapolate(const Contract& option, const Valuation& coarse,
+struct GridResult {
+  Valuation valuation;
+  double correction = 0;  // what extrapolation added to the finer grid's value
+};
+
+WARPCALC_HD GridResult Extrapolate(const Option& option, const Valuation& coarse,
                                    const Valuation& fine) {
   const double correction = (fine.value - coarse.value) / 3;
   if (fine.exercised) return {fine, correction};
   // Gamma jumps at the exercise boundary, where extrapolating it would do harm.
   const Valuation held{std::fmax(fine.value + correction, 0.0),
                        fine.delta + (fine.delta - coarse.delta) / 3, fine.gamma};
-  return {option.american ? Better(held, ExerciseNow(option.put)) : held, correction};
+  return {option.american ? Better(held, ExerciseNow(AsPut(option))) : held, correction};
 }
 
-}  // namespace warpcalc::pricing
+}  // namespace warpcalc::pricing::slow_grid

@@ -3,11 +3,12 @@
 // any lane can interpolate them. The fp64 units limit the speed, at three operations a node for a
 // European and five for an American.
 #include "gpu/core/warp.h"
-#include "gpu/pricing/formula/certain.h"
-#include "gpu/pricing/slow_grid/grid.h"
+#include "gpu/pricing/slow_grid/rows.h"
 
 namespace warpcalc::pricing {
 namespace {
+
+using namespace slow_grid;
 
 template <int kCount>
 class NodesInRegisters {
@@ -60,11 +61,11 @@ class NodesInRegisters {
     double scale = 1;
 #pragma unroll 2
     for (int step = 0; step < span.steps; ++step) {
-      // The nodes at the two ends stand in for their missing neighbours.
+      // Beyond the two ends the values go on in a straight line.
       double below = __shfl_up_sync(kWholeWarp, values[kRun - 1], 1);
       double beyond = __shfl_down_sync(kWholeWarp, values[0], 1);
-      if (threadIdx.x == 0) below = values[0];
-      if (threadIdx.x == kWarpSize - 1) beyond = values[kRun - 1];
+      if (threadIdx.x == 0) below = 2 * values[0] - values[1];
+      if (threadIdx.x == kWarpSize - 1) beyond = 2 * values[kRun - 1] - values[kRun - 2];
       scale *= shrink;
 #pragma unroll
       for (int j = 0; j < kRun; ++j) {
@@ -85,32 +86,23 @@ template <int kNodes>
 __global__ void __launch_bounds__(kWarpSize, kNodes < kLargeGrid ? 16 : 8) SolveGrids(Batch batch) {
   __shared__ double memory[2 * kNodes];
   __shared__ Reach reach[kMaxDividends + 1];
-  const GridRow row = GridRowOf(batch, blockIdx.x);
-  const Contract contract = *row.contract;
-  const GridPlan plan(contract, row.dividends);
-  if (threadIdx.x == 0) plan.FindReach(reach);
-  __syncwarp();  // publishes the reach
+  RunRounds(batch, blockIdx.x, threadIdx.x == 0, [&](const GridPlan& plan) {
+    __syncwarp();  // ends the last round's reads
+    if (threadIdx.x == 0) plan.FindReach(reach);
+    __syncwarp();  // publishes the reach
 
-  NodesInRegisters<kNodes / 2> coarse_nodes(memory);
-  const Valuation coarse = SolveGrid(plan, reach, coarse_nodes);
-  __syncwarp();  // ends the use of memory that the fine grid divides differently
-  NodesInRegisters<kNodes> fine_nodes(memory);
-  const Valuation fine = SolveGrid(plan, reach, fine_nodes);
-  if (threadIdx.x == 0) *row.result = Extrapolate(contract, coarse, fine);
-}
-
-__global__ void FollowForwards(Batch batch) {
-  const GridRow row = GridRowOf(batch, blockIdx.x);
-  if (threadIdx.x == 0) *row.result = {OnCertainPath(*row.contract, row.dividends)};
+    NodesInRegisters<kNodes / 2> coarse_nodes(memory);
+    const Valuation coarse = SolveGrid(plan, reach, coarse_nodes);
+    __syncwarp();  // ends the use of memory that the fine grid divides differently
+    NodesInRegisters<kNodes> fine_nodes(memory);
+    return Extrapolate(plan.option(), coarse, SolveGrid(plan, reach, fine_nodes));
+  });
 }
 
 }  // namespace
 
-void LaunchGrids(const Batch& batch, CudaStreamHandle stream) {
-  const auto kernel = batch.variant == kNoGrid       ? FollowForwards
-                      : batch.variant == kSmallGrid  ? SolveGrids<kSmallGrid>
-                      : batch.variant == kMediumGrid ? SolveGrids<kMediumGrid>
-                                                     : SolveGrids<kLargeGrid>;
+void LaunchSlowGrids(const Batch& batch, CudaStreamHandle stream) {
+  const auto kernel = SizeOf(batch) == kFirstGrid ? SolveGrids<kFirstGrid> : SolveGrids<kLargeGrid>;
   kernel<<<static_cast<uint32_t>(batch.units), kWarpSize, 0, stream>>>(batch);
 }
 

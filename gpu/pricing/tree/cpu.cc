@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <array>
 
-#include "gpu/pricing/kernels.h"
 #include "gpu/pricing/tree/band.h"
+#include "gpu/pricing/tree/rows.h"
 
 namespace warpcalc::pricing {
 namespace {
@@ -85,20 +85,16 @@ double AmericanOnTree(const Put& put, const Tree& tree) {
 }  // namespace
 
 void PriceEuropeanTreesOnCpu(const Batch& batch) {
-  for (uint64_t unit = 0; unit < batch.units; ++unit) {
-    const TreeRow row = TreeRowOf(batch, unit);
-    *row.value = OnTree(row.put, row.settings,
-                        [&](const Tree& tree) { return EuropeanOnTree(row.put, tree); });
-  }
+  for (uint64_t unit = 0; unit < batch.units; ++unit) BeginTree(Row(batch, unit));
 }
 
 void PriceAmericanTreesOnCpu(const Batch& batch) {
-  PriceEuropeanTreesOnCpu(batch);
   for (uint64_t unit = 0; unit < batch.units; ++unit) {
-    const TreeRow row = TreeRowOf(batch, unit);
-    *row.value = std::max(OnTree(row.put, row.settings,
-                                 [&](const Tree& tree) { return AmericanOnTree(row.put, tree); }),
-                          *row.value);
+    const Row row(batch, unit);
+    if (row.status() != RowStatus::kOpen) continue;
+    const Put put = AsPut(row.given());
+    FinishTree(
+        row, OnTree(put, row.tree(), [&](const Tree& tree) { return AmericanOnTree(put, tree); }));
   }
 }
 

@@ -4,8 +4,8 @@
 // thread. Up to 4,096 steps the block is a single warp and needs no barrier. The fp64 units limit
 // the speed, at two operations a node.
 #include "gpu/core/warp.h"
-#include "gpu/pricing/kernels.h"
 #include "gpu/pricing/tree/band.h"
+#include "gpu/pricing/tree/rows.h"
 
 namespace warpcalc::pricing {
 namespace {
@@ -17,10 +17,7 @@ static_assert(kNarrowCapacity == kWarpSize * kMostNodesPerThread);
 
 __global__ void __launch_bounds__(kEuropeanThreads) PriceEuropeans(Batch batch) {
   const uint64_t unit = uint64_t{blockIdx.x} * kEuropeanThreads + threadIdx.x;
-  if (unit >= batch.units) return;
-  const TreeRow row = TreeRowOf(batch, unit);
-  *row.value = OnTree(row.put, row.settings,
-                      [&](const Tree& tree) { return EuropeanOnTree(row.put, tree); });
+  if (unit < batch.units) BeginTree(Row(batch, unit));
 }
 
 // max(x, 0) on the integer units. A negative x leaves its low word, a value under 1e-313.
@@ -155,17 +152,18 @@ __device__ double TimeValueOnBand(const Tree& tree, const StepWeights& step, con
   return root_value < 1e-300 ? 0 : root_value;
 }
 
-// The row's output already holds the European value, which is a floor.
 template <int kThreads>
 __global__ void __launch_bounds__(kThreads, 512 / kThreads) PriceAmericans(Batch batch) {
-  const TreeRow row = TreeRowOf(batch, blockIdx.x);
-  const double value = OnTree(row.put, row.settings, [&](const Tree& tree) {
-    if (tree.h == 0) return CertainOnTree(row.put, tree.steps);
-    const StepWeights step = WeightsOf(row.put, tree);
-    return fmax(1 - Moneyness(row.put), 0.0) +
-           TimeValueOnBand<kThreads>(tree, step, ChooseBand(row.put, tree, step));
+  const Row row(batch, blockIdx.x);
+  if (__syncthreads_and(row.status() != RowStatus::kOpen)) return;  // before any thread changes it
+  const Put put = AsPut(row.given());
+  const double value = OnTree(put, row.tree(), [&](const Tree& tree) {
+    if (tree.h == 0) return CertainOnTree(put, tree.steps);
+    const StepWeights step = WeightsOf(put, tree);
+    return fmax(1 - Moneyness(put), 0.0) +
+           TimeValueOnBand<kThreads>(tree, step, ChooseBand(put, tree, step));
   });
-  if (threadIdx.x == 0 && !(value < *row.value)) *row.value = value;
+  if (threadIdx.x == 0) FinishTree(row, value);
 }
 
 }  // namespace
@@ -177,9 +175,8 @@ void LaunchEuropeanTrees(const Batch& batch, CudaStreamHandle stream) {
 }
 
 void LaunchAmericanTrees(const Batch& batch, CudaStreamHandle stream) {
-  LaunchEuropeanTrees(batch, stream);
   const auto blocks = static_cast<uint32_t>(batch.units);
-  if (batch.variant == kNarrowCapacity) {
+  if (SizeOf(batch) == kNarrowCapacity) {
     PriceAmericans<kWarpSize><<<blocks, kWarpSize, 0, stream>>>(batch);
   } else {
     PriceAmericans<kWideThreads><<<blocks, kWideThreads, 0, stream>>>(batch);

@@ -1,0 +1,288 @@
+// Where the grid's nodes and steps go.
+//
+// The option's life is cut into spans, each with a uniform grid of its own. Spans end at ex-dates,
+// and are cut again where the steps must shorten: towards today, and after a kink. The step is
+// chosen in advance from the errors that it causes, and the spacing follows from it: with
+// spacing^2 = 3 volatility^2 step, the explicit scheme is of fourth order.
+//
+// Money is in strikes. A node's place is sign * log(its spot / today's spot), with a sign of 1 for
+// a put and -1 for a call, so that exercise is always at the low end.
+#pragma once
+
+#include "gpu/core/warp.h"
+#include "gpu/pricing/grid/range.h"
+
+namespace warpcalc::pricing::grid {
+
+enum class Aim : uint8_t {
+  kPrice,
+  kGreeks,
+  // For a spot beside the exercise boundary or a kink: the steps are a quarter as long, and the
+  // spans shrink towards today until the nodes are 0.0005% apart.
+  kSharpGreeks,
+};
+
+// The logarithm of what is left of the spot after its first i dividends, grown back to today. There
+// is one for a path that stays as low as the spot is likely to get, for the middle path, and for a
+// high one.
+struct NetSpots {
+  float low[kMostDividends + 1];
+  float middle[kMostDividends + 1];
+  float high[kMostDividends + 1];
+};
+
+template <class Real>
+struct Span {
+  double start;
+  double end;
+  Real dividend;  // at its end; 0 if there is none
+  Real spacing;
+  int steps;
+  int nodes;  // whole warps of them; 0 if the span needs too many
+  int today;  // the node at today's spot, which may lie beyond either end
+  bool at_expiry;
+  bool kinked;  // its end has a corner: the strike, or where a call is exercised before an ex-date
+  bool waits;   // a put is not exercised in it, as the next dividend outweighs the interest
+  bool on_floor;  // a put's nodes reach down to where a dividend takes the whole spot
+  bool starts_at_ex_date;
+};
+
+// Hands out the spans, from expiry back to today.
+template <class Real>
+class Plan {
+ public:
+  template <class Team>
+  WARPCALC_HD Plan(const Team& team, const Option& o, const Outlook& outlook, Aim aim,
+                   NetSpots& net)
+      : o_(o),
+        outlook_(outlook),
+        net_(net),
+        aim_(aim),
+        sign_(o.call ? -1 : 1),
+        strike_(-sign_ * std::log(outlook.moneyness)),
+        perpetual_(strike_ - PerpetualDepth()),
+        floor_(Floor()),
+        paid_(static_cast<int>(o.dividends.size())),
+        end_(o.expiry_years),
+        kink_(o.expiry_years) {
+    team.ForEach(paid_ + 1, [&](int count) { FindNetSpots(count, net); });
+    // The last half minute would need a grid too fine for floats, and makes no difference.
+    if (paid_ > 0 && o.dividends.back().years > end_ - 1e-6) dividend_ = Amount(--paid_);
+    if (o.american && o.call) dividend_ = 0;  // it is exercised first
+  }
+
+  WARPCALC_HD bool is_done() const { return end_ == 0; }
+
+  WARPCALC_HD Span<Real> Next() {
+    const double ex_date = ExDate(paid_ - 1);
+    const auto dividend = static_cast<float>(dividend_);
+    Span<Real> span{.start = ex_date, .end = end_, .dividend = dividend_};
+    span.at_expiry = end_ == o_.expiry_years;
+    span.kinked = span.at_expiry || (o_.american && o_.call && dividend > 0);
+    ahead_ += dividend;
+    if (!o_.call && dividend > 0)
+      waits_from_ = end_ - dividend / (outlook_.gain * (1 + dividend) + 1e-30F);
+
+    const float step = ChooseStep(span);
+    const bool sharp = aim_ == Aim::kSharpGreeks && outlook_.variance * end_ > 3e-5;
+    WARPCALC_NO_UNROLL
+    for (int division = sharp ? 4 : 1; division > 0 && span.nodes == 0; division /= 2)
+      Divide(span, step / static_cast<float>(division));
+
+    span.starts_at_ex_date = paid_ > 0 && span.start == ex_date;
+    if (span.kinked) kink_ = end_;
+    dividend_ = span.starts_at_ex_date ? Amount(--paid_) : 0;
+    end_ = span.start;
+    return span;
+  }
+
+ private:
+  // The nodes reach so many deviations from today's spot, and from its bridge to the strike.
+  static constexpr float kReach = 4.4F;
+  static constexpr float kBridge = 4.7F;
+
+  WARPCALC_HD Real Amount(int index) const {
+    return static_cast<Real>(o_.dividends[index].amount) / static_cast<Real>(o_.strike);
+  }
+
+  // The Greeks of an ex-date within a third of a second would be lost in rounding.
+  WARPCALC_HD double ExDate(int index) const {
+    if (index < 0) return 0;
+    return std::fmax(o_.dividends[index].years, aim_ == Aim::kPrice ? 1e-14 : 1e-8);
+  }
+
+  // How far below the strike the option would be exercised even if it never expired.
+  WARPCALC_HD float PerpetualDepth() const {
+    const auto earned = static_cast<float>(o_.call ? outlook_.yields.least : outlook_.rates.least);
+    if (!o_.american || earned < 1e-4F) return 1e30F;
+    const auto lost = static_cast<float>(o_.call ? outlook_.rates.most : outlook_.yields.most);
+    const float drift = earned - lost - outlook_.variance / 2;
+    const float root = std::sqrt(drift * drift + 2 * earned * outlook_.variance);
+    return std::log(1 + (root - drift) / (2 * earned));
+  }
+
+  // Below this logarithm of the spot, the value is so nearly linear that it needs no nodes.
+  WARPCALC_HD float Floor() const {
+    const auto spot = static_cast<float>(o_.spot);
+    float least = std::min(spot, static_cast<float>(o_.strike)) / 100;
+    float longest = 0;
+    float last = 0;
+    for (const Dividend& dividend : o_.dividends) {
+      least = std::min(least, static_cast<float>(dividend.amount));
+      longest = std::max(longest, static_cast<float>(dividend.years) - last);
+      last = static_cast<float>(dividend.years);
+    }
+    return std::log(0.3F * std::max(least / spot, 1e-4F)) -
+           outlook_.volatility * std::sqrt(longest);
+  }
+
+  WARPCALC_HD void FindNetSpots(int count, NetSpots& net) const {
+    const float per_spot = 1 / static_cast<float>(o_.spot);
+    float low = 1;
+    float middle = 1;
+    float high = 1;
+    WARPCALC_NO_UNROLL
+    for (const Dividend& dividend : o_.dividends.first(count)) {
+      const auto years = static_cast<float>(dividend.years);
+      const float share = static_cast<float>(dividend.amount) * per_spot;
+      const float spread = kReach * outlook_.volatility * std::sqrt(years);
+      low -= share * std::exp(spread - outlook_.least_drift * years);
+      middle -= share * std::exp(-MeanDrift() * years);
+      high -= share * std::exp(-spread - outlook_.most_drift * years);
+    }
+    net.low[count] = std::log(std::max(low, 1e-30F));
+    net.middle[count] = std::log(std::max(middle, 1e-30F));
+    net.high[count] = std::log(std::max(high, 1e-30F));
+  }
+
+  WARPCALC_HD float MeanDrift() const { return (outlook_.least_drift + outlook_.most_drift) / 2; }
+
+  // The longest step that the span can take. It may start the span later, and leave the rest of the
+  // time to others.
+  WARPCALC_HD float ChooseStep(Span<Real>& span) const {
+    const bool for_price = aim_ == Aim::kPrice;
+    const auto end = static_cast<float>(span.end);
+    // Just before a put starts to wait, its boundary moves fast, and the Greeks need a span there.
+    if (const double before = waits_from_ - span.start, length = span.end - span.start;
+        !for_price && before > (span.start == 0 ? 0 : length / 4) && before < 0.9 * length) {
+      span.start = waits_from_;
+    }
+    span.waits = span.start >= waits_from_;
+    const float gain = span.waits ? 0 : outlook_.gain;
+
+    // As seen from today, a kink or the jump in gamma at the boundary must be many nodes wide.
+    const bool has_boundary = outlook_.gain > 0;
+    const float seen =
+        span.kinked || (has_boundary && !for_price) ? end : static_cast<float>(kink_);
+    float step = std::min(seen / (for_price ? 147.0F : 200.0F), outlook_.LongestStep());
+    if (has_boundary) step = std::min(step, end / 50);
+
+    const float carry = for_price ? Outlook::MostCarry(o_) : 2 * Outlook::MostCarry(o_);
+    if (gain * step > carry) step = carry / gain;
+    // The boundary leaves a kink as the root of time, and the first steps lose a carry at the nodes
+    // that it passes. Those hold about sqrt(step / end) of the spot's distribution.
+    if (const float most = carry / 50; span.kinked && gain * step * std::sqrt(step / end) > most)
+      step = std::cbrt(end * (most / gain) * (most / gain));
+
+    // Today's results come from a few nodes, which may lie beside the boundary.
+    if (span.start < span.end / 6) {
+      const float today = for_price && strike_ > 0 ? 1e-5F : carry;
+      const bool shrinks = for_price ? gain * step > today && gain * end > 100 * today
+                           : aim_ == Aim::kGreeks
+                               ? has_boundary && span.start > 0
+                               : has_boundary && outlook_.variance * step > 1e-11F;
+      if (shrinks) {
+        span.start = span.end / 4;
+      } else if (gain * step > today) {
+        step = today / gain;
+      }
+    }
+
+    // The nodes must resolve what is left of a later kink, and at the span's start, its own.
+    if (const auto age = static_cast<float>(kink_ - span.end); !span.at_expiry && step > age / 12) {
+      step = age / 12;
+      if (kink_ - span.start > 12 * age) span.start = kink_ - 8 * age;
+    }
+    if (!span.kinked) return step;
+    return std::min(step,
+                    static_cast<float>(span.end - span.start) / (span.at_expiry ? 40.0F : 12.0F));
+  }
+
+  // The nodes go where the spot can be. On the high side, they go only where it can also return to
+  // the strike.
+  WARPCALC_HD void Divide(Span<Real>& span, float step) const {
+    const auto length = static_cast<Real>(span.end - span.start);
+    span.steps = static_cast<int>(std::ceil(std::min(static_cast<float>(length) / step, 1e6F)));
+    span.spacing = static_cast<Real>(o_.volatility) * std::sqrt(3 * length / span.steps);
+
+    const auto start = static_cast<float>(span.start);
+    const auto end = static_cast<float>(span.end);
+    const auto left = static_cast<float>(o_.expiry_years - span.start);
+    const auto spacing = static_cast<float>(span.spacing);
+    const float lowest =
+        std::max(floor_, net_.low[paid_] - Furthest(-outlook_.least_drift, start, end));
+    const float highest =
+        std::max(floor_, net_.high[paid_] + Furthest(outlook_.most_drift, start, end));
+    const float centre =
+        std::max(sign_ * std::max(floor_, net_.middle[paid_] + MeanDrift() * start),
+                 sign_ * std::max(floor_, net_.middle[paid_] + MeanDrift() * end));
+    const float inward = o_.call ? outlook_.most_drift + outlook_.variance : -outlook_.least_drift;
+    const float strike =
+        strike_ + (o_.call ? 0 : std::log(1 + ahead_)) + std::max(inward, 0.0F) * left;
+    const float share = end / (end + left);
+    const float bridge = std::max(centre + (strike - centre) * share, strike) +
+                         kBridge * outlook_.volatility * std::sqrt(share * left);
+    float high = std::min(o_.call ? -lowest : highest, bridge);
+    float low = o_.call ? -highest : lowest;
+    if (o_.call || ahead_ == 0) low = std::max(low, perpetual_ - 4 * spacing);
+    low = std::min(low, high);
+    if (span.start == 0) {
+      low = std::min(low, -8 * spacing);
+      high = std::max(high, 8 * spacing);
+    }
+
+    const float needed = (high - low) / spacing + 2;
+    if (needed < kMostNodes) {
+      span.nodes = NodesFor(static_cast<int>(needed) + 1);
+      span.on_floor = !o_.call && low == floor_;
+      high += (static_cast<float>(span.nodes) - needed) / 2 * spacing;
+    } else if (span.at_expiry && span.start > 0 && ahead_ == 0 &&
+               kMostNodes * spacing > 25 * outlook_.volatility * std::sqrt(left)) {
+      span.nodes = kMostNodes;  // so near expiry, the values below them lie on a straight line
+    }
+    span.today = span.nodes - 1 - static_cast<int>(std::ceil(high / spacing));
+  }
+
+  // The most that a logarithm with this drift is likely to have risen, at any time in a span.
+  WARPCALC_HD float Furthest(float drift, float start, float end) const {
+    const float spread = kReach * outlook_.volatility;
+    const float turn = drift < 0 ? spread * spread / (4 * drift * drift) : end;
+    const float years = std::min(std::max(turn, start), end);
+    return drift * years + spread * std::sqrt(years);
+  }
+
+  // The kernel has code for 2 to 6, 8, 12 and 16 nodes a lane.
+  WARPCALC_HD static int NodesFor(int needed) {
+    const int each = std::max((needed + kWarpSize - 1) / kWarpSize, 2);
+    return kWarpSize * (each <= 6 ? each : (each + 3) / 4 * 4);
+  }
+
+  const Option& o_;
+  const Outlook& outlook_;
+  const NetSpots& net_;
+  Aim aim_;
+  float sign_;
+  float strike_;  // places
+  float perpetual_;
+  float floor_;
+
+  // Of the next span.
+  int paid_;  // the dividends before it
+  double end_;
+  double kink_;  // the first after its end, or expiry
+  double waits_from_ = 1e30;
+  Real dividend_ = 0;
+  float ahead_ = 0;  // the dividends from its end on
+};
+
+}  // namespace warpcalc::pricing::grid

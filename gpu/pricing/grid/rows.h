@@ -1,0 +1,70 @@
+// What the grid does with a row of a batch. The `Team` is solve.h's, which also has
+//   Solution Solve<Rule>(option, aim)  runs a Solver in the team's workspace
+//   bool writes                        true in one lane
+#pragma once
+
+#include "gpu/pricing/grid/solve.h"
+#include "gpu/pricing/implied/search.h"
+#include "gpu/pricing/row.h"
+
+namespace warpcalc::pricing::grid {
+
+// NaN if the option needs the slow grid.
+//
+// An American is never below the European. Where the two are within the grid's error of each other,
+// that is kept true by lowering the European, so that the commoner style takes a single solve.
+template <class Team>
+WARPCALC_HD double Price(const Team& team, Option o) {
+  double price = std::numeric_limits<double>::infinity();
+  for (bool last = false; !last; o.american = true) {
+    last = o.american;
+    const Solution solution = team.template Solve<PriceRule>(o, Aim::kPrice);
+    if (solution.verdict != Verdict::kSolved) return kNan;
+    price = std::fmin(price, solution.worth.price);
+  }
+  return o.dividends.empty() ? std::fmax(price, PriceOf(o, European(AsPut(o)).value)) : price;
+}
+
+template <class Team>
+WARPCALC_HD void FindPrice(const Team& team, const Row& row) {
+  const Option o = row.option();
+  const double price = Price(team, o);
+  if (std::isnan(price)) return;
+  const bool on_eve = row.question() == Question::kGreeks && IsCallOnEve(o);
+  const double held = on_eve ? Price(team, HeldThroughEve(o)) : 0;
+  if (!team.writes) return;
+  row.SetPrice(price, Method::kGrid);
+  if (row.question() != Question::kGreeks) return;
+  row.Reopen();
+  if (std::isnan(held)) return;
+  if (on_eve && held <= o.exercise_value()) row.SetExerciseNow();
+  row.Join(Queue::kGridGreeks);
+}
+
+template <class Real, class Team>
+WARPCALC_HD void FindGreeks(const Team& team, const Row& row, Aim aim) {
+  const Option o = row.option();
+  const auto [verdict, worth] = team.template Solve<GreeksRule<Real>>(o, aim);
+  if (!team.writes) return;
+  if (verdict == Verdict::kSolved) row.SetGreeks(o, worth);
+  if (verdict == Verdict::kNoisy) row.Join(Queue::kNoisyGreeks);
+  if (verdict == Verdict::kDelicate) row.Join(Queue::kSharpGreeks);
+}
+
+// A search that leaves the grid's range stays open.
+template <class Team>
+WARPCALC_HD void FindVolatility(const Team& team, const Row& row) {
+  Option o = row.option();
+  VolatilitySearch search = row.Scratch<VolatilitySearch>();
+  Implied implied;
+  while (implied.status == RowStatus::kOpen) {
+    o.volatility = search.probe();
+    if (ChooseMethod(o) != Method::kGrid) return;
+    const double price = Price(team, o);
+    if (std::isnan(price)) return;
+    implied = search.Tell(price, {ErrorOf(o), kRounding});
+  }
+  if (team.writes) row.SetImplied(implied);
+}
+
+}  // namespace warpcalc::pricing::grid

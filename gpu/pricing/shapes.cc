@@ -1,0 +1,94 @@
+#include "gpu/pricing/shapes.h"
+
+#include "gpu/pricing/implied/search.h"
+#include "gpu/pricing/slow_grid/rows.h"
+#include "gpu/pricing/tree/band.h"
+
+namespace warpcalc::pricing {
+namespace {
+
+// In valuations by the formula.
+constexpr double kBoundaryCost = 270;
+constexpr double kGridCostPerStep = 1.0 / 200;
+
+int StepsOf(const Kernel* kernel) {
+  return kernel == &kGrid ? 3 : kernel == &kBoundary || kernel == &kAmericanTree ? 2 : 1;
+}
+
+}  // namespace
+
+Work AutoWork(const Option& given, Question question) {
+  const double valuations = question == Question::kPrice    ? 1
+                            : question == Question::kGreeks ? 3
+                                                            : 5;
+  Option o = Trimmed(given);
+  if (IsAsEuropean(o)) return {&kFormula, valuations};
+  if (question == Question::kVolatility) {
+    // Any search may end on the grid, and is likely to if an ordinary volatility would be there.
+    o.volatility = 0.2;
+    if (ChooseMethod(o) != Method::kGrid) return {&kGrid, valuations * kBoundaryCost};
+  } else if (ChooseMethod(o) != Method::kGrid) {
+    return {&kBoundary, valuations * kBoundaryCost};
+  }
+  const double solves = question == Question::kGreeks ? 6 : valuations;
+  o.american = true;  // which a European is also solved as
+  return {&kGrid, solves * kGridCostPerStep * grid::WorkOf(o)};
+}
+
+Work TreeWork(const Option& given, const TreeSettings& tree) {
+  const double width = kReach * std::sqrt(tree.steps) + 32;
+  if (IsAsEuropean({given.american, given.call, 0, 0, given.rate, given.dividend_yield}))
+    return {&kEuropeanTree, width * (tree.kind == TreeKind::kSmooth ? 20 : 1)};
+  constexpr int kSetUpInSteps = 64;
+  // Leisen-Reimer computes its gains afresh at every step.
+  const double effort = tree.kind == TreeKind::kLeisenReimer ? 12
+                        : tree.kind == TreeKind::kSmooth     ? 1.6
+                                                             : 1;
+  return {&kAmericanTree, width * (tree.steps + kSetUpInSteps) * effort};
+}
+
+Work SlowGridWork(const Option& given, Question question, int nodes) {
+  constexpr double kStepsPerSample = 40;
+  const Option o = slow_grid::WithStrike(Trimmed(given));
+  const slow_grid::GridPlan plan(o, {.for_greeks = question == Question::kGreeks});
+  int paid = plan.dividends();
+  double steps = paid * slow_grid::SamplesAtExDate(nodes) * kStepsPerSample;
+  for (double end = o.expiry_years; end > 0;) {
+    const double start = plan.StartBefore(end, paid);
+    steps += slow_grid::GridPlan::StepsOf(start, end, nodes) + kStepsPerSample;
+    if (start == plan.ExDate(paid - 1)) --paid;
+    end = start;
+  }
+  return {&kSlowGrid, steps * nodes};
+}
+
+Work operator+(const Work& a, const Work& b) {
+  return {StepsOf(a.kernel) >= StepsOf(b.kernel) ? a.kernel : b.kernel, a.cost + b.cost};
+}
+
+JobShape ShapeOf(const Kernel& kernel, Question question, int size) {
+  JobShape shape{.kernel = &kernel,
+                 .variant = VariantOf(question, size),
+                 .units_per_multiprocessor = 512,
+                 .single_pass = true,
+                 .output = {0, OutputLayout(question, 1).end}};
+  if (&kernel == &kFormula || &kernel == &kEuropeanTree) return shape;
+  if (&kernel == &kAmericanTree) {
+    shape.units_per_multiprocessor = 16.0 * kNarrowCapacity / size;
+    return shape;
+  }
+  shape.single_pass = false;
+  shape.scratch = {sizeof(PerQueue), sizeof(PerQueue)};
+  if (&kernel == &kSlowGrid) {
+    shape.units_per_multiprocessor = size < slow_grid::kLargeGrid ? 16 : 8;
+    shape.rounds = question == Question::kGreeks ? uint32_t{slow_grid::kGreeksRounds}
+                                                 : uint32_t{slow_grid::kPriceRounds};
+    shape.scratch.per_unit += sizeof(slow_grid::Solves);
+    return shape;
+  }
+  shape.units_per_multiprocessor = &kernel == &kBoundary ? 512 / kBoundaryNodes : 16;
+  if (question == Question::kVolatility) shape.scratch.per_unit += sizeof(VolatilitySearch);
+  return shape;
+}
+
+}  // namespace warpcalc::pricing
