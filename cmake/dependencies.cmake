@@ -6,6 +6,7 @@ find_package(spdlog CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 pkg_check_modules(gmp REQUIRED IMPORTED_TARGET gmpxx gmp)
+pkg_check_modules(icu REQUIRED IMPORTED_TARGET icu-i18n icu-uc)
 
 find_package(httplib CONFIG QUIET)
 if(NOT httplib_FOUND)

@@ -1,10 +1,11 @@
 # The readers take any std::istream, and need neither protobuf nor CLI11.
 add_library(warpcalc_text STATIC
   text/book.cc text/cells.cc text/columns.cc text/csv.cc text/curves.cc text/dates.cc text/decoder.cc
-  text/integers.cc text/npy.cc text/numbers.cc text/numeral.cc text/scan_type.cc text/series.cc
+  text/formats.cc text/integers.cc text/npy.cc text/numbers.cc text/numeral.cc text/scan_type.cc text/series.cc
   text/sheet.cc text/words.cc)
 target_link_libraries(warpcalc_text PUBLIC
-  absl::flat_hash_set absl::status absl::statusor absl::str_format absl::strings)
+  absl::flat_hash_set absl::status absl::statusor absl::str_format absl::strings
+  PRIVATE PkgConfig::icu)
 
 add_executable(warpcalc
   command.cc completion.cc console.cc echo.cc input.cc local_server.cc main.cc output.cc parser.cc

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "client/cli/text/words.h"
 
 namespace warpcalc::cli {
 namespace {
@@ -38,7 +39,7 @@ Console::~Console() { EndProgress(); }
 
 void Console::Say(const std::string& line) {
   const std::unique_lock paused = Pause();
-  std::fputs((line + '\n').c_str(), stderr);
+  std::fputs((Printable(line) + '\n').c_str(), stderr);
 }
 
 void Console::ShowProgress(std::optional<double> done, std::string detail) {

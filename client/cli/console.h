@@ -16,6 +16,7 @@ class Console {
   Console();
   ~Console();
 
+  // Control characters, which may have come from a file or its name, are shown as spaces.
   void Say(const std::string& line);
   void Note(const std::string& note) { Say("warpcalc: note: " + note); }
 

@@ -46,9 +46,10 @@ void AddDialectFlags(Dialect& dialect, std::vector<Flag>& flags) {
       dialect.delimiter = text[0];
     return dialect.delimiter ? "" : "comma, semicolon, tab, pipe, space or one character";
   };
-  Flag encoding = Text("--encoding", "NAME",
-                       "Any that iconv knows (default: UTF-8, UTF-16 or Windows-1252, as found)",
-                       dialect.encoding);
+  Flag encoding =
+      Text("--encoding", "NAME",
+           "Any that ICU knows (default: UTF-8, UTF-16, UTF-32 or Windows-1252, as found)",
+           dialect.encoding);
   encoding.choices = {"utf-8", "utf-16", "cp1250", "cp1251", "cp1252", "cp932", "gbk", "macintosh"};
   AddGroup(kFileFlags,
            {{"--delimiter",

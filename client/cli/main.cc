@@ -1,4 +1,7 @@
 // warpcalc: reads the command line, runs one command, and turns its outcome into an exit status.
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <clocale>
 #include <cstdlib>
 #include <exception>
@@ -8,11 +11,19 @@
 #include "client/cli/completion.h"
 #include "client/cli/parser.h"
 #include "client/cli/runner.h"
+#include "client/cli/text/words.h"
 
 namespace warpcalc::cli {
 namespace {
 
 enum ExitStatus : uint8_t { kAllWell = 0, kFailure = 1, kBadUsage = 2, kSomeRowsFailed = 3 };
+
+// A file opened later would take a closed standard stream's place. These stand-ins fail when used.
+void HoldClosedStreams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
 
 Outcome Run(std::span<char* const> words) {
   CommonFlags flags;
@@ -33,7 +44,7 @@ Outcome Run(std::span<char* const> words) {
 
 ExitStatus Finish(const Outcome& outcome) {
   if (!outcome.ok()) {
-    std::cerr << "warpcalc: " << outcome.status().message() << '\n';
+    std::cerr << "warpcalc: " << Printable(std::string(outcome.status().message())) << '\n';
     return absl::IsInvalidArgument(outcome.status()) || absl::IsOutOfRange(outcome.status())
                ? kBadUsage
                : kFailure;
@@ -48,12 +59,13 @@ ExitStatus Finish(const Outcome& outcome) {
 }  // namespace warpcalc::cli
 
 int main(int argc, char** argv) try {
+  warpcalc::cli::HoldClosedStreams();
   std::ios::sync_with_stdio(false);
   std::cin.tie(nullptr);
   setenv("GRPC_VERBOSITY", "ERROR", /*replace=*/0);  // gRPC would report each lost connection
   std::setlocale(LC_CTYPE, "C.UTF-8");               // for the widths of characters in tables
   return warpcalc::cli::Finish(warpcalc::cli::Run({argv + 1, argv + argc}));
 } catch (const std::exception& error) {
-  std::cerr << "warpcalc: " << error.what() << '\n';
+  std::cerr << "warpcalc: " << warpcalc::cli::Printable(error.what()) << '\n';
   return warpcalc::cli::kFailure;
 }

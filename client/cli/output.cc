@@ -11,6 +11,7 @@
 
 #include "client/cli/signals.h"
 #include "client/cli/text/errors.h"
+#include "client/cli/text/words.h"
 
 namespace warpcalc::cli {
 namespace {
@@ -50,6 +51,8 @@ absl::Status Output::Open(const std::string& path, std::optional<Format> format)
 
 absl::Status Output::Write(std::string_view bytes) {
   const std::unique_lock paused = is_terminal_ ? console_.Pause() : std::unique_lock<std::mutex>();
+  std::string shown;
+  if (is_terminal_) bytes = shown = Printable(bytes, "\n\t");
   while (!bytes.empty()) {
     const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
     if (written >= 0) {

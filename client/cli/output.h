@@ -28,7 +28,8 @@ class Output {
   const std::string& name() const { return name_; }  // the path as it was given
   Format format() const { return format_; }
 
-  // Unbuffered. If a pipe's reader has gone, the program ends quietly by SIGPIPE.
+  // Unbuffered. A terminal gets no control characters but tabs and line ends. If a pipe's reader
+  // has gone, the program ends quietly by SIGPIPE.
   absl::Status Write(std::string_view bytes);
   // Makes the next write go to the start of a file.
   absl::Status Rewind();

@@ -1,39 +1,47 @@
 #include "client/cli/text/decoder.h"
 
-#include <algorithm>
+#include <unicode/ucnv.h>
+#include <unicode/ucsdet.h>
+#include <unicode/unistr.h>
+
 #include <cerrno>
-#include <cstdint>
+#include <cstdio>
 #include <cstring>
-#include <string_view>
+#include <span>
 #include <utility>
 
+#include "client/cli/text/formats.h"
 #include "client/cli/text/words.h"
 
 namespace warpcalc::cli {
 namespace {
 
-using namespace std::string_view_literals;
-
 constexpr size_t kPieceBytes = size_t{64} << 10;
-constexpr size_t kLongestCharacter = 4;
 
-using Signature = std::pair<std::string_view, const char*>;
-
-constexpr Signature kByteOrderMarks[] = {{"\xEF\xBB\xBF", "UTF-8"},
-                                         {"\xFF\xFE\0\0"sv, "UTF-32LE"},
-                                         {"\0\0\xFE\xFF"sv, "UTF-32BE"},
-                                         {"\xFF\xFE", "UTF-16LE"},
-                                         {"\xFE\xFF", "UTF-16BE"}};
-
-constexpr Signature kNotText[] = {{"PK\3\4", "a workbook or a zip archive; save the sheet as CSV"},
-                                  {"\xD0\xCF\x11\xE0", "a workbook; save the sheet as CSV"},
-                                  {"\x1F\x8B", "compressed; pipe it through gunzip"},
-                                  {"\x93NUMPY", "a NumPy array, which scan reads as FILE.npy"}};
+// The form of Unicode that ICU finds, or else the encoding that was `given`, which yields only to
+// certainty. ICU's guesses among the old code pages are too loose for a file of numbers.
+std::string Detect(const std::string& bytes, const std::string& given) {
+  const int least_confidence = given.empty() ? 15 : 100;  // any valid UTF-8 has 15
+  UErrorCode error = U_ZERO_ERROR;
+  const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&error));
+  ucsdet_setText(detector.getAlias(), bytes.data(), static_cast<int32_t>(bytes.size()), &error);
+  int32_t count = 0;
+  const UCharsetMatch** const matches = ucsdet_detectAll(detector.getAlias(), &count, &error);
+  for (const UCharsetMatch* match : std::span(matches, count)) {
+    std::string name = ucsdet_getName(match, &error);
+    if (name.starts_with("UTF") && ucsdet_getConfidence(match, &error) >= least_confidence)
+      return name;
+  }
+  return given;
+}
 
 }  // namespace
 
 Decoder::Decoder(std::istream& in, std::string encoding, Notify notify)
-    : in_(in), encoding_(std::move(encoding)), notify_(std::move(notify)) {}
+    : in_(in),
+      encoding_(std::move(encoding)),
+      notify_(std::move(notify)),
+      converter_(nullptr, ucnv_close) {}
 
 absl::StatusOr<bool> Decoder::Append(std::string& text) {
   const size_t before = text.size();
@@ -48,75 +56,44 @@ absl::StatusOr<bool> Decoder::Append(std::string& text) {
 }
 
 absl::Status Decoder::Decode(std::string& text) {
-  const size_t held = bytes_.size();
-  bytes_.resize(held + kPieceBytes);
-  in_.read(&bytes_[held], kPieceBytes);
-  bytes_.resize(held + in_.gcount());
+  std::string bytes(kPieceBytes, '\0');
+  bytes.resize(in_.read(bytes.data(), kPieceBytes).gcount());
   if (in_.bad()) return Invalid("%s", std::strerror(errno));
   ended_ = !in_;
-  if (!std::exchange(started_, true)) WARPCALC_TRY(Recognise());
-
-  if (converter_ == nullptr) {
-    const size_t ascii = AllAscii(bytes_)
-                             ? bytes_.size()
-                             : std::ranges::find_if_not(bytes_, IsAscii) - bytes_.begin();
-    text.append(bytes_, 0, ascii);
-    bytes_.erase(0, ascii);
-    if (bytes_.empty() || (bytes_.size() < kLongestCharacter && !ended_)) return absl::OkStatus();
-    WARPCALC_TRY(Use("UTF-8"));
-    const size_t before = text.size();
-    Convert(text);
-    if (text.size() == before) {
-      WARPCALC_TRY(Use("CP1252"));
-      notify_("this is not UTF-8, so it is read as Windows-1252; --encoding names another");
-    }
+  const bool first = !std::exchange(started_, true);
+  if (first) WARPCALC_TRY(RefuseOtherFormat(bytes));
+  if (encoding_.empty() && AllAscii(bytes) && bytes.find('\0') == std::string::npos) {
+    text += bytes;
+    return absl::OkStatus();
   }
-  const int error = Convert(text);
-  if (error == 0 || (error == EINVAL && !ended_)) return absl::OkStatus();
+  if (converter_ == nullptr) WARPCALC_TRY(Open(bytes));
+
+  std::u16string units(2 * kPieceBytes, u'\0');
+  char16_t* end = units.data();
+  const char* from = bytes.data();
+  UErrorCode error = U_ZERO_ERROR;
+  ucnv_toUnicode(converter_.get(), &end, end + units.size(), &from, from + bytes.size(), nullptr,
+                 ended_ ? 1 : 0, &error);
+  const char16_t* const start = &units[first && units[0] == u'\uFEFF' ? 1 : 0];
+  icu::UnicodeString(start, static_cast<int32_t>(end - start)).toUTF8String(text);
+  if (error <= U_ZERO_ERROR) return absl::OkStatus();
   return Invalid("this is not valid %s; give the file's --encoding", encoding_);
 }
 
-absl::Status Decoder::Recognise() {
-  for (const auto& [start, what] : kNotText) {
-    if (bytes_.starts_with(start)) return Invalid("this is %s", what);
+absl::Status Decoder::Open(const std::string& bytes) {
+  // What follows the piece shows whether its last byte starts a longer character.
+  const int next = in_.peek();
+  encoding_ = Detect(bytes + (next == EOF ? '\n' : static_cast<char>(next)), encoding_);
+  if (encoding_.empty()) {
+    encoding_ = "windows-1252";
+    notify_("this is not UTF-8, so it is read as Windows-1252; --encoding names another");
   }
-  for (const auto& [mark, encoding] : kByteOrderMarks) {
-    if (!bytes_.starts_with(mark)) continue;
-    bytes_.erase(0, mark.size());
-    return Use(encoding);
-  }
-  if (!encoding_.empty()) return Use(encoding_);
-  if (bytes_.size() >= 2 && (bytes_[0] == 0) != (bytes_[1] == 0))
-    return Use(bytes_[0] == 0 ? "UTF-16BE" : "UTF-16LE");
-  return absl::OkStatus();
-}
-
-absl::Status Decoder::Use(const std::string& encoding) {
-  encoding_ = encoding;
-  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
-  if (reinterpret_cast<intptr_t>(converter) == -1) {
-    return Invalid(
-        "this system cannot read the encoding %s; give an --encoding that `iconv -l` lists, "
-        "install the C library's gconv modules, or save the file as UTF-8",
-        Quote(encoding));
-  }
-  converter_.reset(converter);
-  return absl::OkStatus();
-}
-
-int Decoder::Convert(std::string& text) {
-  char* from = bytes_.data();
-  size_t left = bytes_.size();
-  int error = E2BIG;
-  while (error == E2BIG) {
-    size_t room = left + 16 * kLongestCharacter;
-    text.resize(text.size() + room);
-    char* to = &text[text.size() - room];
-    error = iconv(converter_.get(), &from, &left, &to, &room) == SIZE_MAX ? errno : 0;
-    text.resize(text.size() - room);
-  }
-  bytes_.erase(0, bytes_.size() - left);
-  return error;
+  UErrorCode error = U_ZERO_ERROR;
+  converter_.reset(ucnv_open(encoding_.c_str(), &error));
+  ucnv_setToUCallBack(converter_.get(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &error);
+  if (converter_ != nullptr) return absl::OkStatus();
+  return Invalid("--encoding: got %s, expected a name such as cp1251 or utf-16le",
+                 Quote(encoding_));
 }
 
 }  // namespace warpcalc::cli

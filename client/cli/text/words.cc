@@ -1,6 +1,11 @@
 #include "client/cli/text/words.h"
 
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
+
 #include <algorithm>
+
+#include "absl/strings/ascii.h"
 
 namespace warpcalc::cli {
 namespace {
@@ -62,10 +67,34 @@ std::string Simplified(std::string_view text) {
 }
 
 std::string Key(std::string_view name) {
+  if (std::ranges::all_of(name, [](char c) { return c >= 'a' && c <= 'z'; }))
+    return std::string(name);
   std::string key = Simplified(name);
   std::erase_if(key, [](char c) { return IsAscii(c) && !IsLetter(c) && !IsDigit(c) && c != '%'; });
   for (char& c : key) c = IsLetter(c) ? static_cast<char>(c | ' ') : c;
   return key;
+}
+
+std::vector<std::string> Words(std::string_view name) {
+  std::vector<std::string> words;
+  char last = ' ';
+  const auto in_word = [](char c) { return !IsAscii(c) || IsLetter(c) || IsDigit(c) || c == '%'; };
+  for (const char c : Simplified(name)) {
+    if (in_word(c)) {
+      if (!in_word(last) || (absl::ascii_islower(last) && absl::ascii_isupper(c)))
+        words.emplace_back();
+      words.back() += absl::ascii_tolower(c);
+    }
+    last = c;
+  }
+  return words;
+}
+
+bool IsMissing(std::string_view cell) {
+  cell = Trim(cell);
+  if (!cell.empty() && IsDigit(cell.back())) return false;
+  return cell.empty() || IsAmong(absl::AsciiStrToLower(std::string(cell)),
+                                 "- -- \u2013 \u2014 na n/a #n/a <na> null none");
 }
 
 bool IsAmong(std::string_view word, std::string_view words) {
@@ -77,13 +106,16 @@ bool IsAmong(std::string_view word, std::string_view words) {
   return false;
 }
 
-std::string Printable(std::string_view text) {
+std::string Printable(std::string_view text, std::string_view kept) {
   std::string shown;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const auto byte = [&](size_t at) { return static_cast<unsigned char>(text[at]); };
-    const bool two_byte_control = byte(i) == 0xC2 && i + 1 < text.size() && byte(i + 1) < 0xA0;
-    shown += byte(i) < ' ' || byte(i) == 0x7F || two_byte_control ? ' ' : text[i];
-    if (two_byte_control) ++i;
+  for (size_t end = 0; end < text.size();) {
+    const size_t start = end;
+    UChar32 character = 0;
+    U8_NEXT(text, end, text.size(), character);  // NOLINT(bugprone-inc-dec-in-conditions)
+    const bool unsafe = character < 0 || u_charType(character) == U_CONTROL_CHAR ||
+                        u_hasBinaryProperty(character, UCHAR_BIDI_CONTROL) != 0;
+    const bool hidden = unsafe && kept.find(text[start]) == std::string_view::npos;
+    shown += hidden ? " " : text.substr(start, end - start);
   }
   return shown;
 }

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace warpcalc::cli {
 
@@ -29,11 +30,18 @@ std::string Simplified(std::string_view text);
 // "divyield%".
 std::string Key(std::string_view name);
 
+// A name's words in lower case: "exDivDate" and "EX_DIV date" both give ex, div and date.
+std::vector<std::string> Words(std::string_view name);
+
+// Whether a cell is blank, or says NA, - or the like.
+bool IsMissing(std::string_view cell);
+
 // Whether `word` is one of `words`, which have a space between them.
 bool IsAmong(std::string_view word, std::string_view words);
 
-// With a space for each control character, so that it is safe to show on a terminal.
-std::string Printable(std::string_view text);
+// Safe to show on a terminal: with a space for each control character that is not `kept`, for each
+// one that changes the direction of writing, and for each byte that is not UTF-8.
+std::string Printable(std::string_view text, std::string_view kept = "");
 
 // In quotes for a message: printable, and cut short if it is long.
 std::string Quote(std::string_view text);
