@@ -52,6 +52,7 @@ struct Command {
   std::vector<Flag> flags;
   std::function<Outcome(const Context&)> run;
   bool needs_server = true;
+  bool writes_npy = false;  // if the output's name asks for that
 };
 
 Flag Switch(std::string names, std::string help, bool& target);

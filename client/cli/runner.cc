@@ -3,10 +3,12 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "absl/strings/ascii.h"
 #include "client/cli/console.h"
 #include "client/cli/local_server.h"
 #include "client/cli/output.h"
 #include "client/cli/signals.h"
+#include "client/cli/text/formats.h"
 #include "client/cli/text/numbers.h"
 #include "client/cli/text/words.h"
 #include "warpcalc/client.h"
@@ -49,6 +51,21 @@ absl::StatusOr<client::Options> OptionsOf(const CommonFlags& flags) {
   return options;
 }
 
+// That which a flag or the output's name asks for, if either does.
+absl::StatusOr<std::optional<Format>> FormatOf(const Command& command, const CommonFlags& flags) {
+  if (flags.json && flags.csv) return Invalid("give either --json or --csv");
+  if (flags.json || flags.csv) return flags.json ? Format::kJson : Format::kCsv;
+  const std::string extension =
+      absl::AsciiStrToLower(std::filesystem::path(flags.output).extension().string());
+  if (extension == ".json") return Format::kJson;
+  if (!NamesOtherFormat(extension) || (extension == ".npy" && command.writes_npy))
+    return std::nullopt;
+  return Invalid(
+      "-o: %s cannot write a %s file; name a .csv or .json file, or give --csv to write "
+      "CSV under this name",
+      command.name, extension);
+}
+
 }  // namespace
 
 std::vector<Flag> CommonFlags::Describe() {
@@ -84,7 +101,8 @@ std::vector<Flag> CommonFlags::Describe() {
 }
 
 Outcome RunCommand(const Command& command, const CommonFlags& flags) {
-  if (flags.json && flags.csv) return Invalid("give either --json or --csv");
+  const absl::StatusOr<std::optional<Format>> format = FormatOf(command, flags);
+  WARPCALC_TRY(format.status());
   absl::StatusOr<client::Options> options = OptionsOf(flags);
   WARPCALC_TRY(options.status());
 
@@ -98,9 +116,7 @@ Outcome RunCommand(const Command& command, const CommonFlags& flags) {
     console.Abandon();
     server.Stop();
   });
-  std::optional<Format> format;
-  if (flags.json || flags.csv) format = flags.json ? Format::kJson : Format::kCsv;
-  WARPCALC_TRY(output.Open(flags.output, format));
+  WARPCALC_TRY(output.Open(flags.output, *format));
   if (flags.local && command.needs_server) {
     const absl::StatusOr<std::string> address = server.Start(flags.device.value_or("auto"));
     WARPCALC_TRY(address.status());

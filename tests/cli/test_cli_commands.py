@@ -85,7 +85,7 @@ def test_implied_vol_reads_prices(warpcalc):
         ("scan - --dtype i32", "1\n2.5\n", 'line 2: got "2.5"'),
         ("scan - --dtype u32", "4294967295\n1\n", "index 1"),
         ("scan - --op mean", "", "expected sum|min|max|"),
-        ("scan - --column v", 'v\n1\n""\n3\n', "line 3"),
+        ("scan - --column v", "v\n1\n?\n3\n", "line 3"),
         ("scan - --column loss", "gain\n1\n", "no column loss"),
         ("bigint --file -", 'op,a,b\nadd,"12"34,1\n', "line 2: a cell goes on"),
         ("bigint add 1,2 3", "", "not a decimal"),
@@ -186,18 +186,10 @@ def test_scan_does_not_round_integers_in_silence(warpcalc):
     assert "--dtype" not in warpcalc.ok("scan", "-", data="1e300\n2\n").err
 
 
-def test_scan_by_wants_each_group_in_one_piece(warpcalc):
-    words = ["scan", "-", "--column", "v", "--by", "key"]
-    data = "key,v\na,1\na,2\nb,4\na,8\n"
-    warpcalc.refuses(*words, data=data, saying=["line 5", "key", "--runs"])
-    run = warpcalc.ok(*words, "--runs", data=data)
-    assert run.column("result") == ["1", "3", "4", "8"]
-
-
 def test_scan_in_reverse_keeps_a_table_larger_than_its_memory_in_order(warpcalc):
     count = 150_001
     rows = [f"{i // 1000},1,{i:0200}" for i in range(count)]
-    words = ["scan", "-", "--column", "v", "--by", "key", "--reverse"]
+    words = ["scan", "-", "--column", "v", "--by", "key", "--runs", "--reverse"]
     data = "\n".join(["key,v,note", *rows])
     expected = [
         f"{row},{min(1000 - i % 1000, count - i)}" for i, row in enumerate(rows)
@@ -275,6 +267,16 @@ def test_bigint_reads_integers_longer_than_any_other_row(warpcalc):
         "bigint", "--file", "-", "--hex", data=f'op,a,b\nadd,"{long}",1\n'
     )
     assert run.out.endswith(f",1,{expected},,ok\n")
+
+
+@pytest.mark.parametrize(
+    ("words", "row"), [("", "gcd,{},2"), ("product --modulus 7", "x,{},2")]
+)
+def test_an_oversized_integer_is_reported_with_its_line(warpcalc, words, row):
+    rows = [row.format(3)] * 300_000 + [row.format("0x" + "f" * 5000), row.format(3)]
+    saying = ["line 300003: a: got at least", "modular_bits"]
+    data = "\n".join(["op,a,b", "", *rows])
+    warpcalc.refuses("bigint", *words.split(), "--file", "-", data=data, saying=saying)
 
 
 def test_info_gives_the_limits(warpcalc):

@@ -141,8 +141,7 @@ def test_a_number_is_read_as_it_was_meant(warpcalc, cell, value):
         "1e",
         "1e999",
         "1-2",
-        "-",
-        "n/a",
+        "?",
         "#DIV/0!",
         "ca. 5",
         "0x10",
@@ -231,7 +230,41 @@ def test_encodings_are_named_and_their_errors_placed(warpcalc):
     warpcalc.refuses(*words, "--encoding", "klingon", data=data, saying="klingon")
     mixed = "k,v\né,1\n".encode() + b"x,1\n" * 50_000 + b"\xe9,1\n"
     warpcalc.refuses(*words, data=mixed, saying=["line 50003", "--encoding"])
-    warpcalc.refuses(*words, data=b"PK\3\4\0", saying="save the sheet as CSV")
+    late = b"v,k\n" + b"1,x\n" * 50_000 + b"1,caf\xe9"
+    assert warpcalc.ok(*words, data=late).column("k")[-1] == "café"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("before", range(2**16 - 3, 2**16 + 1))
+def test_an_encoding_is_found_at_the_edge_of_a_read(warpcalc, encoding, before):
+    data = "v,k\n1,".ljust(before, "x") + "é\n"
+    run = warpcalc.ok("scan", "-", "--column", "v", data=data.encode(encoding))
+    assert run.column("k")[0].endswith("xé")
+
+
+@pytest.mark.parametrize(
+    ("named", "encoding"),
+    [("utf-16", "utf-16-le"), ("utf-16", "utf-16"), ("cp1251", "utf-8-sig")],
+)
+def test_a_named_encoding_yields_to_a_certain_one(warpcalc, named, encoding):
+    run = warpcalc.ok("price", "-", "--encoding", named, data=BOOK.encode(encoding))
+    assert (prices(run), run.column("note")) == (PRICES, ["café", "naïve"])
+
+
+@pytest.mark.parametrize(
+    ("data", "saying"),
+    [
+        (b"PK\3\4\0", "save the sheet as CSV"),
+        (b"PK\3\4" + bytes(26) + b"arr_0.npy", ".npz"),
+        (b"PAR1\x15\x04\x15", "Parquet"),
+        (b'[\n  {"spot": 1}\n]', "JSON"),
+        (b'{"spot": [1]}', "JSON"),
+        (b"[1, 2.5, null]\n", "JSON"),
+    ],
+)
+def test_another_kind_of_file_is_named(warpcalc, data, saying):
+    for command in ["price", "scan"]:
+        warpcalc.refuses(command, "-", data=data, saying=saying)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
@@ -413,8 +446,7 @@ def test_a_brokers_chain_is_priced_as_it_was_exported(warpcalc, examples):
 
     quoted = [float(row["Implied Volatility"][:-1]) / 100 for row in rows]
     assert implied("--mid") == pytest.approx(quoted, abs=2e-4)
-    assert implied("--ignore", "Last") == implied("--mid")
-    assert implied() == implied("--map", "price=Last") != implied("--mid")
+    assert implied() == implied("--mid") != implied("--map", "price=Last")
 
 
 def test_a_row_of_totals_is_not_added_in(warpcalc):
@@ -436,9 +468,8 @@ def test_a_row_of_totals_is_not_added_in(warpcalc):
 
 
 def test_a_missing_value_is_not_taken_for_a_footnote(warpcalc):
-    warpcalc.refuses(
-        "scan", "-", "--column", "v", data="k,v\nNew York,\n", saying="line 2"
-    )
+    run = warpcalc.ok("scan", "-", "--column", "v", data="k,v\nNew York,\n")
+    assert run.out == "k,v,result\nNew York,,\n"
 
 
 def test_an_extra_cell_passes_only_if_it_cannot_hide_a_shift(warpcalc):

@@ -107,6 +107,31 @@ def test_a_terminal_gets_tables(warpcalc):
     )
 
 
+def test_a_terminal_gets_no_controls_from_a_file_or_its_name(warpcalc, tmp_path):
+    controls = "\x1b]0;x\x07\u009b\u202e\u2066"
+    path = tmp_path / f"{controls}.csv"
+    path.write_text(f"{controls}\nk{controls},v\n{controls},1\n")
+    for flags in ["", "--csv", "--json", "--by v --dtype i32 --column k"]:
+        words = ["scan", path, *flags.split()]
+        words += [] if "--column" in flags else ["--column", "v"]
+        shown = "".join(warpcalc.on_terminal(*words).finish())
+        assert ".csv" in shown
+        assert shown.isprintable()
+    assert controls in warpcalc.ok("scan", path, "--column", "v").out
+
+
+def test_an_output_file_holds_what_its_name_says(warpcalc, tmp_path):
+    words = ["scan", "-", "--column", "v", "-o"]
+    warpcalc.ok(*words, tmp_path / "a.JSON", data="v\n2\n")
+    assert json.loads((tmp_path / "a.JSON").read_text()) == [{"v": "2", "result": 2}]
+    for name in ["b.xlsx", "b.parquet", "b.csv.gz", "b.npz"]:
+        warpcalc.refuses(*words, tmp_path / name, data="v\n2\n", saying="--csv")
+    warpcalc.refuses("info", "-o", tmp_path / "b.npy", saying="cannot write a .npy")
+    assert [path.name for path in tmp_path.iterdir()] == ["a.JSON"]
+    warpcalc.ok(*words, tmp_path / "c.xls", "--csv", data="v\n2\n")
+    assert (tmp_path / "c.xls").read_text() == "v,result\n2,2\n"
+
+
 def test_a_terminal_gets_a_progress_bar_that_ctrl_c_erases(warpcalc):
     terminal = warpcalc.on_terminal("pi", "--samples", "3e10")
     assert re.search(r"\[[#.]{20}\] +\d+% .* samples  3\.14", terminal.read(until="+-"))

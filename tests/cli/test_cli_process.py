@@ -201,6 +201,28 @@ def test_an_endless_row_is_refused_early(warpcalc, words, start, piece):
     assert b"closing quote or a line end" in process.stderr.read()
 
 
+@pytest.mark.parametrize(
+    ("words", "start", "limit"),
+    [
+        ("bigint isprime @-", b"0x", b"operand_bits"),
+        ("bigint --file -", b"op,a,b\nadd,1,", b"decimal_digits"),
+    ],
+)
+def test_an_endless_integer_stops_at_the_operand_limit(warpcalc, words, start, limit):
+    process = warpcalc.start(*words.split(), bufsize=0)
+    assert feed(process, start, b"1" * 2**20, 100) < 45
+    assert process.wait() == 2
+    assert limit in process.stderr.read()
+
+
+@pytest.mark.parametrize(("stream", "status"), [(0, 2), (1, 1)])
+def test_a_closed_standard_stream_is_an_error(warpcalc, stream, status):
+    run = warpcalc(
+        "scan", "-", data="1\n" * stream, preexec_fn=lambda: os.close(stream)
+    )
+    assert (run.status, "Bad file descriptor" in run.err) == (status, True)
+
+
 def test_wide_rows_do_not_pile_up_while_nobody_reads_the_output(warpcalc, tmp_path):
     # A build with AddressSanitizer would hold on to what it has freed.
     sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=1"

@@ -2,18 +2,21 @@
 #include <cmath>
 #include <sstream>
 
+#include "absl/strings/str_replace.h"
 #include "client/cli/text/book.h"
 #include "client/cli/text/integers.h"
 #include "client/cli/text/npy.h"
 #include "client/cli/text/numbers.h"
 #include "client/cli/text/numeral.h"
 #include "client/cli/text/series.h"
+#include "client/cli/text/words.h"
 #include "tests/fuzz/targets.h"
 
 namespace warpcalc::fuzz {
 namespace {
 
 constexpr cli::Day kAsOf(std::chrono::year(2027) / 1 / 15);
+constexpr cli::DigitLimits kDigits{1000, 1000};
 
 // `read` goes through a whole sheet.
 template <class Read>
@@ -30,7 +33,7 @@ auto OnSheet(const Read& read) {
 }
 
 template <class Reader, class... Arguments>
-absl::Status ReadAll(Reader reader, Arguments&... arguments) {
+absl::Status ReadAll(Reader&& reader, Arguments&... arguments) {
   absl::StatusOr<bool> more = true;
   if (absl::Status status = reader.Start(); !status.ok()) return status;
   while (more.value_or(false)) more = reader.Next(arguments...);
@@ -39,7 +42,10 @@ absl::Status ReadAll(Reader reader, Arguments&... arguments) {
 
 auto Book(bool quoted) {
   return OnSheet([=](cli::Sheet& sheet) {
-    return ReadAll(cli::BookReader(sheet, {.quoted = quoted, .as_of = kAsOf}));
+    return ReadAll(cli::BookReader(sheet, {.quoted = quoted,
+                                           .as_of = cli::Date{kAsOf, cli::TimeOfDay{36000}},
+                                           .expiry_time = cli::TimeOfDay{57600},
+                                           .time_zone = "America/New_York"}));
   });
 }
 
@@ -61,9 +67,25 @@ absl::Status Curves(cli::Sheet& sheet) {
 }
 
 absl::Status OneInteger(cli::Sheet& sheet) {
-  const absl::StatusOr<std::string> integer = cli::ReadOneInteger(sheet);
+  const absl::StatusOr<std::string> integer = cli::ReadOneInteger(sheet, kDigits);
   Expect(!integer.ok() || cli::IsPlainInteger(*integer), "an integer comes out plain");
   return integer.status();
+}
+
+bool Text(const std::string& bytes) {
+  std::istringstream in(bytes);
+  cli::Decoder decoder(in, "", [](const auto&) {});
+  std::string text;
+  absl::StatusOr<bool> more = true;
+  while (more.value_or(false)) more = decoder.Append(text);
+  Expect(text.find('\0') == std::string::npos, "text has no zero bytes");
+  std::istringstream again(text);
+  std::string same;
+  cli::Decoder strict(again, "utf-8", [](const auto&) {});
+  absl::StatusOr<bool> valid = true;
+  while (valid.value_or(false)) valid = strict.Append(same);
+  Expect(valid.status().message().find("not valid") == std::string::npos, "text is UTF-8");
+  return more.ok();
 }
 
 bool Npy(const std::string& bytes) {
@@ -72,6 +94,11 @@ bool Npy(const std::string& bytes) {
   if (!header.ok()) return false;
   std::istringstream again(cli::FormatNpyHeader(*header->type, header->shape));
   Expect(cli::ReadNpyHeader(again).value().shape == header->shape, "a header reads back");
+  std::string items(4 * header->stored_bytes, '\xFF');
+  header->Unpack(items);
+  Expect(items.size() == 4 * header->type->bytes, "items widen to the scan's type");
+  Expect(header->items == 0 || header->PlaceOf(header->items - 1) == header->items - 1,
+         "the last item is last in either order");
   return true;
 }
 
@@ -80,7 +107,10 @@ bool Cell(const std::string& text) {
   const std::optional<cli::Numeral> numeral = cli::ParseNumeral(text, '.');
   Expect(!plain || !numeral || cli::ParseNumber<double>(numeral->Plain()) == plain,
          "a plain number keeps its value");
-  bool read = cli::ParseCount(text) || numeral;
+  bool read = cli::ParseCount(text) || numeral || cli::ParseSymbol(text);
+  const std::string shown = cli::Printable(text);
+  Expect(shown.find('\x1B') == std::string::npos && cli::Printable(shown) == shown,
+         "what is shown has no control characters");
   if (const auto other = cli::ParseNumeral(text, ','))
     read |= other->Whole() || other->HidesDigits() || !other->Plain().empty();
   for (const int order : {0, 1, 2, 3})
@@ -93,16 +123,23 @@ bool Cell(const std::string& text) {
 std::vector<Target> FileTargets() {
   const cli::ScanType* const narrow = &cli::ScanType::All().front();
   const cli::ScanType* const wide = &cli::ScanType::All().back();
+  const std::string array = cli::FormatNpyHeader(*wide, std::vector<uint64_t>{2, 3});
   return {
       {"book",
        Book(/*quoted=*/false),
        {"style,type,spot,strike,rate,volatility,expiry_years,dividends\namerican,put,100,\"1,095."
         "5\",5%,0.2,1,0.5:1;2027-03-01:2\n",
+        "style,cp_flag,S,strike_price,r,IV,DTE,date,dividends\nE,CE,100,95,0,0.2,0,20270115,"
+        "6.5h:1;2027-01-16 09:30 -05:00:2\n",
         "\xEF\xBB\xBFsep=;\r\nA title\r\nStyle;C/P;S;K;r;IV "
         "(%);Expiration\r\nE;C;1.234,5;95;0,05;20;19.03.2027\r\n"}},
       {"quotes",
        Book(/*quoted=*/true),
-       {"style\ttype\tspot\tstrike\trate\tBid\tAsk\tDTE\nA\tP\t$100\t95\t0.05\t1.5\t1.75\t30\n"}},
+       {"style\ttype\tspot\tstrike\trate\tBid\tAsk\tDTE\nA\tP\t$100\t95\t0.05\t1.5\t1.75\t30\n",
+        "CALLS,,PUTS\nstyle,S,r,exdate,LTP,Strike,LTP\nE,100,0,2027-01-15 4:00 PM ET,1,95,2\n",
+        "style,S,r,Call Bid,Call Ask,K,Put Bid,Put Ask,Expiry\nE,100,0,6,7,95,1,2,1802995200\n",
+        "style,S,r,symbol,Last,quote_date\nA,100,0,ACME  270219C00100000,3,2027-01-15T15:00Z\n"
+        "A,100,0,XYZ-19FEB27-100-P,3,2027-01-18\n"}},
       {"curves",
        OnSheet(&Curves),
        {"years,rate\n0.5,0.04\n1,4.5%\n",
@@ -115,15 +152,20 @@ std::vector<Target> FileTargets() {
                                         8)}},
       {"series",
        Series({.type = narrow, .items = "x", .keys = "k"}),
-       {"k,x\n\"a\nb\",1\nc,=\"007\"\n"}},
+       {"k,x\n\"a\nb\",1\nc,=\"007\"\n", "k,x\na,$1\nb,NA\na,\nb,2 USD\n"}},
       {"operations",
-       OnSheet([](cli::Sheet& sheet) { return ReadAll(cli::OperationReader(sheet)); }),
+       OnSheet([](cli::Sheet& sheet) { return ReadAll(cli::OperationReader(sheet, kDigits)); }),
        {"op,a,b,m\nmodexp,-0x1F,1 000 000,7\n"}},
       {"integer", OnSheet(&OneInteger), {"-123456789012345678901234567890\n"}},
-      {"npy", Npy, {cli::FormatNpyHeader(*wide, std::vector<uint64_t>{2, 3})}},
+      {"npy", Npy, {array, absl::StrReplaceAll(array, {{"False", "True "}, {"<f8", ">f2"}})}},
+      {"text",
+       Text,
+       {"k,v\ncaf\xC3\xA9,\xF0\x9F\x98\x80\n", "k,v\ncaf\xE9,1 \x80\n", "[QUOTE_DATE]\n",
+        std::string("\xFF\xFE\0\0k\0\0\0\n\0\0\0", 12)}},
       {"cell",
        Cell,
-       {"-1,234.5%", "1.234,5 EUR", "2.5e9", "Fri, March 19, 2027", "3/19/27 16:00"}}};
+       {"-1,234.5%", "1.234,5 EUR", "2.5e9", "Fri, March 19, 2027", "3/19/27 16:00", "46465.5",
+        "1802995200000", "ACME270219C00100000", "XYZ-19FEB27-100-C"}}};
 }
 
 }  // namespace warpcalc::fuzz

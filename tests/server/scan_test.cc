@@ -164,7 +164,8 @@ TEST_P(ScanService, TheCommandLineScansAColumnByGroups) {
             "3\n7\n");
   EXPECT_EQ(Print({"-", "--dtype", "u32", "--widen"}, "4294967295\n1\n"),
             "4294967295\n4294967296\n");
-  EXPECT_THAT(Warpcalc({"scan", "-", "--column", "v"}, "v\n1\n\"\"\n3\n").err, HasSubstr("line 3"));
+  EXPECT_EQ(Print({"-", "--column", "v"}, "v\n1\n\"\"\n3\n"), "v,result\n1,1\n,\n3,4\n");
+  EXPECT_THAT(Warpcalc({"scan", "-", "--column", "v"}, "v\n1\nx\n3\n").err, HasSubstr("line 3"));
   EXPECT_EQ(Warpcalc({"scan", "-", "--column", "loss"}, table).status, 2);
 }
 
@@ -197,9 +198,8 @@ TEST_P(ScanService, TheCommandLineScansTheLastAxisOfANumpyArray) {
   const std::string dictionary = "{'descr': '>i4', 'fortran_order': False, 'shape': (2, 3), }\n";
   EXPECT_EQ(Print({file(dictionary, 6)}), "1\n3\n6\n4\n9\n15\n");
   EXPECT_THAT(Warpcalc({"scan", file(dictionary, 5)}).err, HasSubstr("does not match its shape"));
-  EXPECT_THAT(
-      Warpcalc({"scan", file("{'descr': '>i4', 'fortran_order': True, 'shape': (2, 3)}", 6)}).err,
-      HasSubstr("Fortran"));
+  EXPECT_EQ(Print({file("{'descr': '>i4', 'fortran_order': True, 'shape': (2, 3)}", 6)}),
+            "1\n4\n9\n2\n6\n12\n");
 }
 
 }  // namespace

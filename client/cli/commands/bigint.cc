@@ -1,17 +1,18 @@
-#include <deque>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <sstream>
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/echo.h"
+#include "client/cli/in_flight.h"
 #include "client/cli/input.h"
 #include "client/cli/report.h"
 #include "client/cli/text/integers.h"
+#include "client/cli/text/numbers.h"
 #include "client/cli/text/words.h"
 #include "warpcalc/client.h"
 
@@ -75,18 +76,19 @@ void AppendOperand(std::string_view integer, v1::Integers& column) {
   column.mutable_text()->append(integer);
 }
 
-// "@FILE" stands for the numeral in that file, which a command line may be too short for.
-absl::StatusOr<std::string> IntegerOf(const std::string& word, const Dialect& dialect,
-                                      Console& console) {
-  if (IsPlainInteger(word)) return word;
-  if (word.starts_with('@')) {
-    const auto input = Input::Open(word.substr(1), dialect, console);
-    WARPCALC_TRY(input.status());
-    return ReadOneInteger((*input)->sheet());
-  }
-  std::istringstream text(word);
-  Sheet sheet(text, "an operand", dialect, [&](const std::string& note) { console.Note(note); });
-  return ReadOneInteger(sheet);
+// The line of each row of the requests in flight.
+using Lines = InFlight<std::vector<uint64_t>>;
+
+// The server refuses an operand by its place in a request, such as a[12], which becomes its line.
+absl::Status WithLine(const absl::Status& status, const Sheet& sheet, const Lines& lines) {
+  const std::string field = client::DetailOf(status).field();
+  const std::vector<std::string> parts = absl::StrSplit(field, absl::ByAnyChar("[]"));
+  const size_t row =
+      parts.size() == 3 ? ParseNumber<size_t>(parts[1]).value_or(SIZE_MAX) : SIZE_MAX;
+  if (lines.oldest() == nullptr || row >= lines.oldest()->size()) return status;
+  return {status.code(),
+          absl::StrFormat("%s, line %d: %s", sheet.name(), (*lines.oldest())[row],
+                          absl::StrReplaceAll(status.message(), {{field, parts[0]}}))};
 }
 
 class BigintRun {
@@ -127,21 +129,28 @@ class BigintRun {
   Outcome Rows() {
     const auto input = Input::Open(flags_.file, flags_.dialect, context_.console);
     WARPCALC_TRY(input.status());
-    OperationReader reader((*input)->sheet());
+    const absl::StatusOr<DigitLimits> limits = Limits();
+    WARPCALC_TRY(limits.status());
+    Sheet& sheet = (*input)->sheet();
+    OperationReader reader(sheet, *limits);
     WARPCALC_TRY(reader.Start());
-    Echo echo((*input)->sheet(), {.results = {"result", "remainder"}, .big_integers = true},
-              context_.output);
+    Echo echo(sheet, {.results = {"result", "remainder"}, .big_integers = true}, context_.output);
     Report report(context_.console, "operation");
-    WARPCALC_TRY(context_.client.BigintStream(
+    Lines lines;
+    const absl::Status status = context_.client.BigintStream(
         [&](v1::BigintRequest& request) -> absl::StatusOr<bool> {
-          WARPCALC_TRY(Fill(reader, echo, request = NewRequest()));
+          std::vector<uint64_t> sent;
+          WARPCALC_TRY(Fill(reader, echo, request = NewRequest(), sent));
+          lines.Sent(std::move(sent), request.op_size());
           report.Sending(request.op_size(), (*input)->share_read());
           return request.op_size() > 0;
         },
         [&](const v1::BigintResponse& response) {
+          lines.Answered(response.status_size());
           report.Add(response.usage(), response.status_size());
           return Answer(response, echo);
-        }));
+        });
+    WARPCALC_TRY(WithLine(status, sheet, lines));
     Outcome outcome = echo.Finish(context_.console);
     if (outcome.ok()) report.Print();
     return outcome;
@@ -155,8 +164,32 @@ class BigintRun {
     return request;
   }
 
+  // A file is read no further than the server's longest operand.
+  absl::StatusOr<DigitLimits> Limits() const {
+    const absl::StatusOr<v1::GetInfoResponse> info = context_.client.GetInfo();
+    WARPCALC_TRY(info.status());
+    return DigitLimits{info->limits().decimal_digits(), info->limits().operand_bits() / 4};
+  }
+
+  // "@FILE" stands for the numeral in that file, which a command line may be too short for.
+  absl::StatusOr<std::string> IntegerOf(const std::string& word) const {
+    if (IsPlainInteger(word)) return word;
+    if (word.starts_with('@')) {
+      const auto input = Input::Open(word.substr(1), flags_.dialect, context_.console);
+      WARPCALC_TRY(input.status());
+      const absl::StatusOr<DigitLimits> limits = Limits();
+      WARPCALC_TRY(limits.status());
+      return ReadOneInteger((*input)->sheet(), *limits);
+    }
+    if (!IsNumber(word)) return Invalid("%s is not a decimal or 0x integer", Quote(word));
+    std::istringstream text(word);
+    Sheet sheet(text, "an operand", flags_.dialect,
+                [&](const std::string& note) { context_.console.Note(note); });
+    return ReadOneInteger(sheet, {word.size(), word.size()});
+  }
+
   absl::Status AppendWord(const std::string& word, v1::Integers& column) const {
-    const absl::StatusOr<std::string> integer = IntegerOf(word, flags_.dialect, context_.console);
+    const absl::StatusOr<std::string> integer = IntegerOf(word);
     if (integer.ok()) AppendOperand(*integer, column);
     return integer.status();
   }
@@ -195,39 +228,45 @@ class BigintRun {
   absl::Status FoldFile(v1::BigintRequest& total, Report& report) const {
     const auto input = Input::Open(flags_.file, flags_.dialect, context_.console);
     WARPCALC_TRY(input.status());
-    IntegerReader reader((*input)->sheet());
+    const absl::StatusOr<DigitLimits> limits = Limits();
+    WARPCALC_TRY(limits.status());
+    Sheet& sheet = (*input)->sheet();
+    IntegerReader reader(sheet, *limits);
     WARPCALC_TRY(reader.StartTable());
     v1::BigintRequest empty = total;
     empty.set_result_form(v1::INTEGER_FORM_HEX);
-    std::mutex mutex;             // guards counts
-    std::deque<uint64_t> counts;  // of the messages in flight
-    return context_.client.BigintStream(
+    Lines lines;
+    const absl::Status status = context_.client.BigintStream(
         [&](v1::BigintRequest& request) -> absl::StatusOr<bool> {
           request = empty;
-          uint64_t count = 0;
-          for (; count < kRowsPerMessage && request.a().text().size() < kBytesPerMessage; ++count) {
+          std::vector<uint64_t> sent;
+          while (sent.size() < kRowsPerMessage && request.a().text().size() < kBytesPerMessage) {
             const absl::StatusOr<std::string_view> integer = reader.Next();
             WARPCALC_TRY(integer.status());
             if (integer->empty()) break;
             AppendOperand(*integer, *request.mutable_a());
+            sent.push_back(sheet.line());
           }
-          report.Sending(count, (*input)->share_read());
-          const std::scoped_lock lock(mutex);
-          return counts.emplace_back(count) > 0;
+          report.Sending(sent.size(), (*input)->share_read());
+          lines.Sent(sent, sent.size());
+          return !sent.empty();
         },
         [&](const v1::BigintResponse& response) {
-          const std::scoped_lock lock(mutex);
-          if (response.status_size() != 1 || counts.empty())
+          if (response.status_size() != 1 || lines.oldest() == nullptr)
             return absl::InternalError("the server did not answer one row");
-          report.Add(response.usage(), counts.front());
-          counts.pop_front();
+          report.Add(response.usage(), lines.oldest()->size());
+          lines.Answered(lines.oldest()->size());
           AppendOperand(response.result().text(), *total.mutable_a());
           const std::string_view fault = Fault(response.status(0));
           return fault.empty() ? absl::OkStatus() : Invalid("%s", fault);
         });
+    // The modulus is in no line of the file.
+    return client::DetailOf(status).field().starts_with('m') ? status
+                                                             : WithLine(status, sheet, lines);
   }
 
-  static absl::Status Fill(OperationReader& reader, Echo& echo, v1::BigintRequest& request) {
+  static absl::Status Fill(OperationReader& reader, Echo& echo, v1::BigintRequest& request,
+                           std::vector<uint64_t>& lines) {
     const auto bytes = [&] {
       return request.a().text().size() + request.b().text().size() + request.m().text().size();
     };
@@ -244,6 +283,7 @@ class BigintRun {
       AppendOperand(op ? std::string_view(a) : "", *request.mutable_a());
       AppendOperand(b, *request.mutable_b());
       AppendOperand(m, *request.mutable_m());
+      lines.push_back(reader.line());
       echo.Keep(op ? "" : kUnknownOp);
     }
     return echo.Seal();

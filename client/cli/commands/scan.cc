@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "client/cli/commands/commands.h"
+#include "client/cli/commands/scan_groups.h"
 #include "client/cli/commands/scan_output.h"
 #include "client/cli/input.h"
 #include "client/cli/report.h"
@@ -25,11 +26,14 @@ struct ScanFlags {
   std::optional<std::string> coefficient;  // a number, or else a column
 };
 
+bool HasGroups(const SeriesSettings& series) { return series.keys && !series.runs; }
+
 absl::StatusOr<ScanSource> SourceOf(const ScanFlags& flags) {
   ScanSource source = flags.source;
   SeriesSettings& series = source.series;
   if (series.keys && !series.items) return Invalid("--by needs --column");
-  if (series.keys_may_return && !series.keys) return Invalid("--runs needs --by");
+  if (series.runs && !series.keys) return Invalid("--runs needs --by");
+  if (HasGroups(series)) source.reverse = false;  // Groups sends their items backwards
   if (flags.coefficient.has_value() != (flags.op == v1::SCAN_OP_LINEAR))
     return Invalid("--op linear and --coefficient go together");
   if (flags.coefficient && series.items && !ParseNumber<double>(*flags.coefficient))
@@ -38,15 +42,6 @@ absl::StatusOr<ScanSource> SourceOf(const ScanFlags& flags) {
       flags.op == v1::SCAN_OP_AND || flags.op == v1::SCAN_OP_OR || flags.op == v1::SCAN_OP_XOR;
   source.default_dtype = &ScanType::Named(bitwise ? "i64" : "f64");
   return source;
-}
-
-// Lists packed doubles. In `raw` they would have to be of the items' type.
-void AddCoefficients(const std::string& packed, v1::ScanRequest& request) {
-  for (size_t at = 0; at < packed.size(); at += sizeof(double)) {
-    double coefficient = 0;
-    std::memcpy(&coefficient, &packed[at], sizeof coefficient);
-    request.mutable_coefficients()->add_floats(coefficient);
-  }
 }
 
 // What every message has.
@@ -66,19 +61,56 @@ absl::StatusOr<v1::ScanRequest> CommonPart(const ScanFlags& flags, const ScanSou
   settings.set_row_length(input.row_length);
   if (flags.wrap) settings.set_overflow(v1::OVERFLOW_WRAP);
 
-  const auto unfit = [](const char* flag, const std::string& text, const ScanType& type) {
-    return Invalid("%s: got %s, expected a number that fits %s", flag, Quote(text), type.name);
-  };
-  if (flags.initial && !result.parse(*flags.initial, *settings.mutable_initial()->mutable_raw()))
-    return unfit("--initial", *flags.initial, result);
+  if (flags.initial && !result.parse(*flags.initial, *settings.mutable_initial()->mutable_raw())) {
+    return Invalid("--initial: got %s, expected a number that fits %s", Quote(*flags.initial),
+                   result.name);
+  }
   if (flags.coefficient && !source.series.coefficients) {
-    const ScanType& type = ScanType::Named("f64");
-    std::string raw;
-    if (!type.parse(*flags.coefficient, raw))
-      return unfit("--coefficient", *flags.coefficient, type);
-    AddCoefficients(raw, request);
+    const std::optional<double> coefficient = ParseNumber<double>(*flags.coefficient);
+    if (!coefficient)
+      return Invalid("--coefficient: got %s, expected a number", Quote(*flags.coefficient));
+    request.mutable_coefficients()->add_floats(*coefficient);
   }
   return request;
+}
+
+// The packed item that changes no result, and so can stand in for a missing one.
+std::string NeutralItem(v1::ScanOp op, const ScanType& type) {
+  std::string text = op == v1::SCAN_OP_PRODUCT ? "1" : "0";
+  if (op == v1::SCAN_OP_MIN) text = type.highest();
+  if (op == v1::SCAN_OP_MAX || op == v1::SCAN_OP_LOGSUMEXP) text = type.lowest();
+  std::string raw;
+  type.parse(text, raw);
+  return op == v1::SCAN_OP_AND ? std::string(type.bytes, '\xFF') : raw;
+}
+
+// Adds a stretch to a request that has the common part.
+void AddStretch(Stretch& stretch, const std::string& neutral, v1::ScanRequest& request) {
+  auto& coefficients = *request.mutable_coefficients()->mutable_floats();
+  coefficients.Add(stretch.coefficients.begin(), stretch.coefficients.end());
+  const std::string& missing = stretch.missing;
+  for (size_t i = missing.find('\1'); i != std::string::npos; i = missing.find('\1', i + 1)) {
+    neutral.copy(&stretch.items[i * neutral.size()], neutral.size());
+    if (coefficients.empty()) continue;
+    const double for_all = coefficients[0];
+    while (coefficients.size() < std::ssize(missing)) coefficients.Add(for_all);
+    coefficients[static_cast<int>(i)] = 1;
+  }
+  request.mutable_items()->set_raw(std::move(stretch.items));
+  request.mutable_boundaries()->Add(stretch.boundaries.begin(), stretch.boundaries.end());
+}
+
+// The server's message for an overflow has an index among the items as they were sent.
+absl::Status WithFileIndex(const absl::Status& status, const Groups& groups) {
+  constexpr std::string_view kBefore = "index ";
+  std::string message(status.message());
+  const size_t found = message.find(kBefore);
+  if (!absl::IsOutOfRange(status) || found == std::string::npos) return status;
+  const size_t start = found + kBefore.size();
+  const size_t digits = message.find(' ', start) - start;
+  if (const auto sent = ParseNumber<uint64_t>(message.substr(start, digits)))
+    message.replace(start, digits, FormatNumber(groups.RowOf(*sent)));
+  return absl::OutOfRangeError(message);
 }
 
 // For packed f64, which holds every integer below 2^53.
@@ -101,28 +133,46 @@ Outcome Run(const ScanFlags& flags, const Context& context) {
   const absl::StatusOr<v1::ScanRequest> common = CommonPart(flags, *source, input, result);
   WARPCALC_TRY(common.status());
 
-  ScanOutput output(input, result, source->reverse, context.output);
+  ScanOutput output(input, result, *source, context.output);
   Report report(context.console, "item");
+  const auto read = [&](Stretch& stretch) {
+    absl::StatusOr<bool> more = input.Read(stretch, output.echo());
+    if (!more.value_or(false)) return more;
+    const absl::Status kept = output.gaps().Keep(stretch);
+    return kept.ok() ? more : kept;
+  };
+  std::optional<Groups> groups;
+  if (HasGroups(source->series)) {
+    groups.emplace(*input.type, result, source->series.row_length);
+    absl::StatusOr<bool> more;
+    for (Stretch stretch; (more = read(stretch)).value_or(false); stretch = {}) {
+      groups->Add(stretch);
+      context.console.ShowProgress(input.share(), "reading the groups");
+    }
+    WARPCALC_TRY(more.status());
+    groups->Arrange(flags.source.reverse);
+  }
+
+  const std::string neutral = NeutralItem(flags.op, *input.type);
   const bool may_round =
       input.holds_integers() && (flags.op == v1::SCAN_OP_SUM || flags.op == v1::SCAN_OP_PRODUCT);
   bool rounded = false;
-  WARPCALC_TRY(context.client.ScanStream(
+  const absl::Status status = context.client.ScanStream(
       [&](v1::ScanRequest& request) {
         Stretch stretch;
-        absl::StatusOr<bool> more = input.Read(stretch, output.echo());
-        report.Sending(stretch.items.size() / input.type->bytes, input.share());
-        request = *common;
-        request.mutable_items()->set_raw(std::move(stretch.items));
-        AddCoefficients(stretch.coefficients, request);
-        request.mutable_boundaries()->Add(stretch.boundaries.begin(), stretch.boundaries.end());
+        absl::StatusOr<bool> more = groups ? groups->Read(stretch) : read(stretch);
+        report.Sending(stretch.missing.size(), groups ? groups->share() : input.share());
+        if (more.ok()) AddStretch(stretch, neutral, request = *common);
         return more;
       },
       [&](const v1::ScanResponse& response) {
         const std::string& raw = response.items().raw();
         report.Add(response.usage(), raw.size() / result.bytes);
         rounded = rounded || (may_round && ReachesTwoToThe53(raw));
-        return output.Take(raw);
-      }));
+        return groups ? groups->Take(raw) : output.Take(raw);
+      });
+  WARPCALC_TRY(groups ? WithFileIndex(status, *groups) : status);
+  if (groups) WARPCALC_TRY(output.Take(groups->results()));
   WARPCALC_TRY(output.Finish(context.console));
   if (rounded && input.holds_integers())
     context.console.Note("results from 2^53 up are rounded; --dtype i64 or u64 keeps them exact");
@@ -163,6 +213,7 @@ Command ScanCommand() {
                   source.dtype, types),
            Switch("--exclusive", "Leave each item out of its own result", flags->exclusive),
            Switch("--reverse", "Scan from the last item to the first", source.reverse),
+           Switch("--skipna", "Skip NaN, as an empty cell is skipped", source.skip_nan),
            Switch("--wrap", "Let integers wrap instead of failing", flags->wrap),
            Switch("--widen", "Give 64-bit results for 32-bit items", flags->widen),
            Text("--initial", "X", "The value that each segment starts from", flags->initial),
@@ -171,13 +222,15 @@ Command ScanCommand() {
                 flags->coefficient),
            Text("--column", "NAME", "Read CSV, scan this column and append the results",
                 source.series.items),
-           Text("--by", "NAME", "Start afresh for each group; the file is sorted by this column",
+           Text("--by", "NAME",
+                "Scan apart each group of rows that have the same text in this column",
                 source.series.keys),
-           Switch("--runs", "With --by, let a value come back, and start afresh when it does",
-                  source.series.keys_may_return),
+           Switch("--runs", "With --by, start afresh wherever the text changes",
+                  source.series.runs),
            Count("--row-length", "Start afresh every so many items", UINT64_MAX,
                  [&source](uint64_t length) { source.series.row_length = length; })},
-      .run = [flags](const Context& context) { return Run(*flags, context); }};
+      .run = [flags](const Context& context) { return Run(*flags, context); },
+      .writes_npy = true};
   AddDialectFlags(source.dialect, command.flags);
   AddIntegerFlags(source.dialect, command.flags);
   return command;

@@ -4,7 +4,6 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
-#include <span>
 #include <utility>
 
 #include "absl/strings/match.h"
@@ -15,63 +14,105 @@
 namespace warpcalc::cli {
 namespace {
 
-constexpr size_t kBytesPerMessage = size_t{1} << 20;
-
 // Scans along the last axis, and in reverse reads the file backwards.
 class NpyInput final : public ScanInput {
  public:
   explicit NpyInput(const ScanSource& source) : source_(source) {}
 
   absl::Status Start() {
-    const auto error = [&](std::string_view message) {
-      return Invalid("%s: %s", source_.file, message);
-    };
     file_.open(source_.file, std::ios::binary);
-    if (!file_) return error(std::strerror(errno));
-    const absl::StatusOr<NpyHeader> array = ReadNpyHeader(file_);
-    if (!array.ok()) return error(std::string(array.status().message()));
-    type = array->type;
-    const std::vector<uint64_t>& sizes = shape.emplace(array->shape);
-    big_endian_ = array->big_endian;
-    row_length = source_.series.row_length;
-    if (row_length == 0 && sizes.size() > 1) row_length = sizes.back();
-    first_ = file_.tellg();
-    size_ = static_cast<std::streamoff>(array->items * type->bytes);
-    end_ = first_ + size_;
-    if (file_.seekg(0, std::ios::end).tellg() != end_)
-      return error("its length does not match its shape");
+    if (!file_) return Error(std::strerror(errno));
+    const absl::StatusOr<NpyHeader> header = ReadNpyHeader(file_);
+    if (!header.ok()) return Error(std::string(header.status().message()));
+    array_ = *header;
+    type = array_.type;
+    shape = array_.shape;
+    start_ = file_.tellg();
+    end_ = array_.items;
+    if (file_.seekg(0, std::ios::end).tellg() != OffsetOf(end_))
+      return Error("its length does not match its shape");
     if (source_.dtype != nullptr && source_.dtype != type)
-      return error("it holds " + std::string(type->name) + ", not the --dtype given");
-    if (source_.series.items) return error("--column is for CSV");
-    if (row_length > 0 && (sizes.empty() || sizes.back() % row_length != 0))
-      return error("--row-length must divide its last axis");
-    return absl::OkStatus();
+      return Error("it is scanned as " + std::string(type->name) + ", not the --dtype given");
+    if (source_.series.items) return Error("--column is for CSV");
+    WARPCALC_TRY(ChooseRows());
+    return array_.fortran_order ? Load(0, end_, whole_) : absl::OkStatus();
   }
 
   absl::StatusOr<bool> Read(Stretch& stretch, Echo* /*echo*/) override {
-    const std::streamoff bytes = std::min<std::streamoff>(end_ - first_, kBytesPerMessage);
-    std::string& raw = stretch.items;
-    raw.resize(bytes);
-    const std::streamoff from = source_.reverse ? (end_ -= bytes) : (first_ += bytes) - bytes;
-    if (!file_.seekg(from).read(raw.data(), bytes))
-      return absl::DataLossError("cannot read " + source_.file);
-    for (size_t at = 0; big_endian_ && at < raw.size(); at += type->bytes)
-      std::ranges::reverse(std::span(raw).subspan(at, type->bytes));
-    return bytes > 0;
+    const uint64_t count = std::min<uint64_t>(end_ - first_, Stretch::kBytes / type->bytes);
+    const uint64_t from = source_.reverse ? (end_ -= count) : (first_ += count) - count;
+    if (array_.fortran_order) {
+      const size_t bytes = array_.stored_bytes;
+      for (uint64_t i = from; i < from + count; ++i)
+        stretch.items.append(whole_, array_.PlaceOf(i) * bytes, bytes);
+    } else {
+      WARPCALC_TRY(Load(from, count, stretch.items));
+    }
+    array_.Unpack(stretch.items);
+    stretch.missing.resize(count);
+    return count > 0;
   }
 
   std::optional<double> share() override {
-    return size_ == 0 ? 1 : 1 - static_cast<double>(end_ - first_) / static_cast<double>(size_);
+    if (array_.items == 0) return 1;
+    return 1 - static_cast<double>(end_ - first_) / static_cast<double>(array_.items);
   }
 
  private:
+  absl::Status Error(std::string_view message) const {
+    return Invalid("%s: %s", source_.file, message);
+  }
+
+  // Axes of length 1 at the end, as in the shape (4, 1), are more likely an accident than a wish to
+  // scan each item alone.
+  absl::Status ChooseRows() {
+    std::vector<uint64_t> sizes = array_.shape;
+    while (sizes.size() > 1 && sizes.back() == 1) sizes.pop_back();
+    const uint64_t length = sizes.empty() ? 1 : sizes.back();
+    row_length = source_.series.row_length;
+    if (row_length > 0)
+      return length % row_length == 0 ? absl::OkStatus()
+                                      : Error("--row-length must divide its last axis");
+    if (sizes.size() < array_.shape.size() && length > 1) {
+      return Error(
+          absl::StrFormat("its last axis has length 1, so each item would be scanned alone; "
+                          "give --row-length %d to scan down the column, or --row-length 1",
+                          length));
+    }
+    if (sizes.size() > 1) row_length = length;
+    return absl::OkStatus();
+  }
+
+  std::streamoff OffsetOf(uint64_t place) const {
+    return start_ + static_cast<std::streamoff>(place * array_.stored_bytes);
+  }
+
+  absl::Status Load(uint64_t place, uint64_t count, std::string& stored) {
+    stored.resize(count * array_.stored_bytes);
+    if (file_.seekg(OffsetOf(place)).read(stored.data(), std::ssize(stored)))
+      return absl::OkStatus();
+    return absl::DataLossError("cannot read " + source_.file);
+  }
+
   const ScanSource& source_;
   std::ifstream file_;
-  bool big_endian_ = false;
-  std::streamoff size_ = 0;
-  std::streamoff first_ = 0;  // of the bytes still to send
-  std::streamoff end_ = 0;
+  NpyHeader array_;
+  std::streamoff start_ = 0;  // of the items
+  std::string whole_;         // all of them, in Fortran order
+  uint64_t first_ = 0;        // of the items still to send
+  uint64_t end_ = 0;
 };
+
+template <class T>
+std::string Packed(const std::vector<T>& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
+}
+
+template <class T>
+void Unpack(const std::string& packed, std::vector<T>& values) {
+  values.resize(packed.size() / sizeof(T));
+  packed.copy(reinterpret_cast<char*>(values.data()), packed.size());
+}
 
 SeriesSettings SettingsOf(const ScanSource& source) {
   SeriesSettings settings = source.series;
@@ -118,8 +159,7 @@ class TextInput final : public ScanInput {
 
  private:
   absl::StatusOr<bool> Parse(Stretch& stretch, Echo* echo) {
-    while (std::max(stretch.items.size(), stretch.coefficients.size()) < kBytesPerMessage &&
-           (echo == nullptr || !echo->full())) {
+    while (!stretch.full() && (echo == nullptr || !echo->full())) {
       const absl::StatusOr<bool> more = reader_.Next(stretch);
       WARPCALC_TRY(more.status());
       if (!*more) break;
@@ -131,22 +171,20 @@ class TextInput final : public ScanInput {
 
   absl::Status Push(Stretch& stretch) {
     ++pushed_;
-    std::string boundaries(stretch.boundaries.size() * sizeof(uint64_t), '\0');
-    std::ranges::copy(std::as_bytes(std::span(stretch.boundaries)),
-                      std::as_writable_bytes(std::span(boundaries)).begin());
     WARPCALC_TRY(spool_.Push(std::move(stretch.items)));
-    WARPCALC_TRY(spool_.Push(std::move(stretch.coefficients)));
-    return spool_.Push(std::move(boundaries));
+    WARPCALC_TRY(spool_.Push(std::move(stretch.missing)));
+    WARPCALC_TRY(spool_.Push(Packed(stretch.coefficients)));
+    return spool_.Push(Packed(stretch.boundaries));
   }
 
   absl::Status Pop(Stretch& stretch) {
     ++popped_;
     std::string boundaries;
-    for (std::string* part : {&boundaries, &stretch.coefficients, &stretch.items})
+    std::string coefficients;
+    for (std::string* part : {&boundaries, &coefficients, &stretch.missing, &stretch.items})
       WARPCALC_TRY(spool_.PopNewest(*part).status());
-    stretch.boundaries.resize(boundaries.size() / sizeof(uint64_t));
-    std::ranges::copy(std::as_bytes(std::span(boundaries)),
-                      std::as_writable_bytes(std::span(stretch.boundaries)).begin());
+    Unpack(boundaries, stretch.boundaries);
+    Unpack(coefficients, stretch.coefficients);
     return absl::OkStatus();
   }
 

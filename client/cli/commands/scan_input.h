@@ -19,6 +19,7 @@ struct ScanSource {
   const ScanType* default_dtype = nullptr;  // of text
   SeriesSettings series;                    // but for its type
   bool reverse = false;
+  bool skip_nan = false;
 };
 
 class ScanInput {

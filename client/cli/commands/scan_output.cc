@@ -6,12 +6,14 @@
 
 namespace warpcalc::cli {
 
-ScanOutput::ScanOutput(const ScanInput& input, const ScanType& type, bool reverse, Output& output)
+ScanOutput::ScanOutput(const ScanInput& input, const ScanType& type, const ScanSource& source,
+                       Output& output)
     : input_(input),
       type_(type),
-      reverse_(reverse),
+      reverse_(source.reverse),
       npy_(IsNpyName(output.name())),
       output_(output),
+      gaps_(*input.type, source.skip_nan, source.reverse),
       list_(output, {}, {}) {
   if (input.table != nullptr && !npy_)
     echo_.emplace(*input.table, Echo::Columns{.results = {"result"}, .status = false}, output);
@@ -24,14 +26,14 @@ absl::Status ScanOutput::Take(const std::string& raw) {
 
 absl::Status ScanOutput::Write(const std::string& raw) {
   if (raw.empty()) return absl::OkStatus();
-  if (npy_ && count_ == 0) WARPCALC_TRY(output_.Write(NpyStart()));
-  count_ += raw.size() / type_.bytes;
-  if (npy_) return output_.Write(raw);
+  const absl::StatusOr<std::string> missing = gaps_.Take(raw.size() / type_.bytes);
+  WARPCALC_TRY(missing.status());
+  if (npy_) return WriteNpy(raw, *missing);
   std::string number;
   std::string row;
-  for (size_t at = 0; at < raw.size(); at += type_.bytes) {
+  for (size_t i = 0; i < missing->size(); ++i) {
     number.clear();
-    type_.print(&raw[at], number);
+    if ((*missing)[i] == 0) type_.print(&raw[i * type_.bytes], number);
     if (echo_) {
       WARPCALC_TRY(echo_->Answer({&number, 1}));
       continue;
@@ -41,6 +43,21 @@ absl::Status ScanOutput::Write(const std::string& raw) {
     WARPCALC_TRY(list_.Print(row));
   }
   return echo_ ? echo_->Flush() : list_.Flush();
+}
+
+absl::Status ScanOutput::WriteNpy(const std::string& raw, const std::string& missing) {
+  if (count_ == 0) WARPCALC_TRY(output_.Write(NpyStart()));
+  count_ += missing.size();
+  if (missing.find('\1') == std::string::npos) return output_.Write(raw);
+  std::string nan;
+  if (!type_.parse("nan", nan))
+    return Invalid(
+        "a .npy file of integers cannot hold a missing item; write CSV, or give --dtype f64");
+  std::string filled = raw;
+  for (size_t i = 0; i < missing.size(); ++i) {
+    if (missing[i] != 0) nan.copy(&filled[i * type_.bytes], type_.bytes);
+  }
+  return output_.Write(filled);
 }
 
 absl::Status ScanOutput::Finish(Console& console) {

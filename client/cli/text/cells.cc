@@ -13,8 +13,8 @@ std::optional<std::string> NumberInWay(std::string_view text, int way) {
 }
 
 std::optional<std::string> DateInWay(std::string_view text, int way) {
-  const std::optional<Day> day = ParseDate(text, static_cast<DateOrder>(way));
-  return day ? std::optional(std::to_string(day->time_since_epoch().count())) : std::nullopt;
+  const std::optional<Date> date = ParseDate(text, static_cast<DateOrder>(way));
+  return date ? std::optional(std::to_string(date->day.time_since_epoch().count())) : std::nullopt;
 }
 
 // Digits with at most a minus before them and `most` marks among them, as nearly all cells are.
@@ -83,7 +83,9 @@ absl::Status Cells::CheckAgreement(const Convention& convention, size_t column) 
 absl::StatusOr<std::optional<Numeral>> Cells::ReadNumeral(size_t column, bool whole) {
   const std::string& text = sheet_.row()[column];
   if (!mark_.choice) {
-    const bool has_default = !whole && Simplified(text).find(',') == std::string::npos &&
+    const bool in_euros = ParseNumeral(text, '.').value_or(Numeral()).currency == "EUR";
+    const bool has_default = !whole && !in_euros &&
+                             Simplified(text).find(',') == std::string::npos &&
                              (sheet_.delimiter() == ',' || sheet_.delimiter() == kNoDelimiter);
     WARPCALC_TRY(Settle(mark_, column, numbers_, has_default));
   }
@@ -91,6 +93,12 @@ absl::StatusOr<std::optional<Numeral>> Cells::ReadNumeral(size_t column, bool wh
   if (!numeral) {
     WARPCALC_TRY(CheckAgreement(mark_, column));
     return numeral;
+  }
+  if (currency_.empty()) currency_ = numeral->currency;
+  if (!numeral->currency.empty() && numeral->currency != currency_) {
+    return sheet_.Error(column, absl::StrFormat("%s is ambiguous beside an amount in %s; convert "
+                                                "them to one currency",
+                                                Quote(text), currency_));
   }
   const bool has_comma = decimal_mark() == ',' && text.find_first_of(".,") != std::string::npos;
   if (has_comma) {
@@ -144,12 +152,12 @@ std::optional<DateOrder> Cells::date_order() const {
   return order_.choice ? static_cast<DateOrder>(*order_.choice) : sheet_.dialect().date_order;
 }
 
-absl::StatusOr<std::optional<Day>> Cells::Date(size_t column) {
-  if (!date_order()) WARPCALC_TRY(Settle(order_, column, {&column, 1}, /*has_default=*/false));
-  const std::optional<Day> day =
+absl::StatusOr<std::optional<Date>> Cells::ReadDate(size_t column) {
+  if (!date_order()) WARPCALC_TRY(Settle(order_, column, dates_, /*has_default=*/false));
+  const std::optional<Date> date =
       ParseDate(sheet_.row()[column], date_order().value_or(DateOrder::kDayFirst));
-  if (!day) WARPCALC_TRY(CheckAgreement(order_, column));
-  return day;
+  if (!date) WARPCALC_TRY(CheckAgreement(order_, column));
+  return date;
 }
 
 void Cells::Normalise() {

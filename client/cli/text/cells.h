@@ -18,7 +18,8 @@ namespace warpcalc::cli {
 // only one way shows which. A cell that can be read in both, such as 1,234 or 03/04/2027, looks
 // ahead for such a cell, and is an error if there is none. So is a later cell that shows the
 // opposite. The exception is 1.234, which has a decimal point unless it is meant to be an integer,
-// or the delimiter is one that goes with decimal commas.
+// or is in euros, or the delimiter is one that goes with decimal commas. Amounts in two currencies
+// are an error too.
 class Cells {
  public:
   enum class Percent : uint8_t { kRefused, kAllowed, kImplied };
@@ -27,13 +28,17 @@ class Cells {
 
   // Names a column of numbers, which may show the decimal mark.
   void AddWitness(size_t column) { numbers_.push_back(column); }
+  // Names a column of dates, which may show their order.
+  void AddDateWitness(size_t column) { dates_.push_back(column); }
+  // Lets the next amounts be in another currency than those so far.
+  void ForgetCurrency() { currency_ = {}; }
 
   // Each gives text that lasts until the next call, and is empty if the cell is no such thing.
   // ParseNumber reads a number's, or refuses it, and an integer's passes IsPlainInteger.
   absl::StatusOr<std::string_view> Number(size_t column, Percent percent);
   absl::StatusOr<std::string_view> Integer(size_t column);
 
-  absl::StatusOr<std::optional<Day>> Date(size_t column);
+  absl::StatusOr<std::optional<Date>> ReadDate(size_t column);
 
   // Once the row is read: if the file has decimal commas, writes its numbers again with points, as
   // the results that join them have.
@@ -61,6 +66,8 @@ class Cells {
 
   Sheet& sheet_;
   std::vector<size_t> numbers_;
+  std::vector<size_t> dates_;
+  std::string_view currency_;
   Convention mark_;
   Convention order_;
   std::string text_;

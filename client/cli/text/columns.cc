@@ -11,11 +11,21 @@ namespace {
 
 constexpr std::string_view kPercent[] = {"in%", "%", "pct", "inpercent", "percent"};
 constexpr std::string_view kCurrencies[] = {"usd", "eur", "gbp", "chf", "jpy", "€", "£", "¥"};
+constexpr std::string_view kPeriods[] = {"annualized", "annualised", "annual", "perannum"};
+
+// Removes the units from a Key. Returns whether one was percent.
+bool TakeUnits(std::string_view& key) {
+  TakePrefix(key, kPeriods);
+  TakeSuffix(key, kPeriods);
+  const bool percent = !TakeSuffix(key, kPercent).empty();
+  TakeSuffix(key, percent ? std::span<const std::string_view>(kPeriods) : kCurrencies);
+  return percent;
+}
 
 std::string KeyWithoutUnit(std::string_view name) {
   const std::string key = Key(name);
   std::string_view rest = key;
-  if (TakeSuffix(rest, kPercent).empty()) TakeSuffix(rest, kCurrencies);
+  TakeUnits(rest);
   return std::string(rest);
 }
 
@@ -46,6 +56,7 @@ Candidates FindCandidates(const Record& header, const Field& field, const Dialec
   if (field.named_by_user) return {ColumnsNamed(header, field.name)};
   if (const auto mapped = dialect.columns.find(field.name); mapped != dialect.columns.end())
     return {ColumnsNamed(header, mapped->second)};
+  if (field.only_if_mapped) return {};
 
   Record keys(header.size());
   std::ranges::transform(header, keys.begin(), KeyWithoutUnit);
@@ -63,14 +74,14 @@ Candidates FindCandidates(const Record& header, const Field& field, const Dialec
   found = {among(field.aliases), /*by_alias=*/true};
   if (!found.columns.empty() || !field.flag.empty()) return found;
   found.columns = among(field.weak_aliases);
-  if (!found.columns.empty()) return found;
-  return {among(field.doubtful_aliases), /*by_alias=*/true, /*doubtful=*/true};
+  found.weak = !found.columns.empty();
+  return found;
 }
 
 bool SaysPercent(std::string_view name) {
   const std::string key = Key(name);
   std::string_view rest = key;
-  return !TakeSuffix(rest, kPercent).empty();
+  return TakeUnits(rest);
 }
 
 }  // namespace warpcalc::cli

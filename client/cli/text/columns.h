@@ -14,24 +14,24 @@ namespace warpcalc::cli {
 struct Field {
   std::string name;
   std::string_view aliases;
-  std::string_view weak_aliases;      // count only if nothing else gives the field
-  std::string_view doubtful_aliases;  // as weak ones, but the user must confirm them
-  std::string flag;                   // the flag that gave the field's value, if one did
-  bool named_by_user = false;         // the name is matched as ColumnsNamed does
-  bool lenient = false;               // a blank or a stray word may pass for a value
+  std::string_view weak_aliases;  // count only if nothing else gives the field
+  std::string flag;               // the flag that gave the field's value, if one did
+  bool named_by_user = false;     // the name is matched as ColumnsNamed does
+  bool lenient = false;           // a blank or a stray word may pass for a value
+  bool only_if_mapped = false;
 };
 
 struct Candidates {
   std::vector<size_t> columns;
   bool by_alias = false;
-  bool doubtful = false;
+  bool weak = false;
 };
 
 // The columns spelt exactly so, or else those with the same Key, or else for "#3" the third.
 std::vector<size_t> ColumnsNamed(const Record& header, std::string_view name);
 
-// The columns with the best claim to the field. A unit after a name, such as (%) or USD, is
-// allowed.
+// The columns with the best claim to the field. A unit after a name, such as (%), (annual) or USD,
+// is allowed.
 Candidates FindCandidates(const Record& header, const Field& field, const Dialect& dialect);
 
 // Whether a column's name says that it is in percent.

@@ -9,10 +9,22 @@ namespace warpcalc::cli {
 namespace {
 
 constexpr size_t kLongestRecord = size_t{1} << 20;
-constexpr size_t kMostDigits = size_t{1} << 30;
 constexpr size_t kMostCells = 16384;
 
 bool IsLineEnd(char c) { return c == '\n' || c == '\r'; }
+
+// For an unfinished record with so many digits. Leading zeros may take what any record may.
+absl::Status CheckDigits(std::string_view record, size_t digits, DigitLimits limits) {
+  const size_t last =
+      std::find_if_not(record.rbegin(), record.rend(), absl::ascii_isxdigit) - record.rbegin();
+  const bool hex = last < record.size() && (record[record.size() - last - 1] | ' ') == 'x';
+  const size_t most = hex ? limits.hex : limits.decimal;
+  if (last <= most + kLongestRecord &&
+      digits <= 3 * std::max(limits.hex, limits.decimal) + kLongestRecord)
+    return absl::OkStatus();
+  return Invalid("an integer is longer than the limit for an operand, %d digits (%s)", most,
+                 hex ? "operand_bits" : "decimal_digits");
+}
 
 // Cuts one record from the front of a text that may stop anywhere, unless it is the `last`.
 class Splitter {
@@ -148,7 +160,7 @@ absl::Status CsvReader::Fill() {
   const std::string_view record = std::string_view(text_).substr(at_);
   const size_t held = record.size();
   const size_t digits = long_integers_ ? std::ranges::count_if(record, absl::ascii_isxdigit) : 0;
-  if (digits > kMostDigits) return Invalid("the row has more than 1 GiB of digits");
+  if (long_integers_) WARPCALC_TRY(CheckDigits(record, digits, *long_integers_));
   if (held - digits > kLongestRecord)
     return Invalid("the row is longer than 1 MiB; is a closing quote or a line end missing?");
   do {

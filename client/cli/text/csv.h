@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -14,6 +15,12 @@ using Record = std::vector<std::string>;
 
 // As a delimiter, makes each line one cell.
 inline constexpr char kNoDelimiter = '\n';
+
+// The most digits in an integer.
+struct DigitLimits {
+  size_t decimal = 0;
+  size_t hex = 0;
+};
 
 // Holds one record of at most 1 MiB, and whatever a Bookmark keeps. Its errors name no place.
 class CsvReader {
@@ -41,8 +48,8 @@ class CsvReader {
   // Passes the next line, whatever its quotes.
   absl::StatusOr<bool> SkipLine();
 
-  // From here on, digits do not count towards a record's limit, up to 1 GiB of them.
-  void AllowLongIntegers() { long_integers_ = true; }
+  // From here on, digits do not count towards a record's limit, up to those of three integers.
+  void AllowLongIntegers(DigitLimits limits) { long_integers_ = limits; }
 
   // Where the next record starts, counted from 1.
   uint64_t line() const { return line_; }
@@ -59,7 +66,7 @@ class CsvReader {
   int bookmarks_ = 0;
   bool ended_ = false;
   bool had_quotes_ = false;
-  bool long_integers_ = false;
+  std::optional<DigitLimits> long_integers_;
 };
 
 }  // namespace warpcalc::cli

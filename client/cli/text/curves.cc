@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "client/cli/text/calendar.h"
 #include "client/cli/text/cells.h"
 #include "client/cli/text/numbers.h"
 #include "client/cli/text/words.h"
@@ -47,7 +48,7 @@ class CurveReader {
     in_percent_ |= SaysPercent(sheet_.header()[rate_]);
     curves_ = {.file = sheet_.name(), .dated = date.has_value()};
     cells_.AddWitness(rate_);
-    if (years) cells_.AddWitness(time_);
+    years ? cells_.AddWitness(time_) : cells_.AddDateWitness(time_);
     return absl::OkStatus();
   }
 
@@ -61,11 +62,11 @@ class CurveReader {
 
   absl::StatusOr<double> Years() {
     if (!curves_.dated) return Finite(time_, Cells::Percent::kRefused);
-    const absl::StatusOr<std::optional<Day>> date = cells_.Date(time_);
-    WARPCALC_TRY(date.status());
-    const std::optional<Day>& day = *date;
-    if (!day || !as_of_) return sheet_.Error(time_, Quote(sheet_.row()[time_]) + " is not a date");
-    return static_cast<double>((*day - *as_of_).count()) / 365;
+    const absl::StatusOr<std::optional<Date>> read = cells_.ReadDate(time_);
+    WARPCALC_TRY(read.status());
+    const std::optional<Date>& date = *read;
+    if (!date || !as_of_) return sheet_.Error(time_, Quote(sheet_.row()[time_]) + " is not a date");
+    return static_cast<double>((date->day - *as_of_).count()) / kDaysAYear;
   }
 
   absl::StatusOr<double> Rate() {

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <string>
+#include <cmath>
+#include <vector>
 
+#include "absl/strings/str_split.h"
 #include "client/cli/text/numbers.h"
 #include "client/cli/text/words.h"
 
@@ -40,22 +42,38 @@ std::optional<Day> DayOf(std::string_view year, std::string_view month, std::str
   return Day(date);
 }
 
-std::string_view WithoutTime(std::string_view text) {
-  size_t end = text.find(':');
-  if (end == std::string_view::npos) return text;
-  while (end > 0 && IsDigit(text[end - 1])) --end;
-  return text.substr(0, end > 0 && text[end - 1] == 'T' ? end - 1 : end);
+// Where the time of day starts, or else the text's size.
+size_t StartOfTime(std::string_view text) {
+  size_t start = text.find(':');
+  if (start == std::string_view::npos) return text.size();
+  while (start > 0 && IsDigit(text[start - 1])) --start;
+  return start;
 }
 
-}  // namespace
+Date DateAfter(Day epoch, double seconds, const char* zone) {
+  const double days = std::floor(seconds / kSecondsADay);
+  return {epoch + std::chrono::days(static_cast<int64_t>(days)),
+          TimeOfDay{seconds - days * kSecondsADay, zone}};
+}
 
-std::optional<Day> ParseDate(std::string_view text, DateOrder order) {
-  text = Trim(WithoutTime(text));
-  if (const std::optional<uint32_t> number = ParseNumber<uint32_t>(text)) {
-    if (text.size() == 8) return DayOf(text.substr(0, 4), text.substr(4, 2), text.substr(6));
-    if (text.size() != 5 || order != DateOrder::kSerial) return std::nullopt;
-    return Day(std::chrono::year(1899) / 12 / 30) + std::chrono::days(*number);
-  }
+// A spreadsheet's serial, or a Unix time from 2001 on: in seconds, or with 3, 6 or 9 more digits.
+std::optional<Date> ParseCountedDate(std::string_view text, DateOrder order) {
+  const size_t digits = std::ranges::find_if_not(text, IsDigit) - text.begin();
+  const bool serial = digits == 5 && order == DateOrder::kSerial;
+  if (!serial && (digits < 10 || digits > 19 || digits % 3 != 1)) return std::nullopt;
+  std::string plain(text);
+  std::ranges::replace(plain, ',', '.');
+  const std::optional<double> count = ParseNumber<double>(plain);
+  if (!count || std::ranges::any_of(text, IsLetter)) return std::nullopt;
+  if (!serial) return DateAfter(Day(), *count / std::pow(10.0, digits - 10), "UTC");
+  Date date = DateAfter(std::chrono::year(1899) / 12 / 30, std::round(*count * kSecondsADay), "");
+  if (*count == std::floor(*count)) date.time.reset();
+  return date;
+}
+
+std::optional<Day> ParseDay(std::string_view text, DateOrder order) {
+  if (text.size() == 8 && std::ranges::all_of(text, IsDigit))
+    return DayOf(text.substr(0, 4), text.substr(4, 2), text.substr(6));
 
   std::array<std::string_view, 3> parts;
   size_t count = 0;
@@ -79,20 +97,56 @@ std::optional<Day> ParseDate(std::string_view text, DateOrder order) {
   return order == DateOrder::kMonthFirst ? DayOf(c, a, b) : std::nullopt;
 }
 
-bool MayHaveYearFirst(std::string_view text, Day read, Day earliest) {
-  if (std::ranges::any_of(WithoutTime(text), IsLetter)) return false;
-  const std::optional<Day> other = ParseDate(text, DateOrder::kYearFirst);
-  return other && other != read && other >= earliest;
+}  // namespace
+
+std::optional<TimeOfDay> ParseTimeOfDay(std::string_view text) {
+  const std::string simple = Simplified(Trim(text));
+  const size_t end = std::min(simple.find_first_not_of("0123456789:."), simple.size());
+  const std::vector<std::string> parts = absl::StrSplit(simple.substr(0, end), ':');
+  if (parts.size() < 2 || parts.size() > 3) return std::nullopt;
+  int hours = ParseNumber<uint8_t>(parts[0]).value_or(UINT8_MAX);
+  const int minutes = ParseNumber<uint8_t>(parts[1]).value_or(UINT8_MAX);
+  const double seconds = parts.size() < 3 ? 0 : ParseNumber<double>(parts[2]).value_or(UINT8_MAX);
+
+  std::string_view zone = Trim(std::string_view(simple).substr(end));
+  const std::string_view word = zone.substr(0, zone.find(' '));
+  if (const std::string half = Key(word); IsAmong(half, "am pm")) {
+    if (hours > 12) return std::nullopt;
+    hours = hours % 12 + (half == "pm" ? 12 : 0);
+    zone = Trim(zone.substr(word.size()));
+  }
+  TimeOfDay time{(hours * 60 + minutes) * 60 + seconds, std::string(zone)};
+  if (minutes >= 60 || seconds >= 61 || time.seconds > kSecondsADay) return std::nullopt;
+  return time;
 }
 
-std::optional<Day> ParseLoneDate(std::string_view text, std::optional<DateOrder> order) {
+std::optional<Date> ParseDate(std::string_view text, DateOrder order) {
+  text = Trim(text);
+  if (std::optional<Date> counted = ParseCountedDate(text, order)) return counted;
+  const size_t start = StartOfTime(text);
+  std::optional<TimeOfDay> time;
+  if (start < text.size()) {
+    time = ParseTimeOfDay(text.substr(start));
+    if (!time) return std::nullopt;
+    text = text.substr(0, start > 0 && text[start - 1] == 'T' ? start - 1 : start);
+  }
+  const std::optional<Day> day = ParseDay(Trim(text), order);
+  return day ? std::optional(Date{*day, std::move(time)}) : std::nullopt;
+}
+
+bool MayHaveYearFirst(std::string_view text, Day read, Day earliest) {
+  if (std::ranges::any_of(text.substr(0, StartOfTime(text)), IsLetter)) return false;
+  const std::optional<Date> other = ParseDate(text, DateOrder::kYearFirst);
+  return other && other->day != read && other->day >= earliest;
+}
+
+std::optional<Date> ParseLoneDate(std::string_view text, std::optional<DateOrder> order) {
   if (order) return ParseDate(text, *order);
-  const std::optional<Day> day_first = ParseDate(text, DateOrder::kDayFirst);
-  const std::optional<Day> month_first = ParseDate(text, DateOrder::kMonthFirst);
+  const std::optional<Date> day_first = ParseDate(text, DateOrder::kDayFirst);
+  const std::optional<Date> month_first = ParseDate(text, DateOrder::kMonthFirst);
   if (day_first && month_first && day_first != month_first) return std::nullopt;
-  const std::optional<Day> day = day_first ? day_first : month_first;
-  constexpr Day kEarliest(std::chrono::year(2020) / 1 / 1);
-  return day && MayHaveYearFirst(text, *day, kEarliest) ? std::nullopt : day;
+  const std::optional<Date>& date = day_first ? day_first : month_first;
+  return date && MayHaveYearFirst(text, date->day, kEarliestLikelyDay) ? std::nullopt : date;
 }
 
 }  // namespace warpcalc::cli

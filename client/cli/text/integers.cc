@@ -10,7 +10,7 @@ absl::Status OperationReader::Start() {
                           {.name = "m", .aliases = "mod modulus", .lenient = true},
                           {.name = "op", .aliases = "operation operator"}};
   WARPCALC_TRY(sheet_.StartTable(fields));
-  sheet_.AllowLongIntegers();
+  sheet_.AllowLongIntegers(limits_);
   const absl::StatusOr<size_t> op = sheet_.Require(fields[3]);
   WARPCALC_TRY(op.status());
   op_ = *op;
@@ -25,6 +25,7 @@ absl::Status OperationReader::Start() {
 absl::StatusOr<bool> OperationReader::Next() {
   absl::StatusOr<bool> more = sheet_.Next();
   if (!more.value_or(false)) return more;
+  cells_.ForgetCurrency();
   for (size_t i = 0; i < columns_.size(); ++i) {
     const std::optional<size_t>& column = columns_[i];
     if (!column) continue;
@@ -47,7 +48,7 @@ std::string_view OperationReader::op() const { return Trim(sheet_.row()[op_]); }
 absl::Status IntegerReader::StartTable() {
   const Field field{.name = "a"};
   WARPCALC_TRY(sheet_.StartTable({&field, 1}));
-  sheet_.AllowLongIntegers();
+  sheet_.AllowLongIntegers(limits_);
   const absl::StatusOr<size_t> column = sheet_.Require(field);
   WARPCALC_TRY(column.status());
   cells_.AddWitness(column_ = *column);
@@ -55,7 +56,7 @@ absl::Status IntegerReader::StartTable() {
 }
 
 absl::Status IntegerReader::StartList() {
-  sheet_.AllowLongIntegers();
+  sheet_.AllowLongIntegers(limits_);
   cells_.AddWitness(column_);
   return sheet_.StartList();
 }
@@ -71,8 +72,8 @@ absl::StatusOr<std::string_view> IntegerReader::Next() {
   return integer;
 }
 
-absl::StatusOr<std::string> ReadOneInteger(Sheet& sheet) {
-  IntegerReader reader(sheet);
+absl::StatusOr<std::string> ReadOneInteger(Sheet& sheet, DigitLimits limits) {
+  IntegerReader reader(sheet, limits);
   WARPCALC_TRY(reader.StartList());
   const absl::StatusOr<std::string_view> first = reader.Next();
   WARPCALC_TRY(first.status());

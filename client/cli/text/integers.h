@@ -13,7 +13,7 @@ namespace warpcalc::cli {
 // Rows of op,a,b,m.
 class OperationReader {
  public:
-  explicit OperationReader(Sheet& sheet) : sheet_(sheet) {}
+  OperationReader(Sheet& sheet, DigitLimits limits) : sheet_(sheet), limits_(limits) {}
 
   absl::Status Start();
   // Moves to the next row, or returns false after the last.
@@ -23,12 +23,14 @@ class OperationReader {
   // had split a number in two.
   void NoteUnused(bool takes_b, bool takes_m);
 
+  uint64_t line() const { return sheet_.line(); }
   std::string_view op() const;
   // a, b and m. One that is missing or is no integer is empty.
   const std::array<std::string, 3>& operands() const { return operands_; }
 
  private:
   Sheet& sheet_;
+  DigitLimits limits_;
   Cells cells_{sheet_};
   size_t op_ = 0;
   std::array<std::optional<size_t>, 3> columns_;
@@ -38,7 +40,7 @@ class OperationReader {
 // A column of integers, every one of which must be valid.
 class IntegerReader {
  public:
-  explicit IntegerReader(Sheet& sheet) : sheet_(sheet) {}
+  IntegerReader(Sheet& sheet, DigitLimits limits) : sheet_(sheet), limits_(limits) {}
 
   // One of these comes first: for the column `a` of a table, or for one integer a line.
   absl::Status StartTable();
@@ -48,11 +50,12 @@ class IntegerReader {
 
  private:
   Sheet& sheet_;
+  DigitLimits limits_;
   Cells cells_{sheet_};
   size_t column_ = 0;
 };
 
 // A file that holds exactly one integer.
-absl::StatusOr<std::string> ReadOneInteger(Sheet& sheet);
+absl::StatusOr<std::string> ReadOneInteger(Sheet& sheet, DigitLimits limits);
 
 }  // namespace warpcalc::cli

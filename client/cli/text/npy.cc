@@ -2,16 +2,21 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <cstring>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "client/cli/text/numbers.h"
+#include "client/cli/text/words.h"
 
 namespace warpcalc::cli {
 namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr size_t kMostDimensions = 64;
+constexpr std::pair<std::string_view, std::string_view> kWidenings[] = {
+    {"b1 i1 i2", "i64"}, {"u1 u2", "u64"}, {"f2", "f32"}};
 
 // What follows a key in a Python dictionary, up to the character that ends it.
 std::string_view ValueOf(std::string_view dictionary, std::string_view opening, char end) {
@@ -38,7 +43,46 @@ absl::StatusOr<std::string> ReadDictionary(std::istream& in) {
   return text;
 }
 
+const ScanType* TypeFor(std::string_view numpy_name) {
+  for (const auto& [shorter, name] : kWidenings) {
+    if (IsAmong(numpy_name, shorter)) return &ScanType::Named(name);
+  }
+  const auto found = std::ranges::find(ScanType::All(), numpy_name, &ScanType::numpy_name);
+  return found == ScanType::All().end() ? nullptr : &*found;
+}
+
+float FromHalf(uint64_t bits) {
+  const int exponent = static_cast<int>(bits >> 10 & 31);
+  const auto fraction = static_cast<float>(bits & 1023);
+  float size =
+      exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
+  if (exponent == 31) size = fraction == 0 ? INFINITY : NAN;
+  return bits >> 15 == 0 ? size : -size;
+}
+
 }  // namespace
+
+void NpyHeader::Unpack(std::string& items) const {
+  for (size_t at = 0; big_endian && at < items.size(); at += stored_bytes)
+    std::ranges::reverse(std::span(items).subspan(at, stored_bytes));
+  if (stored_bytes == type->bytes) return;
+  const uint64_t sign = type->name == "i64" ? uint64_t{1} << (8 * stored_bytes - 1) : 0;
+  std::string wide;
+  const auto append = [&](auto item) { wide.append(reinterpret_cast<char*>(&item), sizeof item); };
+  for (size_t at = 0; at < items.size(); at += stored_bytes) {
+    uint64_t bits = 0;
+    std::memcpy(&bits, &items[at], stored_bytes);
+    type->is_float() ? append(FromHalf(bits)) : append((bits ^ sign) - sign);
+  }
+  items = std::move(wide);
+}
+
+uint64_t NpyHeader::PlaceOf(uint64_t index) const {
+  uint64_t place = 0;
+  for (auto size = shape.rbegin(); size != shape.rend(); index /= *size++)
+    place = place * *size + index % *size;
+  return place;
+}
 
 absl::StatusOr<NpyHeader> ReadNpyHeader(std::istream& in) {
   const absl::StatusOr<std::string> dictionary = ReadDictionary(in);
@@ -46,12 +90,13 @@ absl::StatusOr<NpyHeader> ReadNpyHeader(std::istream& in) {
   NpyHeader header;
   const std::string_view type = ValueOf(*dictionary, "'descr':'", '\'');
   header.big_endian = type.starts_with('>');
-  for (const ScanType& each : ScanType::All()) {
-    if ((header.big_endian || type.starts_with('<')) && type.substr(1) == each.numpy_name)
-      header.type = &each;
+  if (type.size() == 3 && std::string_view("<>|").find(type[0]) != std::string_view::npos) {
+    header.type = TypeFor(type.substr(1));
+    header.stored_bytes = type[2] - '0';
   }
   if (header.type == nullptr)
-    return absl::InvalidArgumentError("its dtype must be a 32-bit or 64-bit integer or float");
+    return absl::InvalidArgumentError(
+        "its dtype must be bool, or integers or floats of 64 bits at most");
 
   const std::vector<std::string> sizes =
       absl::StrSplit(std::string(ValueOf(*dictionary, "'shape':(", ')')), ',', absl::SkipEmpty());
@@ -61,8 +106,8 @@ absl::StatusOr<NpyHeader> ReadNpyHeader(std::istream& in) {
       return absl::InvalidArgumentError("its shape is damaged");
     header.items *= header.shape.emplace_back(*size);
   }
-  if (sizes.size() > 1 && !ValueOf(*dictionary, "'fortran_order':", ',').starts_with("False"))
-    return absl::InvalidArgumentError("it is in Fortran order; save numpy.ascontiguousarray of it");
+  header.fortran_order =
+      sizes.size() > 1 && !ValueOf(*dictionary, "'fortran_order':", ',').starts_with("False");
   return header;
 }
 

@@ -12,8 +12,11 @@ namespace {
 
 constexpr std::string_view kSigns[] = {"+", "-", "\u2212", "\u2013"};
 constexpr std::string_view kPercent[] = {"%"};
-constexpr std::string_view kCurrencies[] = {"$",   "€",   "£",   "¥",   "₹",   "US$", "USD",
-                                            "EUR", "GBP", "CHF", "JPY", "CAD", "AUD"};
+// As each is written, and its code.
+constexpr std::pair<std::string_view, std::string_view> kCurrencies[] = {
+    {"US$", "USD"}, {"$", "USD"},   {"€", "EUR"},   {"£", "GBP"},   {"¥", "JPY"},
+    {"₹", "INR"},   {"USD", "USD"}, {"EUR", "EUR"}, {"GBP", "GBP"}, {"CHF", "CHF"},
+    {"JPY", "JPY"}, {"CAD", "CAD"}, {"AUD", "AUD"}};
 constexpr std::string_view kSeparators[] = {",", ".", " ", "'", "_", "’"};
 
 std::string_view TakeDigits(std::string_view& text) {
@@ -21,6 +24,15 @@ std::string_view TakeDigits(std::string_view& text) {
       text.substr(0, std::ranges::find_if_not(text, IsDigit) - text.begin());
   text.remove_prefix(digits.size());
   return digits;
+}
+
+// Returns its code, or nothing.
+std::string_view TakeCurrency(std::string_view& text) {
+  for (const auto& [written, code] : kCurrencies) {
+    if (!TakePrefix(text, {&written, 1}).empty() || !TakeSuffix(text, {&written, 1}).empty())
+      return code;
+  }
+  return {};
 }
 
 // Removes the sign, the currency and the percent sign. Returns false if one comes twice.
@@ -42,7 +54,9 @@ bool TakeAffixes(std::string_view& text, Numeral& numeral) {
       ++units;
     } else if (!sign(TakePrefix(text, kSigns)) &&
                !sign(TakeSuffix(text, std::span(kSigns).subspan(1)))) {
-      if (TakePrefix(text, kCurrencies).empty() && TakeSuffix(text, kCurrencies).empty()) break;
+      const std::string_view currency = TakeCurrency(text);
+      if (currency.empty()) break;
+      numeral.currency = currency;
       ++units;
     }
   }
@@ -83,6 +97,8 @@ std::string Numeral::Plain() const {
   const int shift = exponent.value_or(0) - (percent ? 2 : 0);
   return exponent || percent ? digits + 'e' + std::to_string(shift) : digits;
 }
+
+std::optional<double> Numeral::Value() const { return ParseNumber<double>(Plain()); }
 
 std::optional<std::string> Numeral::Whole() const {
   if (percent) return std::nullopt;

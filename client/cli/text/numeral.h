@@ -11,10 +11,12 @@ struct Numeral {
   std::string digits;  // with a minus and a decimal point, if it has them
   std::optional<int> exponent;
   bool percent = false;
-  bool grouped = false;  // it had thousands separators
+  std::string_view currency;  // such as "EUR", if it had one
+  bool grouped = false;       // it had thousands separators
 
   // Its value in the form that ParseNumber reads, in which 20% and 0.2 round alike.
   std::string Plain() const;
+  std::optional<double> Value() const;
   // Its digits, if it is a whole number.
   std::optional<std::string> Whole() const;
   // Whether its exponent stands for digits that are not written, as in 1.2E+25.

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <limits>
 #include <optional>
 
 #include "client/cli/text/numbers.h"
@@ -23,7 +24,15 @@ constexpr ScanType TypeOf(std::string_view name, std::string_view numpy_name) {
     std::memcpy(&item, raw, sizeof item);
     AppendNumber(item, text);
   };
-  return {name, numpy_name, sizeof(T), parse, print};
+  const auto is_nan = [](const char* raw) {
+    T item;
+    std::memcpy(&item, raw, sizeof item);
+    return std::isnan(item);
+  };
+  using Limits = std::numeric_limits<T>;
+  const auto lowest = [] { return Limits::has_infinity ? "-inf" : FormatNumber(Limits::lowest()); };
+  const auto highest = [] { return Limits::has_infinity ? "inf" : FormatNumber(Limits::max()); };
+  return {name, numpy_name, sizeof(T), parse, print, is_nan, lowest, highest};
 }
 
 // Each narrow type comes just before its wide one.

@@ -14,6 +14,10 @@ struct ScanType {
   // Appends the item, or returns false if the text is not one.
   bool (*parse)(std::string_view text, std::string& raw);
   void (*print)(const char* raw, std::string& text);
+  bool (*is_nan)(const char* raw);
+  // As text. They are infinite for floats.
+  std::string (*lowest)();
+  std::string (*highest)();
 
   static std::span<const ScanType> All();
   // `name` is one of theirs.

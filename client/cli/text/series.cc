@@ -1,7 +1,6 @@
 #include "client/cli/text/series.h"
 
 #include <algorithm>
-#include <functional>
 #include <utility>
 
 #include "absl/strings/match.h"
@@ -10,8 +9,6 @@
 
 namespace warpcalc::cli {
 namespace {
-
-constexpr size_t kMostKeys = 1'000'000;
 
 // For an integer's digits.
 bool RoundsInF64(std::string_view digits) {
@@ -50,43 +47,50 @@ absl::Status SeriesReader::Start() {
 absl::StatusOr<bool> SeriesReader::Next(Stretch& stretch) {
   absl::StatusOr<bool> more = sheet_.Next();
   if (!more.value_or(false)) return more;
-  const absl::StatusOr<bool> new_group = keys_ ? StartsGroup(*keys_) : false;
-  WARPCALC_TRY(new_group.status());
-  const bool new_row = settings_.row_length > 0 && count_++ % settings_.row_length == 0;
-  if (*new_group || new_row)
-    stretch.boundaries.push_back(stretch.items.size() / settings_.type->bytes);
-  WARPCALC_TRY(Append(items_.value_or(0), *settings_.type, stretch.items));
-  if (coefficients_)
-    WARPCALC_TRY(Append(*coefficients_, ScanType::Named("f64"), stretch.coefficients));
+  const bool new_key = keys_ && KeyChanges(*keys_);
+  if (keys_ && !settings_.runs)
+    stretch.groups.push_back(groups_.try_emplace(key_, groups_.size()).first->second);
+  const bool new_row = settings_.row_length > 0 && count_ % settings_.row_length == 0;
+  if ((new_key && settings_.runs) || new_row) stretch.boundaries.push_back(stretch.missing.size());
+  ++count_;
+
+  const bool missing = IsMissing(sheet_.row()[items_.value_or(0)]);
+  stretch.missing += missing ? '\1' : '\0';
+  if (missing) {
+    stretch.items.append(settings_.type->bytes, '\0');
+  } else {
+    WARPCALC_TRY(AppendItem(items_.value_or(0), stretch.items));
+  }
+  if (coefficients_) {
+    const absl::StatusOr<double> coefficient = missing ? 1 : ReadCoefficient(*coefficients_);
+    WARPCALC_TRY(coefficient.status());
+    stretch.coefficients.push_back(*coefficient);
+  }
   cells_.Normalise();
   return true;
 }
 
-absl::StatusOr<bool> SeriesReader::StartsGroup(size_t column) {
-  const std::string key = Simplified(Trim(sheet_.row()[column]));
+bool SeriesReader::KeyChanges(size_t column) {
+  std::string key = Simplified(Trim(sheet_.row()[column]));
   if (key_ == key) return false;
   // Accents stored apart from their letters begin with this byte.
-  if (key_ &&
-      (absl::EqualsIgnoreCase(*key_, key) || (*key_ + key).find('\xCC') != std::string::npos))
+  if (count_ > 0 &&
+      (absl::EqualsIgnoreCase(key_, key) || (key_ + key).find('\xCC') != std::string::npos))
     sheet_.Note("alike", column,
-                "a group ends here, though its text may only be spelt another way");
-  key_ = key;
-  if (settings_.keys_may_return) return true;
-  const size_t hash = std::hash<std::string>()(key);
-  if (earlier_keys_.contains(hash)) {
-    return sheet_.Error(column, Quote(key) +
-                                    " comes back after other rows; sort the file by this column, "
-                                    "or give --runs to start afresh at every change");
-  }
-  if (earlier_keys_.size() < kMostKeys) {
-    earlier_keys_.insert(hash);
-  } else {
-    sheet_.Note("keys", column, "only the first million groups are checked for coming back");
-  }
+                "this is another group, though its text may only be spelt another way");
+  key_ = std::move(key);
   return true;
 }
 
-absl::Status SeriesReader::Append(size_t column, const ScanType& type, std::string& raw) {
+absl::StatusOr<double> SeriesReader::ReadCoefficient(size_t column) {
+  const absl::StatusOr<std::string_view> plain = cells_.Number(column, Cells::Percent::kAllowed);
+  WARPCALC_TRY(plain.status());
+  if (const std::optional<double> coefficient = ParseNumber<double>(*plain)) return *coefficient;
+  return sheet_.Error(column, "got " + Quote(sheet_.row()[column]) + ", expected a coefficient");
+}
+
+absl::Status SeriesReader::AppendItem(size_t column, std::string& raw) {
+  const ScanType& type = *settings_.type;
   const std::string& cell = sheet_.row()[column];
   const absl::StatusOr<std::string_view> plain =
       type.is_float() ? cells_.Number(column, Cells::Percent::kAllowed) : cells_.Integer(column);

@@ -44,8 +44,8 @@ bool IsLabel(std::string_view cell) {
   if (cell.starts_with("# ") || cell.starts_with("```")) return true;
   const std::string key = Key(cell);
   return !key.empty() && !cell.starts_with('#') && std::ranges::none_of(key, IsDigit) &&
-         cell.find_first_of(kDelimiters) == std::string_view::npos &&
-         !IsAmong(key, "na null none nil missing error");
+         cell.find_first_of(kDelimiters) == std::string_view::npos && !IsMissing(cell) &&
+         !IsAmong(key, "nil missing error");
 }
 
 }  // namespace
@@ -119,7 +119,13 @@ absl::Status Sheet::StartTable(std::span<const Field> fields) {
   WARPCALC_TRY(ReadSeparatorLine());
   const uint64_t header_line = FindHeader(fields);
   const bool has_title = csv_.line() < header_line;
-  while (csv_.line() < header_line) WARPCALC_TRY(csv_.SkipLine().status());
+  while (csv_.line() < header_line) {
+    {
+      const CsvReader::Bookmark here(csv_);
+      if (csv_.Read(delimiter_, row_).value_or(false)) title_.push_back(row_);
+    }
+    WARPCALC_TRY(csv_.SkipLine().status());
+  }
   do {
     const absl::StatusOr<bool> more = Read(delimiter_);
     WARPCALC_TRY(more.status());
@@ -140,7 +146,7 @@ absl::Status Sheet::StartList() {
     while (csv_.line() <= kMostTitleLines && start.bytes_since() < kLookAheadBytes &&
            csv_.Read(kNoDelimiter, row_).value_or(false)) {
       DropEmptyColumns(row_[0]);
-      if (IsNumber(row_[0])) {
+      if (IsNumber(row_[0]) || (label_end > 0 && !IsBlank(row_[0]) && IsMissing(row_[0]))) {
         title_end = label_end;
         break;
       }
@@ -153,36 +159,60 @@ absl::Status Sheet::StartList() {
   return absl::OkStatus();
 }
 
+void Sheet::Unfold(Sides sides) {
+  const auto renumber = [&](std::string& name) {
+    std::set<size_t> places;
+    for (const size_t column : ColumnsNamed(header_, name)) {
+      places.insert(std::ranges::find_if(
+                        sides.columns,
+                        [&](const auto& pair) { return pair[0] == column || pair[1] == column; }) -
+                    sides.columns.begin());
+    }
+    if (places.size() == 1) name = absl::StrFormat("#%d", *places.begin() + 1);
+  };
+  for (auto& mapping : dialect_.columns) renumber(mapping.second);
+  std::ranges::for_each(dialect_.ignored, renumber);
+  sides_ = std::move(sides);
+  side_ = 1;
+}
+
+void Sheet::Prefer(const std::string& field, size_t column) {
+  if (!IsAccountedFor(column)) dialect_.columns.emplace(field, absl::StrFormat("#%d", column + 1));
+}
+
+bool Sheet::IsAccountedFor(size_t column) const {
+  return found_.contains(column) || std::ranges::any_of(dialect_.ignored, [&](const auto& name) {
+           return std::ranges::count(ColumnsNamed(header(), name), column) > 0;
+         });
+}
+
 absl::Status Sheet::Find(const Field& field, std::optional<size_t>& place) {
-  const Candidates found = FindCandidates(header_, field, dialect_);
+  const Candidates found = CandidatesFor(field);
   if (found.columns.empty()) {
     const auto mapped = dialect_.columns.find(field.name);
     if (mapped == dialect_.columns.end()) return absl::OkStatus();
     return Missing({.name = mapped->second, .named_by_user = true});
   }
   const size_t column = found.columns[0];
-  const std::string name = Quote(header_[column]);
+  const std::string name = Quote(header()[column]);
   if (found.columns.size() > 1) {
-    const size_t other = found.columns[1];
+    const size_t first = FileColumn(column, 0);
+    const size_t other = FileColumn(found.columns[1], 0);
     return Error({}, absl::StrFormat(
                          "the header has two columns %s %s: %s (#%d) and %s (#%d); choose one, as "
                          "in %s'#%d'",
-                         found.by_alias ? "that could be" : "named", field.name, name, column + 1,
-                         Quote(header_[other]), other + 1,
-                         field.named_by_user ? "" : "--map " + field.name + "=", column + 1));
+                         found.by_alias ? "that could be" : "named", field.name, name, first + 1,
+                         Quote(header()[found.columns[1]]), other + 1,
+                         field.named_by_user ? "" : "--map " + field.name + "=", first + 1));
   }
   if (!field.flag.empty()) {
     return Error(column, absl::StrFormat("both this column and %s give %s; leave out the flag, or "
                                          "add --ignore %s",
                                          field.flag, field.name, name));
   }
-  if (found.doubtful) {
-    return Error(column,
-                 absl::StrFormat("this may or may not be %s; give --map %s=%s or --ignore %s",
-                                 field.name, field.name, name, name));
-  }
   if (found.by_alias) aliases_.push_back(field.name + " from " + name);
-  if (!field.lenient) checked_.insert(column);
+  if (!field.lenient) checked_.insert({FileColumn(column, 0), FileColumn(column, 1)});
+  found_.insert(column);
   place = column;
   return absl::OkStatus();
 }
@@ -254,6 +284,21 @@ bool Sheet::StartsFooter() {
 absl::StatusOr<bool> Sheet::Next() {
   if (!aliases_.empty())
     notify_(name_ + ": reading " + absl::StrJoin(std::exchange(aliases_, {}), ", "));
+  if (!sides_) return NextLine();
+  const Sides& sides = *sides_;
+  for (size_t side = side_.value_or(1) + 1;; ++side) {
+    if (side == 2) {
+      side_.reset();
+      absl::StatusOr<bool> more = NextLine();
+      if (!more.value_or(false)) return more;
+      side = 0;
+    }
+    side_ = side;
+    if (sides.Pick(row_, side, side_row_)) return true;
+  }
+}
+
+absl::StatusOr<bool> Sheet::NextLine() {
   for (bool found = false; !found;) {
     absl::StatusOr<bool> step = Read(delimiter_);
     WARPCALC_TRY(step.status());
@@ -286,7 +331,14 @@ absl::StatusOr<bool> Sheet::Next() {
 void Sheet::LookAhead(const std::function<bool(const Record&, uint64_t)>& visit) {
   const CsvReader::Bookmark start(csv_);
   Record row = row_;
-  for (uint64_t line = line_; visit(row, line) && start.bytes_since() < kLookAheadBytes;) {
+  Record side_row;
+  const auto show = [&](uint64_t line) {
+    if (!sides_) return visit(row, line);
+    return std::ranges::all_of(std::array<size_t, 2>{0, 1}, [&](size_t side) {
+      return !sides_->Pick(row, side, side_row) || visit(side_row, line);
+    });
+  };
+  for (uint64_t line = line_; show(line) && start.bytes_since() < kLookAheadBytes;) {
     line = csv_.line();
     if (!csv_.Read(delimiter_, row).value_or(false)) return;
     row.resize(row_.size());
@@ -294,7 +346,14 @@ void Sheet::LookAhead(const std::function<bool(const Record&, uint64_t)>& visit)
   }
 }
 
+// A cell that the file does not have is beyond its columns.
+size_t Sheet::FileColumn(size_t column, size_t side) const {
+  if (!sides_) return column;
+  return column < sides_->columns.size() ? sides_->columns[column][side] : header_.size();
+}
+
 std::string Sheet::Where(std::optional<size_t> column) const {
+  if (column && side_) column = FileColumn(*column, *side_);
   std::string place = absl::StrFormat("%s, line %d", name_, line_);
   if (column && *column < header_.size())
     place += absl::StrFormat(", column %d (%s)", *column + 1, Quote(header_[*column]));

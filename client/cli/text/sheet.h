@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "client/cli/text/columns.h"
+#include "client/cli/text/sides.h"
 
 namespace warpcalc::cli {
 
@@ -28,15 +29,27 @@ class Sheet {
   // with whichever delimiter. A list has one number a line, in column 0, and may have a title.
   absl::Status StartTable(std::span<const Field> fields);
   absl::Status StartList();
-  void AllowLongIntegers() { csv_.AllowLongIntegers(); }
+  void AllowLongIntegers(DigitLimits limits) { csv_.AllowLongIntegers(limits); }
+  // Right after StartTable: each line will give two rows. Columns are then those of these rows,
+  // though messages and the user's flags still count the file's.
+  void Unfold(Sides sides);
 
   // Sets `place` to the field's column, if it has one. Two that fit it, or a column beside its
   // flag, are an error.
   absl::Status Find(const Field& field, std::optional<size_t>& place);
-  // The same for a field that must have a column.
+  // The columns that Find would choose from.
+  Candidates CandidatesFor(const Field& field) const {
+    return FindCandidates(header(), field, dialect_);
+  }
+  // The same as Find, for a field that must have a column.
   absl::StatusOr<size_t> Require(const Field& field);
   // `remedy` is another way to give the field, if there is one.
   absl::Status Missing(const Field& field, std::string_view remedy = "") const;
+  // Gives the field this column, unless the user has chosen another or ignored this one.
+  void Prefer(const std::string& field, size_t column);
+  bool IsMapped(const std::string& field) const { return dialect_.columns.contains(field); }
+  // Whether Find has chosen the column, or the user has ignored it.
+  bool IsAccountedFor(size_t column) const;
 
   // Moves to the next row, or returns false after the last.
   absl::StatusOr<bool> Next();
@@ -44,8 +57,9 @@ class Sheet {
   void LookAhead(const std::function<bool(const Record&, uint64_t)>& visit);
 
   const std::string& name() const { return name_; }
-  const Record& header() const { return header_; }  // empty for a list
-  Record& row() { return row_; }                    // as wide as the header
+  const Record& header() const { return sides_ ? sides_->header : header_; }  // empty for a list
+  const std::vector<Record>& title() const { return title_; }  // the lines above a header
+  Record& row() { return sides_ ? side_row_ : row_; }          // as wide as the header
   uint64_t line() const { return line_; }
   char delimiter() const { return delimiter_; }
   const Dialect& dialect() const { return dialect_; }
@@ -59,8 +73,10 @@ class Sheet {
   absl::StatusOr<bool> Read(char delimiter);
   absl::Status ReadSeparatorLine();
   uint64_t FindHeader(std::span<const Field> fields);
+  absl::StatusOr<bool> NextLine();
   absl::StatusOr<bool> IsData();
   bool StartsFooter();
+  size_t FileColumn(size_t column, size_t side) const;
   std::string Where(std::optional<size_t> column) const;
 
   std::string name_;
@@ -68,14 +84,19 @@ class Sheet {
   Notify notify_;
   CsvReader csv_;
   char delimiter_ = kNoDelimiter;
-  Record header_;
+  std::vector<Record> title_;
+  Record header_;  // as in the file
   Record row_;
+  std::optional<Sides> sides_;
+  std::optional<size_t> side_;  // of side_row_; empty while a line is being read
+  Record side_row_;
   uint64_t line_ = 1;
   uint64_t rows_ = 0;
   uint64_t unlabelled_rows_ = 0;  // whose first cell is blank
   bool last_is_unlabelled_ = false;
   bool in_footer_ = false;
-  std::set<size_t> checked_;  // the columns in which a stray word or a blank would be noticed
+  std::set<size_t> found_;
+  std::set<size_t> checked_;  // the file's columns where a stray word or a blank would be noticed
   std::set<std::string> noted_;
   std::vector<std::string> aliases_;  // for one note, before the first row
 };
