@@ -47,12 +47,17 @@ class Greeks : public PricingTest {
                  book.size() * kNames.size());
   }
 
+  bool IsExercised(const Option& o) {
+    const Quote quote = PriceOne(o, kWithGreeks);
+    return quote.exercise_now && quote.greeks.theta == 0;
+  }
+
   // The spot, to within a millionth, at which an option that is held at `held` starts to be
   // exercised.
   double BoundaryOf(Option o, double held, double exercised) {
     while (std::fabs(held - exercised) > 1e-6 * held) {
       o.spot = (held + exercised) / 2;
-      (PriceOne(o, kWithGreeks).greeks.gamma == 0 ? exercised : held) = o.spot;
+      (IsExercised(o) ? exercised : held) = o.spot;
     }
     return held;
   }
@@ -141,6 +146,22 @@ TEST_P(Greeks, SweepOfTheMarket) {
 
 TEST_P(Greeks, SweepAroundTheEdgesOfTheFastGrid) {
   ExpectWithinBounds(SweptBook(20, [&] { return maker_.Stretched(); }));
+}
+
+TEST_P(Greeks, SweepBesideTheBoundary) {
+  std::mt19937_64 random(1);
+  ExpectWithinBounds(SweptBook(20, [&] {
+    while (true) {
+      Option o = random() % 2 == 0 ? maker_.Chain()[random() % 300] : maker_.Listed();
+      if (random() % 4 == 0) o = maker_.WithCurves(o);
+      const double held = o.strike;
+      o.spot = o.call ? 2 * held : held / 2;
+      if (!IsExercised(o)) continue;
+      const double distance = std::pow(10, std::uniform_real_distribution(-3.7, -1.5)(random));
+      o.spot = BoundaryOf(o, held, o.spot) * (o.call ? 1 - distance : 1 + distance);
+      return o;
+    }
+  }));
 }
 
 // By the boundary method, on the grid, on a curve, and on the slow grid.

@@ -136,10 +136,25 @@ class BoundaryPut {
       sum.delta += spot_edge - strike_edge - spot_share;
       sum.gamma += (strike_edge * (1 + d / spread) - spot_edge * d / spread) / moneyness;
     }
+    const double gap = (height + std::sqrt(squares[kBoundaryNodes - 1])) / deviation_;
+    if (gap > 0 && gap < 0.05) sum.gamma += MissedGamma(moneyness, gap, first, stride);
     return sum;
   }
 
  private:
+  // So few deviations from the boundary, gamma's integrand has a spike in the first instants that
+  // is too narrow for the points. This is the spike's exact area, less what the points make of it.
+  WARPCALC_HD double MissedGamma(double moneyness, double gap, int first, int stride) const {
+    const PremiumRule& rule = tables_.premium;
+    double area = first == 0 ? 2 * Normal(-gap) : 0;
+    WARPCALC_NO_UNROLL
+    for (int k = first; k < kPremiumPoints; k += stride) {
+      const double d = gap / rule.elapsed[k];
+      area -= rule.weight[k] * NormalDensity(d) * d / (rule.elapsed[k] * rule.elapsed[k]);
+    }
+    return area * (rate_ / moneyness - yield_) / (moneyness * deviation_ * deviation_);
+  }
+
   const BoundaryTables& tables_;
   // Time is in units of the option's life.
   double rate_;
