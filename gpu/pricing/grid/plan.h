@@ -85,9 +85,11 @@ class Plan {
 
     const float step = ChooseStep(span);
     const bool sharp = aim_ == Aim::kSharpGreeks && outlook_.variance * end_ > 3e-5;
+    // A short span far ahead counts for little, and may have longer steps if its nodes do not fit.
+    const float most = span.start > 0.95 * span.end ? 2 : 1;
     WARPCALC_NO_UNROLL
-    for (int division = sharp ? 4 : 1; division > 0 && span.nodes == 0; division /= 2)
-      Divide(span, step / static_cast<float>(division));
+    for (float share = sharp ? 0.25F : 1; share <= most && span.nodes == 0; share *= 2)
+      Divide(span, step * share);
 
     span.starts_at_ex_date = paid_ > 0 && span.start == ex_date;
     if (span.kinked) kink_ = end_;

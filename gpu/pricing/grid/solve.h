@@ -72,8 +72,10 @@ class Solver {
 
   // The value less that of exercising; at expiry, less the payoff's straight line.
   WARPCALC_HD Node Margin(const Span<Real>& span, int j) const {
-    return span.at_expiry ? Node{-(nodes_.payoffs[j] + sign_ * span.dividend)}
-                          : nodes_.Smooth(j, 1);
+    if (!span.at_expiry) return nodes_.Smooth(j, 1);
+    Node margin{};  // nvcc 13.0 leaves the tangents of a Node{value} unset in a conditional
+    ValueOf(margin) = -(nodes_.payoffs[j] + sign_ * span.dividend);
+    return margin;
   }
 
   WARPCALC_HD void Fill(const Span<Real>& span, const Nodes<Real, Node>& later) {

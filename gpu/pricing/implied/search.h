@@ -79,15 +79,22 @@ class VolatilitySearch {
     Option net = o;
     net.spot = std::fmax(SpotLess(o, o.dividends), o.spot / 100);
     Put guess = AsPut(net);
-    const Implied european = ImpliedByFormula(guess, false, price / guess.strike);
+    // Early exercise has a value with no volatility, which fades as that rises. Taking half of it
+    // off the quote saves the most probes on the listed market.
+    const double early =
+        o.is_plain()
+            ? 0
+            : std::fmax(lowest_ * unit_ / guess.strike - CertainAt(guess, guess.years).value, 0.0);
+    const Implied european = ImpliedByFormula(guess, false, price / guess.strike - early / 2);
     guess.volatility = european.status == RowStatus::kOk                ? european.volatility
                        : european.status == RowStatus::kAboveUpperBound ? 1
                                                                         : 0.2;
     slope_ = EuropeanVega(guess, European(guess)) * guess.strike / unit_;
-    // Probes below the boundary method's range cost more, so the search goes there only once it has
-    // to.
-    if (o.is_plain())
-      cheap_floor_ = std::fmin(LeastBoundaryVolatility(guess) * (1 + 1e-12), kMaxVolatility);
+    // Probes below the range of the quickest method cost more, so the search goes there only once
+    // it has to.
+    cheap_floor_ = o.is_plain()
+                       ? std::fmin(LeastBoundaryVolatility(guess) * (1 + 1e-12), kMaxVolatility)
+                       : grid::kLeastVolatility;
     probe_ = std::fmax(guess.volatility, cheap_floor_);
   }
 
@@ -170,14 +177,15 @@ class VolatilitySearch {
 };
 
 // A dividend cannot take the spot below zero, so where it may exceed the spot, volatility first
-// lowers a put's value and only later raises it. That is when the spot is nearer, in logarithms, to
-// the dividends than to the strike plus the dividends: exactly so for one dividend at expiry, and a
-// factor of two covers the rest.
+// lowers a put's value and only later raises it. It takes away a call on the dividends, struck at
+// the spot, and adds at least about a call on what they leave of the spot, struck at the strike.
+// The second is worth more at any volatility if it is nearer the money.
 WARPCALC_HD bool MayDip(const Option& o) {
+  constexpr double kMargin = 1.1;
   const Put put = AsPut(o);
   const double paid = o.spot - SpotLess(o, o.dividends);
   const double strike = o.strike * std::fmax(1.0, std::exp((put.yield - put.rate) * put.years));
-  return !o.call && o.spot < 2 * std::sqrt(paid * (strike + paid));
+  return !o.call && o.spot * (o.spot - paid) < kMargin * paid * std::fmax(strike, o.spot);
 }
 
 }  // namespace warpcalc::pricing
