@@ -9,6 +9,7 @@
 
 #include <limits>
 
+#include "gpu/core/warp.h"
 #include "gpu/pricing/kernels.h"
 #include "gpu/pricing/method.h"
 #include "gpu/pricing/model/book.h"
@@ -67,7 +68,7 @@ struct OutputLayout {
 
 // The rows that wait for a later step of the launch, in no particular order. A queue runs through
 // the whole batch: its length is in the first piece, and its entry i is beside unit i.
-enum class Queue : uint8_t { kBoundary, kGrid, kGridGreeks, kNoisyGreeks, kSharpGreeks };
+enum class Queue : uint8_t { kBoundary, kGrid, kGridGreeks, kDoubleGreeks, kSharpGreeks };
 
 struct alignas(8) PerQueue {
   uint32_t of[5];
@@ -144,7 +145,11 @@ class Row {
 
   WARPCALC_HD void Join(Queue queue) const {
 #ifdef __CUDA_ARCH__
-    const uint32_t place = atomicAdd(&LengthOf(batch_, queue), 1);
+    // Lanes that join together add to the length once, as additions to one address take turns.
+    const uint32_t lanes = __match_any_sync(__activemask(), static_cast<int>(queue));
+    const int before = __popc(lanes & ((1U << threadIdx.x % kWarpSize) - 1));
+    const uint32_t first = before == 0 ? atomicAdd(&LengthOf(batch_, queue), __popc(lanes)) : 0;
+    const uint32_t place = __shfl_sync(lanes, first, __ffs(lanes) - 1) + before;
 #else
     const uint32_t place = LengthOf(batch_, queue)++;
 #endif

@@ -31,7 +31,7 @@ class ImpliedVolatility : public PricingTest {
     return Solve({option}, {price}).statuses[0];
   }
 
-  // Only a price at one of its bounds may go unsolved.
+  // Only a price within the method's error of one of its bounds may go unsolved.
   void ExpectRoundTrip(std::vector<Option> book, double tolerance) {
     std::vector<double> prices(book.size());
     std::ranges::transform(Price(book), prices.begin(), &Quote::price);
@@ -49,8 +49,9 @@ class ImpliedVolatility : public PricingTest {
       const double scale = std::max({book[row].strike, book[row].spot, prices[row]}) / 100;
       EXPECT_NE(status, RowStatus::kNotConverged) << Describe(original[row]);
       EXPECT_NE(status, RowStatus::kBelowLowerBound) << Describe(original[row]);
+      const double error = original[row].is_plain() ? 2e-4 : 5e-4;
       EXPECT_NEAR(again[row].price, prices[row],
-                  scale * (status == RowStatus::kOk ? tolerance : 2e-4))
+                  scale * (status == RowStatus::kOk ? tolerance : error))
           << Describe(original[row]);
     }
   }

@@ -78,20 +78,24 @@ struct HalfWarp {
 };
 
 // There is a team for every row of the batch, and warps past the end of the queue leave.
+template <Question kQuestion>
 __global__ void __launch_bounds__(kThreads, 512 / kThreads) Boundaries(Batch batch) {
   const uint32_t index = blockIdx.x * (kThreads / kTeam) + threadIdx.x / kTeam;
   const uint32_t length = LengthOf(batch, Queue::kBoundary);
   const bool live = index < length;
   if (!HalfWarp::Any(live)) return;
   AnswerByBoundary(HalfWarp{live && threadIdx.x % kTeam == 0},
-                   Queued(batch, Queue::kBoundary, live ? index : length - 1));
+                   Queued(batch, Queue::kBoundary, live ? index : length - 1), kQuestion);
 }
 
 }  // namespace
 
 void LaunchBoundaries(const Batch& batch, CudaStreamHandle stream) {
   const auto blocks = static_cast<uint32_t>(DivideRoundingUp(batch.units * kTeam, kThreads));
-  Boundaries<<<blocks, kThreads, 0, stream>>>(batch);
+  const auto kernel = QuestionOf(batch) == Question::kPrice    ? Boundaries<Question::kPrice>
+                      : QuestionOf(batch) == Question::kGreeks ? Boundaries<Question::kGreeks>
+                                                               : Boundaries<Question::kVolatility>;
+  kernel<<<blocks, kThreads, 0, stream>>>(batch);
 }
 
 }  // namespace warpcalc::pricing

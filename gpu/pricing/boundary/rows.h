@@ -12,7 +12,8 @@ namespace warpcalc::pricing {
 //   bool writes           true in one lane of a row
 // Rows in step make the same calls, so one that has its answer values its put again meanwhile.
 template <class Team>
-WARPCALC_HD void SearchByBoundary(const Team& team, const Row& row, Put put) {
+WARPCALC_HD void SearchByBoundary(const Team& team, const Row& row) {
+  Put put = AsPut(row.option());
   VolatilitySearch search = row.Scratch<VolatilitySearch>();
   Implied implied;
   while (true) {
@@ -29,24 +30,36 @@ WARPCALC_HD void SearchByBoundary(const Team& team, const Row& row, Put put) {
   row.Join(Queue::kGrid);
 }
 
+// The option is read again afterwards, to leave the card's registers to the valuation.
 template <class Team>
-WARPCALC_HD void AnswerByBoundary(const Team& team, const Row& row) {
-  const Option o = row.option();
-  const Put put = AsPut(o);
-  if (row.question() == Question::kVolatility) return SearchByBoundary(team, row, put);
-  const Valuation valuation = team.Value(put);
-  if (team.writes) row.SetPrice(PriceOf(o, valuation.value), Method::kBoundary);
-  if (row.question() == Question::kPrice) return;
+WARPCALC_HD void PriceByBoundary(const Team& team, const Row& row) {
+  const double value = team.Value(AsPut(row.option())).value;
+  if (team.writes) row.SetPrice(PriceOf(row.option(), value), Method::kBoundary);
+}
 
+template <class Team>
+WARPCALC_HD void GreeksByBoundary(const Team& team, const Row& row) {
+  const Put put = AsPut(row.option());
+  const Valuation valuation = team.Value(put);
   Put livelier = put;
   const double bump = put.volatility * 4 * kTinyBump;
   livelier.volatility += bump;
   const double vega = (team.Value(livelier).value - valuation.value) / bump;
   Put dearer = put;
   const double rate_bump = std::fmin(kTinyBump, 1e-4 * Deviation(put) / put.years);
-  (o.call ? dearer.yield : dearer.rate) += rate_bump;
+  (row.given().call ? dearer.yield : dearer.rate) += rate_bump;
   const double rho = (team.Value(dearer).value - valuation.value) / rate_bump;
-  if (team.writes) row.SetGreeks(o, WorthOf(o, valuation, vega, rho));
+  if (!team.writes) return;
+  const Option o = row.option();
+  row.SetPrice(PriceOf(o, valuation.value), Method::kBoundary);
+  row.SetGreeks(o, WorthOf(o, valuation, vega, rho));
+}
+
+template <class Team>
+WARPCALC_HD void AnswerByBoundary(const Team& team, const Row& row, Question question) {
+  if (question == Question::kPrice) PriceByBoundary(team, row);
+  if (question == Question::kGreeks) GreeksByBoundary(team, row);
+  if (question == Question::kVolatility) SearchByBoundary(team, row);
 }
 
 }  // namespace warpcalc::pricing

@@ -95,6 +95,11 @@ class NodesInMemory {
 
 struct OneCore {
   template <class Function>
+  static void Once(Function f) {
+    f();
+  }
+
+  template <class Function>
   static void ForEach(int count, Function f) {
     for (int i = 0; i < count; ++i) f(i);
   }
@@ -119,7 +124,7 @@ struct OneCore {
   [[gnu::noinline]] Solution Solve(const Option& option, Aim aim) const {
     [[maybe_unused]] const SubnormalsFlushed flushed;
     Workspace<Rule> memory;
-    return Solver<Rule, OneCore>(*this, option, memory).Solve(aim);
+    return Solver<Rule, OneCore>(*this, memory).Solve(option, aim);
   }
 
   bool writes = true;
@@ -134,11 +139,11 @@ void SolveGridsOnCpu(const Batch& batch) {
     implied ? FindVolatility(team, row) : FindPrice(team, row);
   });
   ForEachQueued(batch, Queue::kGridGreeks,
-                [&](const Row& row) { FindGreeks<float>(team, row, Aim::kGreeks); });
-  ForEachQueued(batch, Queue::kNoisyGreeks,
-                [&](const Row& row) { FindGreeks<double>(team, row, Aim::kGreeks); });
+                [&](const Row& row) { FindGreeksInFloats(team, row); });
+  ForEachQueued(batch, Queue::kDoubleGreeks,
+                [&](const Row& row) { FindGreeksInDoubles(team, row, Aim::kGreeks); });
   ForEachQueued(batch, Queue::kSharpGreeks,
-                [&](const Row& row) { FindGreeks<double>(team, row, Aim::kSharpGreeks); });
+                [&](const Row& row) { FindGreeksInDoubles(team, row, Aim::kSharpGreeks); });
 }
 
 }  // namespace warpcalc::pricing

@@ -1,13 +1,20 @@
-// A warp solves one option. While it steps, each lane holds a run of neighbouring nodes in
-// registers. Between spans the nodes rest in shared memory, where any lane can interpolate them.
-// The rate at which instructions issue limits the speed.
+// A block solves one option: a warp in floats, and four warps in doubles, where a row may take
+// thirty times the work and a whole slice waits for it. While it steps, each lane holds a run of
+// neighbouring nodes in registers. Between spans the nodes rest in shared memory, where any lane can
+// interpolate them. The rate at which instructions issue limits the speed.
 #include "gpu/pricing/grid/rows.h"
 
 #ifndef PRICE_WARPS
-#define PRICE_WARPS 16
+#define PRICE_WARPS 20
 #endif
 #ifndef GREEKS_WARPS
-#define GREEKS_WARPS 12
+#define GREEKS_WARPS 16
+#endif
+#ifndef DOUBLE_BLOCKS
+#define DOUBLE_BLOCKS 3
+#endif
+#ifndef DOUBLE_LANES
+#define DOUBLE_LANES 128
 #endif
 
 namespace warpcalc::pricing {
@@ -15,45 +22,74 @@ namespace {
 
 using namespace grid;
 
+constexpr int kLanesForDoubles = DOUBLE_LANES;
+
 template <int kFrom, class Real>
-__device__ Real FromNeighbour(Real mine) {
+__device__ Real Shuffled(Real mine) {
   return kFrom < 0 ? __shfl_up_sync(kWholeWarp, mine, 1) : __shfl_down_sync(kWholeWarp, mine, 1);
 }
 
 template <int kFrom, class Real>
-__device__ Tangents<Real> FromNeighbour(const Tangents<Real>& mine) {
-  return {FromNeighbour<kFrom>(mine.value), FromNeighbour<kFrom>(mine.vega),
-          FromNeighbour<kFrom>(mine.rho)};
+__device__ Tangents<Real> Shuffled(const Tangents<Real>& mine) {
+  return {Shuffled<kFrom>(mine.value), Shuffled<kFrom>(mine.vega), Shuffled<kFrom>(mine.rho)};
 }
 
-template <class Rule, int kEach, class Real, class Node>
+// The nodes on either side of a lane's run. The rules at the two ends of all the nodes give no
+// weight to the neighbours that they lack.
+template <class Node>
+struct Neighbours {
+  Node below;
+  Node above;
+};
+
+template <int kLanes, class Node>
+__device__ Neighbours<Node> Exchange(const Node& lowest, const Node& highest, int turn) {
+  Neighbours<Node> neighbours{Shuffled<-1>(highest), Shuffled<1>(lowest)};
+  if constexpr (kLanes > kWarpSize) {
+    constexpr int kWarps = kLanes / kWarpSize;
+    __shared__ Neighbours<Node> of_warps[2][kWarps];  // by turns, so one barrier serves a step
+    const int warp = threadIdx.x / kWarpSize;
+    const int lane = threadIdx.x % kWarpSize;
+    if (lane == 0) of_warps[turn][(warp + kWarps - 1) % kWarps].above = lowest;
+    if (lane == kWarpSize - 1) of_warps[turn][(warp + 1) % kWarps].below = highest;
+    __syncthreads();  // publishes them
+    if (lane == 0) neighbours.below = of_warps[turn][warp].below;
+    if (lane == kWarpSize - 1) neighbours.above = of_warps[turn][warp].above;
+  }
+  return neighbours;
+}
+
+template <class Rule, int kLanes, int kEach, class Real, class Node>
 __device__ void RunInRegisters(const Stretch<Real>& stretch, const Nodes<Real, Node>& nodes) {
-  // Load. The rules at the warp's two ends give no weight to the neighbours that they lack.
+  // Load. Lanes beyond the nodes keep a copy of the first run, and only join in the exchanges.
+  const int lanes = kLanes == kWarpSize ? kWarpSize : nodes.count / kEach;
+  const bool idle = kLanes > kWarpSize && threadIdx.x >= lanes;
+  const int from = idle ? 0 : threadIdx.x * kEach;
+  const End high = threadIdx.x == lanes - 1 ? End::kHigh : End::kNeither;
   const Rule inner(stretch.motion, End::kNeither);
-  const Rule first(stretch.motion, threadIdx.x == 0 ? End::kLow : End::kNeither);
-  const Rule last(stretch.motion, threadIdx.x == kWarpSize - 1 ? End::kHigh : End::kNeither);
+  const Rule first(stretch.motion, threadIdx.x == 0 ? End::kLow : kEach == 1 ? high : End::kNeither);
+  const Rule last(stretch.motion, high);
   const auto rule = [&](int i) -> const Rule& {
     return i == 0 ? first : i < kEach - 1 ? inner : last;
   };
-  Node* const mine = nodes.time_values + threadIdx.x * kEach;
   Node values[kEach];
   typename Rule::Constants constants[kEach];
 #pragma unroll
   for (int i = 0; i < kEach; ++i) {
-    values[i] = mine[i];
-    constants[i] =
-        rule(i).ConstantsAt(stretch.motion, nodes.payoffs[threadIdx.x * kEach + i], values[i]);
+    values[i] = nodes.time_values[from + i];
+    constants[i] = rule(i).ConstantsAt(stretch.motion, nodes.payoffs[from + i], values[i]);
   }
 
   // Step.
+  int turn = 0;
   stretch.Through([&]<Exercise kExercise>(int steps) {
     constexpr int kUnroll = kHasTangents<Node> || kExercise == Exercise::kWary ? 1
                             : kEach <= 4                                       ? 4
                                                                                : 2;
 #pragma unroll kUnroll
-    for (int step = 0; step < steps; ++step) {
-      Node below = FromNeighbour<-1>(values[kEach - 1]);
-      const Node beyond = FromNeighbour<1>(values[0]);
+    for (int step = 0; step < steps; ++step, turn = 1 - turn) {
+      auto [below, beyond] = Exchange<kLanes>(values[0], values[kEach - 1], turn);
+      if (idle) continue;
 #pragma unroll
       for (int i = 0; i < kEach; ++i) {
         const Node here = values[i];
@@ -65,16 +101,27 @@ __device__ void RunInRegisters(const Stretch<Real>& stretch, const Nodes<Real, N
   });
 
   // Store.
+  if (idle) return;
 #pragma unroll
-  for (int i = 0; i < kEach; ++i) mine[i] = stretch.Settled(values[i]);
+  for (int i = 0; i < kEach; ++i) nodes.time_values[from + i] = stretch.Settled(values[i]);
 }
 
-struct Warp {
+template <int kLanes>
+struct Block {
+  __device__ static void Sync() { kLanes == kWarpSize ? __syncwarp() : __syncthreads(); }
+
+  template <class Function>
+  __device__ static void Once(Function f) {
+    Sync();  // ends the reads of what f replaces
+    if (threadIdx.x == 0) f();
+    Sync();  // publishes what f wrote
+  }
+
   template <class Function>
   __device__ static void ForEach(int count, Function f) {
 #pragma unroll 1
-    for (int i = threadIdx.x; i < count; i += kWarpSize) f(i);
-    __syncwarp();  // publishes what f wrote
+    for (int i = threadIdx.x; i < count; i += kLanes) f(i);
+    Sync();  // publishes what f wrote
   }
 
   template <class Function>
@@ -84,61 +131,74 @@ struct Warp {
 #pragma unroll
     for (int distance = kWarpSize / 2; distance > 0; distance /= 2)
       last = max(last, __shfl_xor_sync(kWholeWarp, last, distance));
+    if constexpr (kLanes > kWarpSize) {
+      __shared__ int of_warps[kLanes / kWarpSize];
+      if (threadIdx.x % kWarpSize == 0) of_warps[threadIdx.x / kWarpSize] = last;
+      Sync();  // publishes them
+      for (const int other : of_warps) last = max(last, other);
+    }
     return last;
   }
 
-  __device__ static void Sync() { __syncwarp(); }
-
-  template <class Rule, int kEach = 2, class Real, class Node>
+  // Runs with the fewest nodes a lane that hold them all.
+  template <class Rule, int kEach = (kLanes == kWarpSize ? 2 : 1), class Real, class Node>
   __device__ static void Run(const Stretch<Real>& stretch, const Nodes<Real, Node>& nodes) {
-    if constexpr (kEach * kWarpSize < kMostNodes) {
-      constexpr int kNext = kEach < 6 ? kEach + 1 : kEach / 4 * 4 + 4;
-      if (nodes.count > kEach * kWarpSize) return Run<Rule, kNext>(stretch, nodes);
+    if constexpr (kEach * kLanes < Rule::kCapacity) {
+      constexpr int kNext = kLanes > kWarpSize ? 2 * kEach : kEach < 6 ? kEach + 1 : kEach / 4 * 4 + 4;
+      if (nodes.count > kEach * kLanes) return Run<Rule, kNext>(stretch, nodes);
     }
-    RunInRegisters<Rule, kEach>(stretch, nodes);
-    __syncwarp();  // publishes the nodes
+    RunInRegisters<Rule, kLanes, kEach>(stretch, nodes);
+    Sync();  // publishes the nodes
   }
 
   // Out of line, so that every caller gets the same bits from one copy.
   template <class Rule>
   __device__ __noinline__ static Solution Solve(const Option& option, Aim aim) {
     __shared__ Workspace<Rule> memory;
-    const Warp team{};
-    return Solver<Rule, Warp>(team, option, memory).Solve(aim);
+    const Block team{};
+    return Solver<Rule, Block>(team, memory).Solve(option, aim);
   }
 
-  bool writes;
+  bool writes = threadIdx.x == 0;
 };
 
 // Each launch has a block for every row of the batch, and those past the end of its queue leave.
 __global__ void __launch_bounds__(kWarpSize, PRICE_WARPS) Prices(Batch batch) {
   if (blockIdx.x >= LengthOf(batch, Queue::kGrid)) return;
-  const Row row = Queued(batch, Queue::kGrid, blockIdx.x);
-  const Warp team{threadIdx.x == 0};
-  QuestionOf(batch) == Question::kVolatility ? FindVolatility(team, row) : FindPrice(team, row);
+  FindPrice(Block<kWarpSize>(), Queued(batch, Queue::kGrid, blockIdx.x));
+}
+
+__global__ void __launch_bounds__(kWarpSize, PRICE_WARPS) Volatilities(Batch batch) {
+  if (blockIdx.x >= LengthOf(batch, Queue::kGrid)) return;
+  FindVolatility(Block<kWarpSize>(), Queued(batch, Queue::kGrid, blockIdx.x));
 }
 
 __global__ void __launch_bounds__(kWarpSize, GREEKS_WARPS) GreeksInFloats(Batch batch) {
   if (blockIdx.x >= LengthOf(batch, Queue::kGridGreeks)) return;
-  FindGreeks<float>(Warp{threadIdx.x == 0}, Queued(batch, Queue::kGridGreeks, blockIdx.x),
-                    Aim::kGreeks);
+  FindGreeksInFloats(Block<kWarpSize>(), Queued(batch, Queue::kGridGreeks, blockIdx.x));
 }
 
-__global__ void __launch_bounds__(kWarpSize) GreeksInDoubles(Batch batch, Queue queue) {
-  if (blockIdx.x >= LengthOf(batch, queue)) return;
-  FindGreeks<double>(Warp{threadIdx.x == 0}, Queued(batch, queue, blockIdx.x),
-                     queue == Queue::kSharpGreeks ? Aim::kSharpGreeks : Aim::kGreeks);
+// Few rows come here, so the blocks share them out. The sharp ones take longest, and go first.
+__global__ void __launch_bounds__(kLanesForDoubles, DOUBLE_BLOCKS) GreeksInDoubles(Batch batch) {
+  const uint32_t sharp = LengthOf(batch, Queue::kSharpGreeks);
+  const uint32_t all = sharp + LengthOf(batch, Queue::kDoubleGreeks);
+  for (uint32_t i = blockIdx.x; i < all; i += gridDim.x) {
+    FindGreeksInDoubles(Block<kLanesForDoubles>(),
+                        i < sharp ? Queued(batch, Queue::kSharpGreeks, i)
+                                  : Queued(batch, Queue::kDoubleGreeks, i - sharp),
+                        i < sharp ? Aim::kSharpGreeks : Aim::kGreeks);
+  }
 }
 
 }  // namespace
 
 void LaunchGrids(const Batch& batch, CudaStreamHandle stream) {
   const auto blocks = static_cast<uint32_t>(batch.units);
-  Prices<<<blocks, kWarpSize, 0, stream>>>(batch);
+  const auto first = QuestionOf(batch) == Question::kVolatility ? Volatilities : Prices;
+  first<<<blocks, kWarpSize, 0, stream>>>(batch);
   if (QuestionOf(batch) != Question::kGreeks) return;
   GreeksInFloats<<<blocks, kWarpSize, 0, stream>>>(batch);
-  GreeksInDoubles<<<blocks, kWarpSize, 0, stream>>>(batch, Queue::kNoisyGreeks);
-  GreeksInDoubles<<<blocks, kWarpSize, 0, stream>>>(batch, Queue::kSharpGreeks);
+  GreeksInDoubles<<<std::min(blocks, 1024 + blocks / 16), kLanesForDoubles, 0, stream>>>(batch);
 }
 
 }  // namespace warpcalc::pricing

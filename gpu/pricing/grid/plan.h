@@ -47,13 +47,12 @@ struct Span {
   bool starts_at_ex_date;
 };
 
-// Hands out the spans, from expiry back to today.
+// Hands out the spans, from expiry back to today, for an option that Suits the grid.
 template <class Real>
 class Plan {
  public:
-  template <class Team>
-  WARPCALC_HD Plan(const Team& team, const Option& o, const Outlook& outlook, Aim aim,
-                   NetSpots& net)
+  // Call FindNetSpots for each count from 0 to the number of dividends before the first Next.
+  WARPCALC_HD Plan(const Option& o, const Outlook& outlook, Aim aim, NetSpots& net)
       : o_(o),
         outlook_(outlook),
         net_(net),
@@ -65,13 +64,29 @@ class Plan {
         paid_(static_cast<int>(o.dividends.size())),
         end_(o.expiry_years),
         kink_(o.expiry_years) {
-    team.ForEach(paid_ + 1, [&](int count) { FindNetSpots(count, net); });
     // The last half minute would need a grid too fine for floats, and makes no difference.
     if (paid_ > 0 && o.dividends.back().years > end_ - 1e-6) dividend_ = Amount(--paid_);
     if (o.american && o.call) dividend_ = 0;  // it is exercised first
   }
 
-  WARPCALC_HD bool is_done() const { return end_ == 0; }
+  WARPCALC_HD void FindNetSpots(int count) const {
+    const float per_spot = 1 / static_cast<float>(o_.spot);
+    float low = 1;
+    float middle = 1;
+    float high = 1;
+    WARPCALC_NO_UNROLL
+    for (const Dividend& dividend : o_.dividends.first(count)) {
+      const auto years = static_cast<float>(dividend.years);
+      const float share = static_cast<float>(dividend.amount) * per_spot;
+      const float spread = kReach * outlook_.volatility * std::sqrt(years);
+      low -= share * std::exp(spread - outlook_.least_drift * years);
+      middle -= share * std::exp(-MeanDrift() * years);
+      high -= share * std::exp(-spread - outlook_.most_drift * years);
+    }
+    net_.low[count] = std::log(std::max(low, 1e-30F));
+    net_.middle[count] = std::log(std::max(middle, 1e-30F));
+    net_.high[count] = std::log(std::max(high, 1e-30F));
+  }
 
   WARPCALC_HD Span<Real> Next() {
     const double ex_date = ExDate(paid_ - 1);
@@ -136,25 +151,6 @@ class Plan {
     }
     return std::log(0.3F * std::max(least / spot, 1e-4F)) -
            outlook_.volatility * std::sqrt(longest);
-  }
-
-  WARPCALC_HD void FindNetSpots(int count, NetSpots& net) const {
-    const float per_spot = 1 / static_cast<float>(o_.spot);
-    float low = 1;
-    float middle = 1;
-    float high = 1;
-    WARPCALC_NO_UNROLL
-    for (const Dividend& dividend : o_.dividends.first(count)) {
-      const auto years = static_cast<float>(dividend.years);
-      const float share = static_cast<float>(dividend.amount) * per_spot;
-      const float spread = kReach * outlook_.volatility * std::sqrt(years);
-      low -= share * std::exp(spread - outlook_.least_drift * years);
-      middle -= share * std::exp(-MeanDrift() * years);
-      high -= share * std::exp(-spread - outlook_.most_drift * years);
-    }
-    net.low[count] = std::log(std::max(low, 1e-30F));
-    net.middle[count] = std::log(std::max(middle, 1e-30F));
-    net.high[count] = std::log(std::max(high, 1e-30F));
   }
 
   WARPCALC_HD float MeanDrift() const { return (outlook_.least_drift + outlook_.most_drift) / 2; }
@@ -270,8 +266,8 @@ class Plan {
   }
 
   const Option& o_;
-  const Outlook& outlook_;
-  const NetSpots& net_;
+  Outlook outlook_;
+  NetSpots& net_;
   Aim aim_;
   float sign_;
   float strike_;  // places

@@ -41,14 +41,22 @@ WARPCALC_HD void FindPrice(const Team& team, const Row& row) {
   row.Join(Queue::kGridGreeks);
 }
 
-template <class Real, class Team>
-WARPCALC_HD void FindGreeks(const Team& team, const Row& row, Aim aim) {
-  const Option o = row.option();
-  const auto [verdict, worth] = team.template Solve<GreeksRule<Real>>(o, aim);
+template <class Team>
+WARPCALC_HD void FindGreeksInFloats(const Team& team, const Row& row) {
+  const auto [verdict, worth] = team.template Solve<GreeksRule<float>>(row.option(), Aim::kGreeks);
   if (!team.writes) return;
-  if (verdict == Verdict::kSolved) row.SetGreeks(o, worth);
-  if (verdict == Verdict::kNoisy) row.Join(Queue::kNoisyGreeks);
+  if (verdict == Verdict::kSolved) row.SetGreeks(row.option(), worth);
+  if (verdict == Verdict::kNeedsDoubles) row.Join(Queue::kDoubleGreeks);
   if (verdict == Verdict::kDelicate) row.Join(Queue::kSharpGreeks);
+}
+
+template <class Team>
+WARPCALC_HD void FindGreeksInDoubles(const Team& team, const Row& row, Aim aim) {
+  const Option o = row.option();
+  Solution solution = team.template Solve<GreeksRule<double>>(o, aim);
+  if (solution.verdict == Verdict::kDelicate)
+    solution = team.template Solve<GreeksRule<double>>(o, Aim::kSharpGreeks);
+  if (team.writes && solution.verdict == Verdict::kSolved) row.SetGreeks(o, solution.worth);
 }
 
 // A search that leaves the grid's range stays open.

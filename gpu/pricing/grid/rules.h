@@ -14,6 +14,7 @@
 #include <cstdint>
 
 #include "gpu/pricing/grid/nodes.h"
+#include "gpu/pricing/grid/range.h"
 
 namespace warpcalc::pricing::grid {
 
@@ -106,11 +107,12 @@ enum class Exercise : uint8_t {
   kWary,
 };
 
-// A rule has a `Node`, its `Constants`, and Step(), which gives a node from itself and its
-// neighbours. This one finds only the price, at five instructions a node.
+// A rule has a `Node`, a capacity in nodes, their `Constants`, and Step(), which gives a node from
+// itself and its neighbours. This one finds only the price, at five instructions a node.
 struct PriceRule {
   using Real = float;
   using Node = float;
+  static constexpr int kCapacity = kMostNodes;
 
   // The lift is taken as (root - slope * held)^2, which is within 3% of a gain of the parabola's.
   struct Constants {
@@ -146,6 +148,8 @@ template <class RealType>
 struct GreeksRule {
   using Real = RealType;
   using Node = Tangents<Real>;
+  // A warp's registers hold no more. Options that need more nodes are solved in doubles.
+  static constexpr int kCapacity = sizeof(Real) < sizeof(double) ? kMostNodes / 2 : kMostNodes;
 
   struct Constants {
     Real carry;

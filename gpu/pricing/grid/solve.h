@@ -2,11 +2,14 @@
 // and step them back.
 //
 // A `Team` is the lanes that share a row, which all run this code with the same values. It has
+//   void Once(f)                    calls f in one lane, between the others' reads of what it writes
 //   void ForEach(count, f)          calls f(i) for each i, and lets all lanes see what it wrote
 //   int Last(count, f)              the same, and returns the last i for which f was true, or -1
 //   void Run<Rule>(stretch, nodes)  takes the nodes through a Stretch
 //   void Sync()                     ends the lanes' reads of what is about to be written
 #pragma once
+
+#include <new>
 
 #include "gpu/pricing/grid/plan.h"
 #include "gpu/pricing/grid/rules.h"
@@ -14,18 +17,32 @@
 
 namespace warpcalc::pricing::grid {
 
-// The memory that a team shares: this span's nodes and the later one's, by turns.
+// The memory that a team shares. What is the same for all lanes is kept here once, because on a
+// card a copy for each lane overflows the registers and then the cache.
 template <class Rule>
 struct Workspace {
-  typename Rule::Node time_values[2][kMostNodes];
-  typename Rule::Real payoffs[2][kMostNodes];
+  using Real = Rule::Real;
+
+  WARPCALC_HD Workspace() {}  // NOLINT(modernize-use-equals-default): it leaves all unset
+
+  union {
+    Option option;
+  };
+  bool suits;
+  union {
+    Plan<Real> plan;
+  };
   NetSpots net;
+  Span<Real> span;
+  // This span's nodes and the later one's, by turns.
+  Rule::Node time_values[2][Rule::kCapacity];
+  Real payoffs[2][Rule::kCapacity];
 };
 
 enum class Verdict : uint8_t {
   kSolved,
-  kNoisy,     // these Greeks need doubles
-  kDelicate,  // they need doubles and Aim::kSharpGreeks
+  kNeedsDoubles,
+  kDelicate,  // the Greeks need doubles and Aim::kSharpGreeks
   kBeyond,    // the option needs the slow grid
 };
 
@@ -40,29 +57,36 @@ class Solver {
   using Real = typename Rule::Real;
   using Node = typename Rule::Node;
 
-  WARPCALC_HD Solver(const Team& team, const Option& option, Workspace<Rule>& memory)
-      : team_(team), o_(option), memory_(memory), sign_(option.call ? -1 : 1) {}
+  WARPCALC_HD Solver(const Team& team, Workspace<Rule>& memory)
+      : team_(team), o_(memory.option), memory_(memory) {}
 
-  WARPCALC_HD Solution Solve(Aim aim) {
-    const Outlook outlook(o_);
-    if (!Suits(o_, outlook)) return {Verdict::kBeyond};
+  WARPCALC_HD Solution Solve(const Option& option, Aim aim) {
+    team_.Once([&] {
+      new (&memory_.option) Option(option);
+      const Outlook outlook(o_);
+      memory_.suits = Suits(o_, outlook);
+      if (memory_.suits) new (&memory_.plan) Plan<Real>(o_, outlook, aim, memory_.net);
+    });
+    if (!memory_.suits) return {Verdict::kBeyond};
+    team_.ForEach(static_cast<int>(o_.dividends.size()) + 1,
+                  [&](int count) { memory_.plan.FindNetSpots(count); });
+    sign_ = o_.call ? -1 : 1;
     log_moneyness_ = static_cast<Real>(std::log(o_.spot / o_.strike));
-    team_.Sync();
-    Plan<Real> plan(team_, o_, outlook, aim, memory_.net);
-    Span<Real> span{};
+    const Span<Real>& span = memory_.span;
     float work = 0;
-    for (int turn = 0; !plan.is_done(); turn = 1 - turn) {
-      span = plan.Next();
+    for (int turn = 0;; turn = 1 - turn) {
+      team_.Once([&] { memory_.span = memory_.plan.Next(); });
       work += static_cast<float>(span.nodes) * static_cast<float>(span.steps);
       if (span.nodes == 0 || work > kMostWork) return {Verdict::kBeyond};
+      if (span.nodes > Rule::kCapacity) return {Verdict::kNeedsDoubles};
       const Nodes<Real, Node> later = nodes_;
       nodes_ = {memory_.time_values[turn], memory_.payoffs[turn], span.nodes, span.today,
                 1 / span.spacing};
       Fill(span, later);
       StepBack(span);
+      if (span.start == 0) return ReadToday(span, aim);
       nodes_.low_slope = LowSlope(span);
     }
-    return ReadToday(span, aim);
   }
 
  private:
@@ -246,14 +270,14 @@ class Solver {
     const double allowed =
         std::fmin(std::fmax(5e-5, 0.01 * std::fabs(theta)),
                   std::fmax(0.02 * moneyness * moneyness, 0.01 * std::fabs(bend)) * variance / 2);
-    return {sizeof(Real) < sizeof(double) && noise > allowed ? Verdict::kNoisy : Verdict::kSolved,
+    return {sizeof(Real) < sizeof(double) && noise > allowed ? Verdict::kNeedsDoubles : Verdict::kSolved,
             worth};
   }
 
   const Team& team_;
   const Option& o_;
   Workspace<Rule>& memory_;
-  Real sign_;
+  Real sign_ = 1;
   Real log_moneyness_ = 0;
   Nodes<Real, Node> nodes_{};
   Real gain_ = 0;    // of exercising at today's spot, over the latest step

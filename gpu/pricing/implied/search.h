@@ -110,7 +110,7 @@ class VolatilitySearch {
     const double value_miss = std::fabs(miss) * (root + target_);
     const double rounding = accuracy.rounding * scale_;
     if (std::fabs(miss) <= 1e-9 * target_ ||
-        value_miss <= std::fmax(rounding, lowest_ > 0 ? 1e-15 : 0))
+        value_miss <= std::fmax(1.6 * rounding, lowest_ > 0 ? 1e-15 : 0))
       return {RowStatus::kOk, probe_};
     if (miss < 0 && probe_ == kMaxVolatility) return {RowStatus::kAboveUpperBound};
     ++count_;
@@ -130,12 +130,18 @@ class VolatilitySearch {
       return {RowStatus::kOk, best_probe_};
     }
 
+    // A change that rounding could have made only shows how steep the slope is at most.
+    const double change = std::fabs(miss - last_miss_) * (root + target_);
     if (count_ == 1) {
       slope_ /= 2 * root;
-    } else if (std::fabs(miss - last_miss_) * (root + target_) >= 30 * rounding) {
+    } else if (change >= 30 * rounding) {
       slope_ = (miss - last_miss_) / (probe_ - last_probe_);
+    } else if (!blurred) {
+      slope_ = std::fmin(slope_, (change + 2 * rounding) / (root + target_) /
+                                     std::fabs(probe_ - last_probe_));
     }
-    double next = probe_ - miss / slope_;
+    // Whole steps within the rounding would go back and forth between two probes.
+    double next = probe_ - miss / slope_ / (blurred_count_ > 1 ? blurred_count_ : 1);
     // A smooth secant step misses by about the product of the last two misses, so it needs no
     // probe.
     if (rounding == 0 && count_ > 1 && next > low_ && next < std::fmin(high_, kMaxVolatility) &&
@@ -155,7 +161,7 @@ class VolatilitySearch {
 
  private:
   static constexpr int kPatientProbes = 10;
-  static constexpr int kMostBlurredProbes = 12;
+  static constexpr int kMostBlurredProbes = 8;
   static constexpr int kMostProbes = 80;
 
   double unit_;   // prices are held per unit of the put's strike
