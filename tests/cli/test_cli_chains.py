@@ -57,7 +57,13 @@ def test_the_result_of_implied_vol_beats_the_volatility_that_it_read(warpcalc):
     assert numbers(run, tolerance=1e-7) == [CALL]
 
 
+def test_a_volatility_added_to_that_result_beats_it(warpcalc):
+    data = "type,strike,DTE,implied_volatility,status,volatility\ncall,100,35,0.9,ok,0.25\n"
+    assert numbers(warpcalc.ok("price", "-", *USUAL, data=data)) == [CALL]
+
+
 SIDE_BY_SIDE = {
+    "strike first": ",Calls,Puts\nStrike,Last,Last\n100,{c},{p}\n",
     "banner": "CALLS,,PUTS\n,OI,LTP,STRIKE,LTP,OI,\n,1,{c},100,{p},2,\n",
     "puts first": "Puts,,Calls\n\nLast,Strike,Last\n{p},100,{c}\n",
     "with totals": "Call Options,,Put Options\nPut OI: 9,Call OI: 7\nLast,K,Last\n{c},100,{p}\n",
@@ -166,8 +172,17 @@ def test_whole_days_to_expiry_leave_the_hours_of_the_last_day(warpcalc):
     ]
     untimed = warpcalc.ok(*words, "--as-of", "2027-01-15", data=data)
     assert untimed.column("price")[0] == "0"
+    flags = ["--as-of", "2027-01-15", "--expiry-time", "16:00"]
+    warpcalc.refuses(*words, *flags, data=data, saying="needs a time of day")
     data = "S,K,DTE,quote_datetime\n500,500,0,2027-01-15 10:00\n"
     warpcalc.refuses(*words, data=data, saying="--expiry-time")
+
+
+def test_times_beat_the_dates_beside_them(warpcalc):
+    data = "type,S,K,vol,quote_date,quote_datetime,expiry,expiration_timestamp\n"
+    data += "C,500,500,0.2,2027-01-15,2027-01-15 15:00Z,2027-01-15,1800046800\n"
+    run = warpcalc.ok("price", "-", *MARKET, data=data)
+    assert numbers(run) == [black_scholes(True, 500, 500, 0.04, 0, 0.2, 6 / 8760)]
 
 
 def test_each_row_may_have_its_own_quote_date(warpcalc):

@@ -33,14 +33,18 @@ def curve(tmp_path):
         ("years,rate\n-1,0.05\n", ["line 2", "before the day"]),
         ("years,rate\n1,5\n", ["line 2", "--percent rate"]),
         ("years,rate\n1,0\n1.001,0.5\n", ["line 3", "forward rate"]),
-        ("years,rate\n" + "".join(f"{i},0\n" for i in range(257)), ["line 258", "256"]),
+        (
+            "years,rate\n" + "".join(f"{i / 2},0\n" for i in range(257)),
+            ["line 258", "256"],
+        ),
+        ("years,rate\n30,0.05\n365,0.05\n", ["line 3", "200 years"]),
         ("years,rate\n", ["no points"]),
         ("tenor,rate\n1,0.05\n", ["years and rate"]),
         ("date,rate\n2027-03-19,0.05\n", ["--as-of"]),
         ("curve,years,rate\nUSD,1,0\n,2,0\n", ["line 3", "name is missing"]),
         (NAMED, ["several curves"]),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_a_bad_curve_says_where(warpcalc, curve, text, saying):
     words = ["price", "-", *EUROPEAN, "--rate-curve", curve(text)]

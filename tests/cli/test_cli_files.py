@@ -234,6 +234,11 @@ def test_encodings_are_named_and_their_errors_placed(warpcalc):
     assert warpcalc.ok(*words, data=late).column("k")[-1] == "café"
 
 
+def test_a_stray_zero_byte_does_not_make_utf_16(warpcalc):
+    for data in [b"k,v\0\nx,1\n", b"k,v\nx\0,1\n"]:
+        warpcalc.refuses("scan", "-", "--column", "v", data=data, saying="zero byte")
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 @pytest.mark.parametrize("before", range(2**16 - 3, 2**16 + 1))
 def test_an_encoding_is_found_at_the_edge_of_a_read(warpcalc, encoding, before):

@@ -147,8 +147,8 @@ def test_a_symbol_gives_the_type_the_expiry_and_the_strike(warpcalc):
 @pytest.mark.parametrize("case", CASES["times"], ids=lambda case: str([*case.values()]))
 def test_a_time_of_day_counts(warpcalc, case):
     flags = ["--as-of", case["as_of"]]
-    if "expiry_time" in case:
-        flags += ["--expiry-time", case["expiry_time"]]
+    for name in case.keys() & {"expiry_time", "date_order"}:
+        flags += ["--" + name.replace("_", "-"), case[name]]
     if "ex_date" in case:
         times = [case["ex_date"], f"{case['hours']}h"]
         dated, counted = prices(
@@ -162,6 +162,52 @@ def test_a_time_of_day_counts(warpcalc, case):
     else:
         expected = worth(hours=case["hours"]) if case["hours"] else 5
         assert prices(warpcalc, data, *flags) == [expected]
+
+
+@pytest.mark.parametrize(("text", "order"), CASES["dates"].items())
+def test_a_date_is_read_or_asks_for_its_order(warpcalc, text, order):
+    data, flags = book({"expiry": text}, without="expiry_years"), AS_OF
+    if order is not None:
+        assert warpcalc("price", "-", *flags, data=data).status != 0
+        flags = [*flags, "--date-order", order]
+    assert prices(warpcalc, data, *flags) == [worth(hours=48 * 24)]
+
+
+@pytest.mark.parametrize("name", CASES["date_headers"])
+def test_dates_that_vary_stop_the_run(warpcalc, name):
+    def dated(*cells):
+        rows = ({"expiry": "2027-02-19", name: cell} for cell in cells)
+        return book(*rows, without="expiry_years")
+
+    for cells in [("2027-01-15", "2027-01-29"), ("1/2/27", "1/3/27"), (46402, 46416)]:
+        warpcalc.refuses("price", "-", *AS_OF, data=dated(*cells), saying="--map as_of")
+    for cells in [(1, 2), ("10:00", "10:05")]:
+        assert prices(warpcalc, dated(*cells), *AS_OF) == [worth()] * 2
+
+
+@pytest.mark.parametrize("case", CASES["chains"], ids=lambda case: case["header"])
+def test_each_side_of_a_chain_has_its_own_quotes(warpcalc, case):
+    quotes = {"c": worth(True, 100).expected, "p": worth(False, 100).expected}
+    cells = [str(quotes.get(cell, cell)) for cell in case["row"].split(",")]
+    data = f"{case['header']}\n{','.join(cells)}\n"
+    words = ["implied-vol", "-", "--style", "E", "--spot", "100", "--rate", "4%"]
+    words += ["--dividend-yield", "1%", "--expiry", "35d"]
+    for key, flag in [("calls", "--calls"), ("stops", "--ignore")]:
+        if key in case:
+            warpcalc.refuses(*words, "--type", "put", data=data, saying=flag)
+            words += [flag, case[key]]
+    found = warpcalc.ok(*words, data=data).column("implied_volatility")
+    assert list(map(float, found)) == pytest.approx([0.25, 0.25])
+
+
+@pytest.mark.parametrize("case", CASES["units"], ids=lambda case: case["header"])
+def test_a_vendors_name_with_an_unlikely_size_stops_the_run(warpcalc, case):
+    field = case["field"]
+    words = ["implied-vol" if field == "price" else "price", "-"]
+    data = book({field: case["cell"]})
+    assert warpcalc(*words, data=data).status != 2
+    data = renamed(data, field, case["header"])
+    warpcalc.refuses(*words, data=data, saying="seems to be in")
 
 
 def test_an_expiry_may_have_a_unit(warpcalc):

@@ -147,8 +147,21 @@ def test_hours_count_where_the_expiry_is_in_days(client):
         book.assign(DTE=[-1, 2**62, np.inf]), **market, expiry_time="16:00"
     )
     assert set(wild.status) == {"invalid_expiry"}
-    prices = client.price(book.assign(DTE=[0.25, 2.25, 0]), **market)
-    assert_allclose(prices.price, [*expected, 0])
+    mixed = book.assign(DTE=[0, 2.25, 0.25])
+    with pytest.raises(warpcalc.InvalidArgument, match="expiry_time="):
+        client.price(mixed, **market)
+    prices = client.price(mixed, **market, expiry_time="16:00")
+    assert_allclose(prices.price, [*expected, expected[0]])
+    with pytest.raises(warpcalc.InvalidArgument, match="a time in `as_of`"):
+        client.price(book, **MARKET, expiry_time="16:00")
+
+
+def test_times_beat_the_dates_beside_them(client):
+    day = "2027-01-15"
+    book = pd.DataFrame({"quote_date": [day], "quote_datetime": f"{day} 15:00Z"})
+    book = book.assign(expiry=day, expiration_timestamp=1800046800, type="C", K=100)
+    prices = client.price(book, **MARKET | {"as_of": None}, volatility=0.25)
+    assert_allclose(prices.price, black_scholes("call", 100, 100, 0.04, 0.25, 6 / 8760))
 
 
 def test_quote_dates_in_the_index(client):
@@ -225,6 +238,11 @@ def test_implied_volatilities_feed_price(client, label):
     chain = pd.read_csv(FILES / "ce_pe.csv").assign(**{label: 0.9})
     prices = client.price(chain.join(client.implied_vol(chain, **MARKET)), **MARKET)
     assert_allclose(prices.price, chain["LAST PRICE"])
+
+
+def test_a_column_that_the_caller_added_beats_the_vendors(client):
+    book = pd.DataFrame([{"Strike": 80, "Volatility": 20, "Type": "x"} | PUT])
+    assert client.price(book).price.item() == client.price(**PUT).price
 
 
 def test_a_plain_name_beats_one_with_a_unit(client):

@@ -1,5 +1,6 @@
 """The cases of names and values that the command line's tests run too."""
 
+import io
 import json
 
 import pandas as pd
@@ -141,6 +142,58 @@ def test_times(client, case):
             client.price(**given)
     else:
         assert client.price(**given).price == client.price(**expected).price
+
+
+@pytest.mark.parametrize(("text", "order"), CASES["dates"].items())
+def test_dates(client, text, order):
+    row = without("expiry_years") | {"expiry": text, "as_of": "2027-01-15"}
+    if order is not None:
+        with pytest.raises(warpcalc.InvalidArgument, match="date_order"):
+            price(client, row)
+    expected = black_scholes(**OPTION | {"expiry_years": 48 / 365})
+    assert price(client, row, date_order=order) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("header", CASES["date_headers"])
+def test_date_headers(client, header):
+    def prices(cells):
+        book = pd.DataFrame(without("expiry_years") | {header: cells})
+        return client.price(
+            book, expiry="2027-03-29", as_of="2027-01-15"
+        ).price.tolist()
+
+    for cells in (["2027-01-15", "2027-01-29"], ["1/2/27", "1/3/27"], [46402, 46416]):
+        with pytest.raises(warpcalc.InvalidArgument, match="each row's date"):
+            prices(cells)
+    for cells in ([1, 2], ["10:00", "10:05"]):
+        assert prices(cells) == pytest.approx([PRICE] * 2)
+
+
+@pytest.mark.parametrize("case", CASES["chains"], ids=lambda case: case["header"])
+def test_chains(client, case):
+    quotes = {
+        side[0]: black_scholes(**OPTION | {"type": side, "strike": 100})
+        for side in ("call", "put")
+    }
+    cells = [str(quotes.get(cell, cell)) for cell in case["row"].split(",")]
+    chain = pd.read_csv(io.StringIO(f"{case['header']}\n{','.join(cells)}\n"))
+    given = without("type", "strike", "volatility")
+    for key, argument in (("calls", "calls"), ("stops", "ignore")):
+        if key in case:
+            with pytest.raises(warpcalc.InvalidArgument, match=argument):
+                client.implied_vol(chain, **given, type="put")
+            given[argument] = case[key]
+    found = client.implied_vol(chain, **given).implied_volatility
+    assert found.tolist() == pytest.approx([0.25, 0.25])
+
+
+@pytest.mark.parametrize("case", CASES["units"], ids=lambda case: case["header"])
+def test_units(client, case):
+    field = case["field"]
+    solve = volatility if field == "price" else price
+    solve(client, ROW | {field: case["cell"]})
+    with pytest.raises(warpcalc.InvalidArgument, match="seems to be in"):
+        solve(client, without(field) | {case["header"]: case["cell"]})
 
 
 @pytest.mark.parametrize(("text", "hours"), CASES["durations"].items())

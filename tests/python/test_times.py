@@ -81,13 +81,6 @@ def test_a_column_shows_whether_the_day_comes_first(price):
             price(expiry=expiry, as_of=TODAY)
 
 
-def test_a_spreadsheets_date_is_told_its_conversion(price):
-    with pytest.raises(warpcalc.InvalidArgument, match='unit="D", origin="1899-12-30"'):
-        price(expiry=46402.75, as_of=MORNING)
-    expiry = pd.to_datetime(46402.75, unit="D", origin="1899-12-30")
-    assert price(expiry=expiry, as_of=MORNING) == pytest.approx(after(8)[0])
-
-
 def test_times_of_day_follow_daylight_saving(price):
     as_of = dt.datetime(2027, 3, 13, 16, tzinfo=NEW_YORK)  # the clocks go on that night
     for close in (dt.time(16, tzinfo=NEW_YORK), "4:00 PM ET", "16:00 EDT", "20:00Z"):
@@ -135,6 +128,7 @@ def test_an_expired_option_has_no_price(client):
         ),
         ({"expiry": "03/04/2027", "as_of": TODAY}, "expiry"),
         ({"expiry": 30}, "expiry"),
+        ({"expiry": TODAY, "as_of": TODAY, "date_order": "iso"}, "date_order"),
         ({"expiry": 10**400}, "expiry"),
         ({"expiry": 46437.5, "as_of": TODAY}, "expiry"),
         ({"expiry": "30d", "expiry_years": 1}, "expiry"),

@@ -65,12 +65,13 @@ absl::Status BookReader::Start() {
   return absl::OkStatus();
 }
 
-// The result of `implied-vol`, known by the status after it, beats the volatilities that it read.
+// The result of `implied-vol`, known by the status after it, beats the volatilities that it read,
+// but not one that was added later.
 void BookReader::PreferImpliedVolatility() {
   const Record& header = sheet_.header();
-  for (size_t column = 0; column + 1 < header.size(); ++column) {
-    if (header[column] == "implied_volatility" && header[column + 1].ends_with("status"))
-      sheet_.Prefer("volatility", column);
+  for (size_t column = header.size() - 1; column > 0 && header[column] != "volatility"; --column) {
+    if (header[column - 1] == "implied_volatility" && header[column].ends_with("status"))
+      sheet_.Prefer("volatility", column - 1);
   }
 }
 
@@ -128,6 +129,12 @@ absl::Status BookReader::StartNumber(const std::string& name, double& value, dou
   if (says_percent || std::ranges::count(settings_.in_percent, name) > 0)
     percent = Cells::Percent::kImplied;
   const std::string quantity = IsAmong(name, "bid ask last") ? "price" : name;
+  if (quantity == "price" && sheet_.IsShared(*column) && !sheet_.IsMapped(name)) {
+    const std::string label = Quote(sheet_.header()[*column]);
+    return sheet_.Error(column, absl::StrFormat("this column cannot hold the quotes of both sides; "
+                                                "give --ignore %s, or --type and --map %s=%s",
+                                                label, name, label));
+  }
   const auto scale = settings_.scales.find(quantity);
   numbers_.push_back({name, quantity, *column, &value, percent, plausible,
                       scale == settings_.scales.end() ? 1 : scale->second});

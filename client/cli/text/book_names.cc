@@ -37,8 +37,8 @@ const std::vector<Field>& AllFields() {
        "maturitydate timetoexpiry timetoexpiration timetomaturity tte ttm",
        "tenor exdate"},
       {"expiry_timestamp", "", "expirationtimestamp expirydatetime expirationdatetime expireunix"},
-      {"as_of", "asofdate quotedate valuationdate pricingdate snapshotdate datadate",
-       "quotedatetime quotetimestamp"},
+      {"as_of", "quotedatetime quotetimestamp quoteunixtime asofdatetime asoftimestamp",
+       "asofdate quotedate valuationdate pricingdate snapshotdate datadate"},
       {"option_symbol",
        "symbol contractsymbol occsymbol contract contractname instrument instrumentname "
        "optionticker ticker"},
@@ -51,10 +51,17 @@ const std::vector<Field>& AllFields() {
   return fields;
 }
 
-// The first kind may be anywhere in a name, while the second must be a word of it.
-constexpr std::string_view kCarryParts[] = {"dividend", "dvd",    "divamt", "divrate",
-                                            "yield",    "borrow", "yld"};
-constexpr std::string_view kCarryWords = "div divs exdiv repo";
+// Looked for in a name's words, each of which has a space on either side.
+constexpr std::string_view kCarryParts[] = {
+    "div",       "dvd",       " dps ",  " exdate ",   " ex date ", "distribution", "yield",
+    "yld",       "foreign",   "borrow", "loan",       "lending",   " htb",         "carry ",
+    "carryrate", "carrycost", " repo ", " reporate ", "feerate",   " fee rate ",   "rebate"};
+// A word with one of these has "div" in it by chance, as "bidiv" does.
+constexpr std::string_view kHarmlessParts[] = {"idiv", "indiv", "divis", "diver", "dives"};
+
+bool HasAny(std::string_view text, std::span<const std::string_view> parts) {
+  return std::ranges::any_of(parts, [&](auto part) { return text.find(part) != text.npos; });
+}
 
 std::optional<bool> Choose(std::string_view text, std::string_view yes, std::string_view no) {
   const std::string key = Key(text);
@@ -77,14 +84,20 @@ const Field& BookField(std::string_view name) {
 }
 
 const Field& BareDateField() {
-  static const Field field = {"bare_date", "date datetime timestamp tradedate tradingdate"};
+  static const Field field = {
+      "bare_date",
+      "date day dt time ts datetime timestamp tradedate tradingdate tradingday traddt businessdate "
+      "bizdt valuedate valdate pricedate closedate eoddate reportdate obsdate observationdate "
+      "quotetime quotereadtime asoftime snapshot snapshottime localtimestamp"};
   return field;
 }
 
 bool SuggestsCarry(std::string_view name) {
-  const std::string key = Key(name);
-  return std::ranges::any_of(kCarryParts, [&](auto part) { return key.find(part) != key.npos; }) ||
-         std::ranges::any_of(Words(name), [](auto& word) { return IsAmong(word, kCarryWords); });
+  std::string words = " ";
+  for (const std::string& word : Words(name)) {
+    if (!HasAny(word, kHarmlessParts)) words += word + ' ';
+  }
+  return HasAny(words, kCarryParts);
 }
 
 std::optional<bool> IsAmerican(std::string_view text) {

@@ -13,6 +13,7 @@ namespace {
 constexpr double kPlausibleWholeYears = 10;
 constexpr double kFirstSerialDate = 20000;
 constexpr double kMostDays = 1e6;
+constexpr int kRowsSearchedForTimes = 100;
 constexpr const char* kReadAsYears =
     "numbers are read as years; --map expiry_days=COLUMN reads days";
 
@@ -67,9 +68,8 @@ absl::Status BookTimes::TakeFlags() {
 absl::Status BookTimes::StartExpiry() {
   const bool dates_count =
       (settings_.as_of || quote_date_column_) && !sheet_.CandidatesFor(BookField("expiry")).weak;
-  const bool times_count = settings_.as_of && settings_.as_of->time;
   std::vector<std::string> order = {"expiry_years"};
-  if (times_count) order.emplace_back("expiry_timestamp");
+  if (ValuationHasTime()) order.emplace_back("expiry_timestamp");
   if (dates_count) order.emplace_back("expiry");
   order.insert(order.end(), {"expiry_days", "expiry", "expiry_timestamp"});
   std::ranges::stable_partition(order, [&](const auto& name) { return sheet_.IsMapped(name); });
@@ -82,6 +82,27 @@ absl::Status BookTimes::StartExpiry() {
     break;
   }
   return absl::OkStatus();
+}
+
+bool BookTimes::ValuationHasTime() {
+  bool timed = settings_.as_of && settings_.as_of->time;
+  if (timed || !quote_date_column_) return timed;
+  int rows = 0;
+  sheet_.LookAhead([&](const Record& row, uint64_t /*line*/) {
+    const std::optional<Date> date = ParseInAnyOrder(row[*quote_date_column_]);
+    timed = date && date->time && date->time->seconds > 0;
+    return !timed && ++rows < kRowsSearchedForTimes;
+  });
+  return timed;
+}
+
+// For a date of which only the time of day matters, or whether it equals another.
+std::optional<Date> BookTimes::ParseInAnyOrder(std::string_view text) const {
+  for (const DateOrder order : {cells_.date_order().value_or(DateOrder::kDayFirst),
+                                DateOrder::kDayFirst, DateOrder::kMonthFirst, DateOrder::kSerial}) {
+    if (std::optional<Date> date = ParseDate(text, order)) return date;
+  }
+  return std::nullopt;
 }
 
 absl::Status BookTimes::Read(const std::optional<Contract>& contract, BookRow& row) {
@@ -127,16 +148,14 @@ absl::Status BookTimes::ReadExpiry(size_t column, BookRow& row) {
   return absl::OkStatus();
 }
 
-// Whole days name a date, so after a valuation with a time of day, 0 days may still have hours
-// left.
+// Whole days name a date, so 0 days may still have hours left.
 absl::Status BookTimes::TakeDays(size_t column, double days) {
   expiry_ = days / kDaysAYear;
   const bool whole = days >= 0 && days <= kMostDays && days == std::floor(days);
-  if (!whole || (days > 0 && !settings_.expiry_time) || (!settings_.as_of && !quote_date_column_))
-    return absl::OkStatus();
+  const bool has_start = settings_.as_of || quote_date_column_;
+  if (!whole || !(settings_.expiry_time || (has_start && days == 0))) return absl::OkStatus();
   WARPCALC_TRY(FindAsOf(column));
-  if (as_of_ && as_of_->time)
-    expiry_ = Date{as_of_->day + std::chrono::days(static_cast<int>(days))};
+  if (as_of_) expiry_ = Date{as_of_->day + std::chrono::days(static_cast<int>(days))};
   return absl::OkStatus();
 }
 
@@ -226,8 +245,7 @@ absl::Status BookTimes::ReadQuoteDate(size_t column, bool first) {
 // A column such as DATE that changes from row to row is probably a history of quotes.
 absl::Status BookTimes::CheckBareDates() {
   const auto parse = [&](std::string_view text) {
-    std::optional<Date> date = ParseDate(text, cells_.date_order().value_or(DateOrder::kDayFirst));
-    if (!date) date = ParseDate(text, DateOrder::kMonthFirst);
+    std::optional<Date> date = ParseInAnyOrder(text);
     if (date && as_of_ && !as_of_->time) date->time.reset();
     return date;
   };

@@ -33,6 +33,7 @@ class BookTimes {
   using Count = absl::StatusOr<double> (Calendar::*)(const Date&, Date);
 
   absl::Status StartExpiry();
+  bool ValuationHasTime();
   absl::Status TakeFlags();
   absl::Status ReadExpiry(size_t column, BookRow& row);
   absl::Status TakeDays(size_t column, double days);
@@ -47,6 +48,7 @@ class BookTimes {
   absl::Status CheckBareDates();
   absl::StatusOr<std::optional<Date>> ReadDate(size_t column, Day earliest);
 
+  std::optional<Date> ParseInAnyOrder(std::string_view text) const;
   std::optional<When> ParseWhen(std::string_view text) const;
   std::optional<double> ParseAmount(std::string_view text) const;
   std::optional<Schedule> ParseSchedule(std::string_view text) const;

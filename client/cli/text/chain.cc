@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <numeric>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -34,23 +36,47 @@ struct Heading {
   std::optional<bool> call;
 };
 
-// For each column, its counterpart on the other side, or else itself.
+// A repeated name as programs make it unique: "Bid.1", "Bid_1", "Bid2" or "Bid_duplicated_0".
+std::string KeyWithoutCount(std::string_view name) {
+  std::string key = Key(name);
+  key.erase(key.find_last_not_of("0123456789") + 1);
+  return key.substr(0, key.rfind("duplicated"));
+}
+
+// For each column, its counterpart on the other side, or else itself. That is the column with the
+// other label, or else a namesake across the strike, or else any namesake.
 std::vector<size_t> PairColumns(const std::vector<Heading>& headings, size_t strike) {
   std::vector<size_t> partners(headings.size());
-  std::map<std::tuple<std::string, bool, bool>, std::deque<size_t>> unpaired;
-  for (size_t column = 0; column < headings.size(); ++column) {
-    partners[column] = column;
-    const auto& [name, call] = headings[column];
-    if (column == strike || Key(name).empty()) continue;
-    const bool side = call.value_or(column < strike);
-    std::deque<size_t>& others = unpaired[{Key(name), call.has_value(), !side}];
-    if (others.empty()) {
-      unpaired[{Key(name), call.has_value(), side}].push_back(column);
-    } else {
-      std::swap(partners[column], partners[others.front()]);
-      others.pop_front();
+  std::iota(partners.begin(), partners.end(), 0);
+  // Pairs the columns that are still alone and have the same key, on opposite sides.
+  const auto pair_by = [&](const auto& key_and_side) {
+    std::map<std::pair<std::string, bool>, std::deque<size_t>> waiting;
+    for (size_t column = 0; column < headings.size(); ++column) {
+      const auto [key, side] = key_and_side(column, headings[column]);
+      if (partners[column] != column || key.empty()) continue;
+      std::deque<size_t>& others = waiting[{key, !side}];
+      if (others.empty()) {
+        waiting[{key, side}].push_back(column);
+      } else {
+        std::swap(partners[column], partners[others.front()]);
+        others.pop_front();
+      }
     }
+  };
+  pair_by([](size_t /*column*/, const Heading& heading) {
+    return std::pair(heading.call ? Key(heading.name) : "", heading.call == true);
+  });
+  for (const auto key_of : {Key, KeyWithoutCount}) {
+    pair_by([&](size_t column, const Heading& heading) {
+      return std::pair(heading.call || column == strike ? "" : key_of(heading.name),
+                       column < strike);
+    });
   }
+  std::set<std::string> seen;
+  pair_by([&](size_t /*column*/, const Heading& heading) {
+    const std::string key = heading.call ? "" : Key(heading.name);
+    return std::pair(key, seen.insert(key).second);
+  });
   return partners;
 }
 
@@ -85,13 +111,17 @@ absl::StatusOr<bool> UnfoldChain(Sheet& sheet, std::optional<bool> calls_on_left
 
   bool is_chain = false;
   bool typed = false;  // each side has a column for its type
+  int own_fields = 0;
   for (size_t column = 0; column < headings.size(); ++column) {
     if (partners[column] <= column) continue;
     const auto& [name, call] = headings[column];
     const auto holds = [&name = name](std::string_view field) { return Holds(name, field); };
-    is_chain |= announced || std::ranges::any_of(kOwnFields, holds);
+    const bool across = column < strike && strike < partners[column];
+    // One name that is repeated on one side of the strike may be an accident.
+    if (std::ranges::any_of(kOwnFields, holds)) is_chain |= call || across || ++own_fields > 1;
+    is_chain |= announced;
     typed |= holds("type");
-    if (!calls_on_left && column < strike && strike < partners[column]) calls_on_left = call;
+    if (!calls_on_left && (across || name == "contract")) calls_on_left = call;
   }
   if (!is_chain) return false;
 

@@ -11,6 +11,7 @@ namespace warpcalc::cli {
 namespace {
 
 constexpr double kLargestRate = 10;
+constexpr double kMostYears = 200;
 
 class CurveReader {
  public:
@@ -94,6 +95,7 @@ class CurveReader {
       return sheet_.Error(time_, Quote(sheet_.row()[time_]) + why);
     };
     if (*years < 0) return misplaced(" is before the day of the valuation");
+    if (*years > kMostYears) return misplaced(" is more than 200 years away; is it in days?");
     if (*years < last_years) return misplaced(" is before the point above it; sort the curve");
     if (*years == last_years && !points.empty())
       return misplaced(" is repeated; a curve has one rate for each time");

@@ -18,10 +18,15 @@ namespace {
 
 constexpr size_t kPieceBytes = size_t{64} << 10;
 
+// ICU's confidence in any valid UTF-8, in UTF-16 from its second character, and in a byte order
+// mark.
+constexpr int kValidUtf8 = 15;
+constexpr int kLikely = 30;
+constexpr int kCertain = 100;
+
 // The form of Unicode that ICU finds, or else the encoding that was `given`, which yields only to
 // certainty. ICU's guesses among the old code pages are too loose for a file of numbers.
 std::string Detect(const std::string& bytes, const std::string& given) {
-  const int least_confidence = given.empty() ? 15 : 100;  // any valid UTF-8 has 15
   UErrorCode error = U_ZERO_ERROR;
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&error));
   ucsdet_setText(detector.getAlias(), bytes.data(), static_cast<int32_t>(bytes.size()), &error);
@@ -29,8 +34,8 @@ std::string Detect(const std::string& bytes, const std::string& given) {
   const UCharsetMatch** const matches = ucsdet_detectAll(detector.getAlias(), &count, &error);
   for (const UCharsetMatch* match : std::span(matches, count)) {
     std::string name = ucsdet_getName(match, &error);
-    if (name.starts_with("UTF") && ucsdet_getConfidence(match, &error) >= least_confidence)
-      return name;
+    const int least = !given.empty() ? kCertain : name == "UTF-8" ? kValidUtf8 : kLikely;
+    if (name.starts_with("UTF") && ucsdet_getConfidence(match, &error) >= least) return name;
   }
   return given;
 }

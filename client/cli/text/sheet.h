@@ -48,6 +48,10 @@ class Sheet {
   // Gives the field this column, unless the user has chosen another or ignored this one.
   void Prefer(const std::string& field, size_t column);
   bool IsMapped(const std::string& field) const { return dialect_.columns.contains(field); }
+  // Whether both sides of an unfolded line have this column's cell from one column of the file.
+  bool IsShared(size_t column) const {
+    return sides_ && FileColumn(column, 0) == FileColumn(column, 1);
+  }
   // Whether Find has chosen the column, or the user has ignored it.
   bool IsAccountedFor(size_t column) const;
 

@@ -46,11 +46,13 @@ class Book:
     ) -> None:
         """Takes `given` apart. `rows` is the frame's length, if there is a frame."""
         self.like = like
-        clock = Clock(given.pop("as_of"), given.pop("expiry_time"))
+        clock = Clock(
+            given.pop("as_of"), given.pop("expiry_time"), given.pop("date_order")
+        )
         if (expiry := given.pop("expiry")) is not None:
             if given["expiry_years"] is not None:
                 raise invalid("expiry", "one beside `expiry_years`", "only one of them")
-            times = _times.read("expiry", expiry, _PLAUSIBLE_YEARS)
+            times = _times.read("expiry", expiry, _PLAUSIBLE_YEARS, clock.order)
             given["expiry_years"] = clock.years_to_expiry(times)
         self._tables = _take_tables(given, clock)
         scale = given.pop("scale")

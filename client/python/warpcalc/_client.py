@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _bigint, _info, _pi, _pricing, _scan
 from ._base_client import BaseClient
 from ._book import books_of
+from ._dates import DateOrder
 from ._keywords import (
     CallKeywords,
     Dividends,
@@ -74,6 +75,7 @@ class Client(BaseClient):
         expiry: Times = None,
         expiry_time: dt.time | str | None = None,
         as_of: Times = None,
+        date_order: DateOrder | None = None,
         dividends: Dividends = None,
         schedule: ArrayLike | None = None,
         rate_curve: ArrayLike | None = None,
@@ -107,6 +109,8 @@ class Client(BaseClient):
             expiry: In its place: dates, datetimes, or durations such as "6.5h".
             expiry_time: The time of day, such as "16:00", of expiries that have none.
             as_of: The date or datetime of the valuation, from which dates count.
+            date_order: "dmy", "mdy" or "ymd" settles dates such as "03/04/2027", and
+                "serial" reads a spreadsheet's numbers, such as 46465.5.
             dividends: Cash dividends: (ex-date, amount) pairs for all rows, a mapping
                 from keys to such lists, or a column of text such as "0.25:1;0.75:1".
                 An ex-date is in years, or is written like `expiry`.
@@ -136,6 +140,7 @@ class Client(BaseClient):
             "expiry": expiry,
             "expiry_time": expiry_time,
             "as_of": as_of,
+            "date_order": date_order,
             "dividends": dividends,
             "schedule": schedule,
             "rate_curve": rate_curve,
@@ -175,6 +180,7 @@ class Client(BaseClient):
         expiry: Times = None,
         expiry_time: dt.time | str | None = None,
         as_of: Times = None,
+        date_order: DateOrder | None = None,
         dividends: Dividends = None,
         schedule: ArrayLike | None = None,
         rate_curve: ArrayLike | None = None,
@@ -203,6 +209,7 @@ class Client(BaseClient):
             "expiry": expiry,
             "expiry_time": expiry_time,
             "as_of": as_of,
+            "date_order": date_order,
             "dividends": dividends,
             "schedule": schedule,
             "rate_curve": rate_curve,

@@ -3,12 +3,12 @@
 import contextlib
 import datetime as dt
 from functools import cached_property
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from ._columns import shared_shape
-from ._dates import YEAR, parse_time
+from ._dates import YEAR, DateOrder, parse_time
 from ._errors import invalid
 from ._frames import Array
 from ._keys import distinct
@@ -20,7 +20,9 @@ _NO_TIME = np.timedelta64(0, "us")
 class Clock:
     """The time of the valuation, for all rows or for each."""
 
-    def __init__(self, as_of: Any, expiry_time: dt.time | str | None) -> None:
+    def __init__(
+        self, as_of: Any, expiry_time: dt.time | str | None, order: DateOrder | None
+    ) -> None:
         """`as_of` may be a function, which is called only if there are dates."""
         self._as_of = as_of
         if isinstance(expiry_time, str):
@@ -30,6 +32,9 @@ class Clock:
             got = f"{expiry_time!r:.40}"
             raise invalid("expiry_time", got, 'a time such as "16:00"')
         self._expiry_time = expiry_time
+        if order not in (None, *get_args(DateOrder)):
+            raise invalid("date_order", f"{order!r:.40}", "dmy, mdy, ymd or serial")
+        self.order = order
 
     def years_to_expiry(self, expiry: Times) -> Array:
         if not expiry.has_dates():
@@ -45,7 +50,7 @@ class Clock:
         given = self._as_of() if callable(self._as_of) else self._as_of
         if given is None:
             raise invalid("as_of", "nothing", "the date from which other dates count")
-        start = read("as_of", given, 0)
+        start = read("as_of", given, 0, self.order)
         if not np.isnan(start.points["years"]).all():
             raise invalid("as_of", "a duration", "a date, or a date and a time")
         return start

@@ -10,6 +10,8 @@ from ._errors import invalid
 from ._frames import Array
 from ._tables import Table, look_up
 
+_MOST_YEARS = 200
+
 
 class Curve:
     """Continuously compounded zero rates, for `rate` or `dividend_yield`.
@@ -32,6 +34,9 @@ class Curve:
             raise invalid("rates", f"{len(self.rates)} values", expected)
         if self.years[0] < 0:
             raise invalid("years[0]", str(self.years[0]), "0 or more")
+        if self.years[-1] > _MOST_YEARS:
+            last = len(self.years) - 1
+            raise invalid(f"years[{last}]", str(self.years[-1]), "years, up to 200")
         if len(falls := np.flatnonzero(np.diff(self.years) <= 0)) > 0:
             before, time = self.years[falls[0] : falls[0] + 2]
             got = f"{time} again" if time == before else f"{time} after {before}"

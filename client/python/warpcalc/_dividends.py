@@ -31,7 +31,8 @@ def table_of(dividends: Any, keys: Any, clock: Clock) -> Table:
     pairs = list(chain.from_iterable(schedules))
     if not _are_pairs(pairs):
         raise _malformed(next(one for one in schedules if not _are_pairs(one)))
-    ex_dates = _times.read("dividends", list(map(itemgetter(0), pairs)), _MOST_YEARS)
+    times = list(map(itemgetter(0), pairs))
+    ex_dates = _times.read("dividends", times, _MOST_YEARS, clock.order)
     amounts = reals("dividends", list(map(itemgetter(1), pairs)))
     if ex_dates.points.ndim > 1 or amounts.ndim > 1:
         raise _malformed(dividends)

@@ -12,39 +12,49 @@ from ._columns import reals
 from ._errors import InvalidArgument
 from ._frames import Array, series_of
 from ._keys import distinct
-from ._names import Column, named, side_of
+from ._names import RATIOS, Column, named, side_of
 
 # Labels of columns that would change a price, and the arguments that can take the place
 # of such a column. The first pattern that a label's words match decides.
-_CASH = r"(\b(ex)?div|dvd)(idend)?s?\b.*\b(amount|amt|date)|\bex ?div|cash div"
+_BORROW = (
+    r"borrow|loan|lending|\bhtb|carry(\b|rate|cost)|\brepo(rate)?\b|fee ?rate|rebate"
+)
+_CASH = r"(div|dvd).*\b(amount|amt|date)|\bex ?(div|date\b)|cash ?div|\bdps\b"
 _CARRY = {
-    r"borrow|\brepo\b": (),
-    r"yield|yld": ("dividend_yield",),
+    _BORROW: (),
+    r"yield|yld|foreign": ("dividend_yield",),
     _CASH: ("dividends",),
-    r"dividend|dvd|\bdiv(s?\b|y|amt|rate)": ("dividend_yield", "dividends"),
+    r"div|dvd|distribution": ("dividend_yield", "dividends"),
 }
+# These words have "div" in them by chance, as "bidiv" does.
+_HARMLESS = re.compile(r"\w*(idiv|indiv|divis|diver|dives)\w*")
 
 
 class _Unit(NamedTuple):
     """A vendor's unit, which a field is in if its median lies from `least` to `most`."""
 
+    field: str
     name: str
     least: float
     most: float
     factor: float | str
-    # If there are any, the frame must have one, and the median is of shares of the spot.
+    # The frame must have one of these columns. If there are none, the field's column
+    # must have a vendor's label, and not the field's own name.
     marks: str = ""
 
 
-_THOUSANDTHS = "strikeprice cpflag bestoffer symbol contractsymbol"
-_COINS = "markprice markiv instrumentname"
-_UNITS = {
-    "rate": _Unit("percent", 1, math.inf, 0.01),
-    "dividend_yield": _Unit("percent", 1, math.inf, 0.01),
-    "volatility": _Unit("percent", 3.001, math.inf, 0.01),
-    "strike": _Unit("thousandths", 100, math.inf, 0.001, _THOUSANDTHS),
-    "price": _Unit("units of the underlying", 0, 1e-3, "spot", _COINS),
-}
+_THOUSANDTHS = "cpflag bestoffer symbol contractsymbol"
+_COINS = "markprice markiv instrument instrumentname indexprice"
+# Strikes and prices are taken as shares of the spot.
+_UNITS = (
+    _Unit("rate", "percent", 1, math.inf, 0.01),
+    _Unit("dividend_yield", "percent", 0.25, math.inf, 0.01),
+    _Unit("volatility", "percent", 3.001, math.inf, 0.01),
+    _Unit("strike", "thousandths", 100, math.inf, 0.001),
+    _Unit("strike", "thousandths", 100, math.inf, 0.001, _THOUSANDTHS),
+    _Unit("price", "units of the underlying", 0, 2e-5, "spot"),
+    _Unit("price", "units of the underlying", 0, 1e-3, "spot", _COINS),
+)
 
 
 def doubt(field: str, column: Column, what: str, remedy: str) -> InvalidArgument:
@@ -57,7 +67,8 @@ def check_carry(unused: list[Column], given: Mapping[str, Any]) -> None:
     arguments = map(series_of, given.values())
     passed = [series.name for series in arguments if series is not None]
     for column in unused:
-        matches = [v for k, v in _CARRY.items() if re.search(k, column.words)]
+        words = _HARMLESS.sub("", column.words)
+        matches = [v for k, v in _CARRY.items() if re.search(k, words)]
         if not matches or column.label in passed:
             continue
         if all(given[field] is None for field in matches[0]):
@@ -75,11 +86,14 @@ def check_units(
 ) -> None:
     """`sources` has the column of each field whose unit nobody has stated."""
     keys = {column.key for column in columns}
-    for field, unit in _UNITS.items():
-        if field not in sources or (unit.marks and keys.isdisjoint(unit.marks.split())):
+    for unit in _UNITS:
+        field, marks = unit.field, unit.marks.split()
+        if field not in sources:
+            continue
+        if keys.isdisjoint(marks) if marks else sources[field].label == field:
             continue
         typical = _median(found[field])
-        if unit.marks:
+        if field not in RATIOS:
             typical /= _median(reals("spot", found["spot"]))
         if unit.least <= typical <= unit.most:
             remedy = (

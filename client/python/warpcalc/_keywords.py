@@ -7,6 +7,7 @@ from typing import Any, Literal, Protocol, TypeAlias, TypedDict, TypeVar
 from numpy.typing import ArrayLike
 
 from ._curve import Curve
+from ._dates import DateOrder
 from ._progress import Progress
 from ._scan import ScanState
 
@@ -56,6 +57,7 @@ class _OptionKeywords(CallKeywords, total=False):
     expiry: Times
     expiry_time: dt.time | str | None
     as_of: Times
+    date_order: DateOrder | None
     dividends: Dividends
     schedule: ArrayLike | None
     rate_curve: ArrayLike | None

@@ -37,9 +37,13 @@ _NAMES = {
     "likely_expiry": "tenor exdate",
     "expiry_timestamp": """expirytimestamp | expirationtimestamp expirydatetime
         expirationdatetime expireunix""",
-    "as_of": """asof | asofdate quotedate valuationdate pricingdate snapshotdate datadate
-        | quotedatetime quotetimestamp""",
-    "bare_date": "date datetime timestamp tradedate tradingdate",
+    "as_of": """asof | quotedatetime quotetimestamp quoteunixtime asofdatetime
+        asoftimestamp | asofdate quotedate valuationdate pricingdate snapshotdate
+        datadate""",
+    "bare_date": """date day dt time ts datetime timestamp tradedate tradingdate
+        tradingday traddt businessdate bizdt valuedate valdate pricedate closedate eoddate
+        reportdate obsdate observationdate quotetime quotereadtime asoftime snapshot
+        snapshottime localtimestamp""",
     "symbol": """optionsymbol | contractsymbol occsymbol contract contractname
         instrument instrumentname optionticker | symbol | ticker""",
     "volatility": """volatility | impliedvolatility | vol iv sigma σ impliedvol
@@ -116,13 +120,17 @@ def named(columns: list[Column], field: str) -> list[Column]:
 
 
 def plainest(columns: list[Column], field: str) -> list[Column]:
-    """Of a field's columns, "rate" beats "rate_pct", and our own result a vendor's."""
+    """Of a field's columns, "rate" beats "Rate", which beats "rate_pct".
+
+    Our own `implied_volatility` beats a vendor's.
+    """
 
     def is_plain(column: Column) -> bool:
         bare = re.sub(r"[\s_.-]", "", str(column.label).lower())
         return bare == field.replace("_", "") or column.label == "implied_volatility"
 
-    return list(filter(is_plain, columns)) or columns
+    exact = [column for column in columns if column.label == field]
+    return exact or list(filter(is_plain, columns)) or columns
 
 
 def _words_of(name: str) -> list[str]:

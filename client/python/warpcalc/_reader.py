@@ -7,16 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from . import _doubts, _frames, _names, _symbols, _times
+from . import _doubts, _frames, _names, _symbols, _times, _valuation
 from ._clock import Clock
 from ._columns import reals, shared_shape
-from ._errors import InvalidArgument, invalid
+from ._errors import invalid
 from ._frames import Array
-from ._keys import choice, distinct
+from ._keys import choice
 from ._names import Column, named
 from ._sides import SIDES, sides_of
 
-_TOO_MANY_DAYS = 100_000  # for the server, but not for a date
 # The arguments that may be mappings, and the column that then has each row's key.
 _KEYS = {
     "dividends": "schedule",
@@ -39,13 +38,16 @@ def arguments_of(
     if sides is None:
         # Such a column as "Call Bid" holds no field here, but may still raise a doubt.
         columns = [replace(one, key="") if one.side else one for one in columns]
-        return [_Reader(columns, given).arguments()]
+        return [_Reader(columns, given, []).arguments()]
     if kind is None and given.get("price") is not None:
         raise invalid("type", "nothing", "the side that the quotes in `price` are of")
+    shared = [column for column in sides["call"] if column in sides["put"]]
     if kind is not None:
         side = SIDES[choice("type", kind, _names.WORDS["type"]) - 1]
         sides = {side: sides[side]}
-    return [_Reader(v, {**given, "type": k}).arguments() for k, v in sides.items()]
+        shared = [column for column in shared if column.label != "price"]
+    readers = [_Reader(v, {**given, "type": k}, shared) for k, v in sides.items()]
+    return [reader.arguments() for reader in readers]
 
 
 def _columns_of(frame: Any) -> list[Column]:
@@ -61,9 +63,13 @@ def _columns_of(frame: Any) -> list[Column]:
 class _Reader:
     """Reads one option from each row."""
 
-    def __init__(self, columns: list[Column], given: Mapping[str, Any]) -> None:
+    def __init__(
+        self, columns: list[Column], given: Mapping[str, Any], shared: list[Column]
+    ) -> None:
+        """`shared` has the columns that the other side of a chain reads too."""
         self._columns = columns
         self._given = given
+        self._shared = shared
         self._used: list[Column] = []
         self._unstated: dict[str, Column] = {}  # the fields whose unit nothing states
 
@@ -118,8 +124,12 @@ class _Reader:
         if np.any(in_percent):
             return np.where(in_percent, numbers / 100, numbers)
         quantity = "price" if field in ("bid", "ask", "last") else field
-        stated = field in _names.RATIOS and column.label == field
-        if not stated and quantity not in (self._given["scale"] or ()):
+        if quantity == "price" and column in self._shared:
+            what = "cannot hold the quotes of both the calls and the puts"
+            raise _doubts.doubt(
+                "price", column, what, f"pass ignore=[{column.label!r}]"
+            )
+        if quantity not in (self._given["scale"] or ()):
             self._unstated.setdefault(quantity, column)
         return numbers
 
@@ -133,10 +143,10 @@ class _Reader:
 
     def _expiry(self) -> dict[str, Any]:
         """A chain often gives it in several ways. The most exact that can be used wins."""
-        as_of, order = self._given["as_of"], ["expiry_years"]
-        if as_of is not None and self._has("expiry_timestamp"):
-            order += ["expiry_timestamp"] if _dates(as_of)["timed"].any() else []
-        if as_of is not None or self._has("as_of"):
+        order = ["expiry_years"]
+        if self._has_start():
+            if self._has("expiry_timestamp") and self._start().points["timed"].any():
+                order += ["expiry_timestamp"]
             order += ["expiry"]
         order += ["expiry_days", "expiry", "likely_expiry", "expiry_timestamp"]
         field = next(filter(self._has, order), "expiry")
@@ -148,14 +158,17 @@ class _Reader:
 
     def _expiry_after(self, days: Any) -> dict[str, Any]:
         """Whole days stand for dates where the hours left on the last day may count."""
-        has_start = self._given["as_of"] is not None or self._has("as_of")
-        wanted = self._given["expiry_time"] is not None or (has_start and 0 in days)
-        if wanted and not (days > np.floor(days)).any():
-            start = Clock(self._as_of, None).start.points["wall"]
-            shared_shape({"as_of": start, "expiry": days})
-            span = days.astype(float).clip(-1, _TOO_MANY_DAYS).astype("m8[D]")
-            return {"expiry": start.astype("M8[D]") + span}
-        return {"expiry_years": days / 365}
+        if self._given["expiry_time"] is None and not (self._has_start() and 0 in days):
+            return {"expiry_years": days / 365}
+        start = self._start()
+        shared_shape({"as_of": start.points, "expiry": days})
+        return {"expiry": _times.days_after(start, days)}
+
+    def _has_start(self) -> bool:
+        return self._given["as_of"] is not None or self._has("as_of")
+
+    def _start(self) -> _times.Times:
+        return Clock(self._as_of, None, self._given["date_order"]).start
 
     def _add_symbols(self, found: dict[str, Any]) -> None:
         missing = [field for field in _symbols.FIELDS if found[field] is None]
@@ -176,47 +189,8 @@ class _Reader:
                 raise invalid(field, f"nothing among the columns {labels}", expected)
 
     def _as_of(self) -> Any:
-        """One date for all rows would be wrong for quotes of several days."""
         given = self._given["as_of"]
         if np.size(given) != 1:
             return given
-        if (own := self._column("as_of")) is not None:
-            return own.values if given is None else _own_or_given(own, given)
-        for column in named(self._columns, "bare_date"):
-            if given is None or _varies(column.values, _dates(given)):
-                remedy = f"pass those dates in as_of=, or {_ignoring(column)}"
-                raise _doubts.doubt("as_of", column, "may hold each row's date", remedy)
-        return given
-
-
-def _own_or_given(column: Column, given: Any) -> Any:
-    """A column of quote dates wins, but takes the argument's time on that same day."""
-    own, start = _dates(column.values), _dates(given)
-    days, timed = _days(own), own["timed"].any()
-    loses_time = len(days) > 1 and start["timed"].any() and not timed
-    if loses_time or (len(days) > 0 and _days(start)[0] not in days):
-        remedy = f"leave out as_of=, or pass {_ignoring(column)}"
-        raise _doubts.doubt("as_of", column, "has other days", remedy)
-    return column.values if timed or len(days) > 1 else given
-
-
-def _ignoring(column: Column) -> str:
-    return f"ignore=[{column.label!r}] to value all rows on one `as_of`"
-
-
-def _dates(values: Any) -> Array:
-    return _times.read("as_of", values, 0).points
-
-
-def _days(dates: Array) -> Array:
-    return np.unique(dates["wall"].astype("M8[D]"))
-
-
-def _varies(values: Any, as_of: Array) -> bool:
-    """Text that is no date to us may still be one, so it is compared as it is."""
-    try:
-        unit = "M8[us]" if as_of["timed"].any() else "M8[D]"
-        walls = _dates(values)["wall"].astype(unit)
-        return len(np.unique(walls[~np.isnat(walls)])) > 1
-    except InvalidArgument:
-        return len(distinct("as_of", values)[1]) > 1
+        own, bare = self._column("as_of"), named(self._columns, "bare_date")
+        return _valuation.as_of(given, own, bare, self._given["date_order"])

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import narwhals.stable.v2 as nw
 import numpy as np
 
-from ._dates import YEAR, parse_all
+from ._dates import YEAR, DateOrder, parse_all
 from ._frames import Array, array_of, series_of
 from ._keys import distinct
 
@@ -17,6 +17,7 @@ _POINT = np.dtype(
     [("years", "f8"), ("wall", "M8[us]"), ("offset", "m8[us]"), ("timed", "?")]
 )
 _NOTHING = np.array((math.nan, None, None, False), _POINT)
+_MOST_DAYS = 100_000  # too many for the server, but not for a date
 
 
 class Times(NamedTuple):
@@ -30,8 +31,12 @@ class Times(NamedTuple):
         return not np.isnat(self.points["wall"]).all()
 
 
-def read(name: str, values: Any, most_years: float) -> Times:
+def read(
+    name: str, values: Any, most_years: float, order: DateOrder | None = None
+) -> Times:
     """A number up to `most_years` is years, and a larger one must be a date."""
+    if isinstance(values, Times):
+        return values
     series = series_of(values)
     if series is not None and getattr(series.dtype, "time_zone", None):
         return _of_zoned(name, series)
@@ -49,8 +54,19 @@ def read(name: str, values: Any, most_years: float) -> Times:
         points["years"] = data
     else:
         places, items = distinct(name, array if series is None else values)
-        return _of_items(parse_all(name, items.tolist(), most_years)).take(places)
+        parsed = parse_all(name, items.tolist(), most_years, order)
+        return _of_items(parsed).take(places)
     points[missing] = _NOTHING
+    return Times(points)
+
+
+def days_after(start: Times, days: Array) -> Times:
+    """Whole days as dates, and any others as durations."""
+    walls, days = np.broadcast_arrays(start.points["wall"], days)
+    whole = (days >= 0) & (days <= _MOST_DAYS) & (days == np.floor(days))
+    points = np.full(days.shape, _NOTHING)
+    points["years"][~whole] = days[~whole] / 365
+    points["wall"][whole] = walls[whole].astype("M8[D]") + days[whole].astype("m8[D]")
     return Times(points)
 
 
