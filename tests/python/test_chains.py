@@ -243,6 +243,8 @@ def test_implied_volatilities_feed_price(client, label):
 def test_a_column_that_the_caller_added_beats_the_vendors(client):
     book = pd.DataFrame([{"Strike": 80, "Volatility": 20, "Type": "x"} | PUT])
     assert client.price(book).price.item() == client.price(**PUT).price
+    prices = client.price(book.drop(columns=["type", "Type"]), type="put")
+    assert prices.price.item() == client.price(**PUT).price
 
 
 def test_a_plain_name_beats_one_with_a_unit(client):

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 import pandas as pd
+import pytest
 import warpcalc
 from books import PUT, black_scholes
 from numpy.testing import assert_allclose
@@ -61,6 +62,15 @@ def test_europeans_see_the_zero_rates_at_expiry(client):
         for q in zeros
     ]
     assert_allclose(client.price(style="E", **european | curves).price, expected)
+
+
+def test_a_curve_in_other_units_is_not_taken_as_it_is():
+    with pytest.raises(warpcalc.InvalidArgument, match="percent=True"):
+        Curve([1, 2], [0.5, 4.5])
+    assert Curve([1, 2], [0.5, 4.5], percent=True).rates.tolist() == [0.005, 0.045]
+    assert Curve([1], [1.5], percent=False).rates.tolist() == [1.5]
+    with pytest.raises(warpcalc.InvalidArgument, match=r"years\[1\]: got 365"):
+        Curve([30, 365], [0.04, 0.04])
 
 
 def test_exercise_now_comes_with_the_greeks(client):

@@ -283,3 +283,8 @@ def test_big_integers_come_back_as_their_kind(client):
     assert client.mul(wide, 2**70).to_list() == [2**170 + 2**70]
     book = pd.DataFrame({"a": [2**62], "b": [1]}, ["x"])
     assert client.mul(book, 4).to_dict() == {"a": {"x": 2**64}, "b": {"x": 4}}
+
+
+def test_a_label_in_by_may_be_a_number(client):
+    sums = client.scan(pd.DataFrame([[7, 10], [8, 1], [7, 20]]), by=0)
+    assert sums.to_dict("list") == {1: [10, 1, 30]}

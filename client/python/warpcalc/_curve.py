@@ -20,15 +20,24 @@ class Curve:
     The last forward rate holds beyond them, so a curve of one point is flat.
     """
 
-    def __init__(self, years: ArrayLike, rates: ArrayLike) -> None:
+    def __init__(
+        self, years: ArrayLike, rates: ArrayLike, *, percent: bool | None = None
+    ) -> None:
         """Copies and checks the points.
 
         Args:
             years: From today, in rising order.
             rates: The zero rate to each of those times; 0.05 is 5%.
+            percent: Whether 5 is 5% instead. A rate of 1 or more is refused unless
+                this is given.
         """
         self.years = _points("years", years)
         self.rates = _points("rates", rates)
+        if percent:
+            self.rates = _points("rates", self.rates / 100)
+        elif percent is None and (largest := np.abs(self.rates).max()) >= 1:
+            expected = "percent=True if it is in percent, or else percent=False"
+            raise invalid("rates", f"a rate as large as {largest}", expected)
         if len(self.rates) != len(self.years):
             expected = f"{len(self.years)}, as in `years`"
             raise invalid("rates", f"{len(self.rates)} values", expected)

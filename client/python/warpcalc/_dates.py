@@ -39,6 +39,7 @@ _OFFSETS = {"EST": -5, "EDT": -4, "CDT": -5, "CET": 1, "CEST": 2, "HKT": 8, "JST
 _ZONES |= {name: f"Etc/GMT{-hours:+}" for name, hours in _OFFSETS.items()}
 
 DateOrder: TypeAlias = Literal["dmy", "mdy", "ymd", "serial"]
+Orders: TypeAlias = tuple[str, ...]
 
 
 def parse_all(
@@ -50,7 +51,7 @@ def parse_all(
     if not any(one.tzinfo or one.time() != dt.time() for one in moments):
         # pandas and databases have dates only as midnights.
         items = [x.date() if isinstance(x, dt.datetime) else x for x in items]
-    shown = _order_shown([item for item in items if isinstance(item, str)])
+    shown = _orders_shown([item for item in items if isinstance(item, str)])
     return [_parse(name, item, most_years, order, shown) for item in items]
 
 
@@ -60,14 +61,11 @@ def _plain(item: Any) -> Any:
     return math.nan if is_null(item) else item
 
 
-def _order_shown(texts: list[str]) -> DateOrder | None:
-    """A date such as "03/04/2027" is read only if others show whether the day is first."""
+def _orders_shown(texts: list[str]) -> Orders:
+    """Those that fit a whole column, so that "03/19/2027" settles "03/04/2027"."""
     matches = list(filter(None, map(_NUMERIC_DATE.match, texts)))
-    day_first = any(int(match[1]) > 12 for match in matches)
-    month_first = any(int(match[2]) > 12 for match in matches)
-    if day_first == month_first:
-        return None
-    return "dmy" if day_first else "mdy"
+    months = {"dmy": 2, "mdy": 1}
+    return tuple(k for k, v in months.items() if all(int(m[v]) <= 12 for m in matches))
 
 
 def _parse(
@@ -75,7 +73,7 @@ def _parse(
     item: Any,
     most_years: float,
     order: DateOrder | None,
-    shown: DateOrder | None,
+    shown: Orders,
 ) -> dt.date | float:
     if isinstance(item, dt.date):
         return item
@@ -125,9 +123,7 @@ def _of_number(
     return dt.date.fromisoformat(str(number).removesuffix(".0"))
 
 
-def _of_text(
-    text: str, order: DateOrder | None, shown: DateOrder | None
-) -> dt.date | float:
+def _of_text(text: str, order: DateOrder | None, shown: Orders) -> dt.date | float:
     if (duration := _DURATION.fullmatch(text)) and _is_number(duration[1]):
         return float(duration[1]) / _UNITS[duration[2].lower()]
     date, time = _DATE_AND_TIME.fullmatch(text).groups()  # type: ignore[union-attr]
@@ -137,9 +133,9 @@ def _of_text(
 
 @lru_cache(1024)  # a chain has many symbols and times for each date
 def parse_date(
-    text: str, order: DateOrder | None = None, shown: DateOrder | None = None
+    text: str, order: DateOrder | None = None, shown: Orders = ("dmy", "mdy")
 ) -> dt.date:
-    """Raises ValueError unless it is one date, in the order given or else that shown."""
+    """Raises ValueError unless it is one date, in the order given or else in all `shown`."""
     parts = [x for x in _PART.findall(text.lower()) if not _FILLER.fullmatch(x)]
     if len(parts) == 1 and len(text) == len("20270319"):
         parts = [text[:4], text[4:6], text[6:]]
@@ -154,8 +150,9 @@ def parse_date(
     elif order is not None:
         orders = [order]
     else:
-        orders = [shown] if shown else ["dmy", "mdy"]
-        orders += ["ymd"] * ((readings["ymd"] or dt.date.min) >= _EARLIEST_LIKELY)
+        orders = list(shown)
+        if (readings["ymd"] or dt.date.min) >= _EARLIEST_LIKELY and shown:
+            orders.append("ymd")
     (day,) = set(filter(None, map(readings.get, orders)))
     return day
 

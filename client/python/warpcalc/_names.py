@@ -110,6 +110,17 @@ def column_of(label: Any, values: Any) -> Column:
     return Column(label, values, " ".join(words), key, in_percent, side, banner)
 
 
+def without_replaced(columns: list[Column]) -> list[Column]:
+    """A caller who adds "strike" to a vendor's "Strike" means it to take that one's place."""
+    own = {one.key: one.label for one in columns if one.label in _NAMES}
+
+    def is_replaced(column: Column) -> bool:
+        label = _REPEAT.sub("", str(column.label))
+        return not column.side and own.get(column.key, label) != label
+
+    return [column for column in columns if not is_replaced(column)]
+
+
 def named(columns: list[Column], field: str) -> list[Column]:
     """The columns that have the best of a field's names that any has."""
     fit = [column for column in columns if field in RATIOS or not column.in_percent]
@@ -120,17 +131,13 @@ def named(columns: list[Column], field: str) -> list[Column]:
 
 
 def plainest(columns: list[Column], field: str) -> list[Column]:
-    """Of a field's columns, "rate" beats "Rate", which beats "rate_pct".
-
-    Our own `implied_volatility` beats a vendor's.
-    """
+    """Of a field's columns, "rate" beats "rate_pct", and our own result a vendor's."""
 
     def is_plain(column: Column) -> bool:
         bare = re.sub(r"[\s_.-]", "", str(column.label).lower())
         return bare == field.replace("_", "") or column.label == "implied_volatility"
 
-    exact = [column for column in columns if column.label == field]
-    return exact or list(filter(is_plain, columns)) or columns
+    return list(filter(is_plain, columns)) or columns
 
 
 def _words_of(name: str) -> list[str]:

@@ -33,6 +33,7 @@ def arguments_of(
         raise invalid("book", type(frame).__name__, expected)
     ignored = [ignore] if isinstance(ignore, str) else list(ignore)
     columns = [one for one in _columns_of(frame) if one.label not in ignored]
+    columns = _names.without_replaced(columns)
     kind = given["type"]
     sides = sides_of(columns, calls) if isinstance(kind, str | None) else None
     if sides is None:

@@ -19,7 +19,7 @@ def keys_and_columns(items: Any, by: Any) -> tuple[list[Any], list[Any] | None]:
         keys = listed
     if not is_frame(items):
         return keys, None
-    if not all(isinstance(label, str) for label in listed):
+    if not (isinstance(by, int) or all(isinstance(label, str) for label in listed)):
         return keys, None if is_block(items) else columns_of(items)
     columns = columns_of(items)
     if unknown := set(listed) - {label for label, _ in columns}:
