@@ -19,6 +19,7 @@ KERNELS = [
     ("mul_2048", "2,048-bit products / CGBN", 1.36e9),
     ("pi_plain_vs_curand", "Pi / cuRAND", 1),
     ("scan_f32_vs_cub", "Float scan / CUB", 1),
+    ("scan_f64_vs_cub", "Compensated double scan / CUB", 1),
     ("scan_i64_vs_cub", "Integer scan / CUB", 1),
 ]
 
