@@ -5,6 +5,8 @@
 
 #include "gpu/core/bytes.h"
 
+#include "gpu/pricing/shapes.h"
+
 namespace warpcalc::pricing {
 namespace {
 
@@ -78,10 +80,7 @@ void BookJob::Add(Range rows, double cost, uint64_t list_bytes) {
 JobShape BookJob::Shape(DeviceKind /*device*/) const {
   JobShape shape = shape_;
   shape.unit_cost = cost_ / static_cast<double>(shape.units);
-  if (shape.kernel == &kGrid) {
-    static const double w[] = {atof(getenv("W0") ? getenv("W0") : "2"), atof(getenv("W1") ? getenv("W1") : "4"), atof(getenv("W2") ? getenv("W2") : "4")};
-    shape.units_per_multiprocessor = std::max(shape.units_per_multiprocessor, w[shape.variant & 3] * 1e5 / shape.unit_cost);
-  }
+  shape.units_per_multiprocessor = LeastRows(shape);
   Extent& input = shape.input;
   input = {sizeof(PieceHeader) + std::size(PieceHeader{}.places) * 2 * kArrayAlignment,
            list_bytes_};

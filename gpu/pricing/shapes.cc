@@ -91,4 +91,14 @@ JobShape ShapeOf(const Kernel& kernel, Question question, int size) {
   return shape;
 }
 
+// A launch on the grid ends with a few rows that take many times the mean, so it needs enough
+// others to outweigh them. On an H100, 8 ms in place of 4 make the market's Greeks 8% quicker, and
+// 16 ms gain no more.
+double LeastRows(const JobShape& shape) {
+  if (shape.kernel != &kGrid) return shape.units_per_multiprocessor;
+  const double seconds = shape.variant == VariantOf(Question::kPrice) ? 2e-3 : 8e-3;
+  return std::max(shape.units_per_multiprocessor,
+                  seconds * kGrid.multiprocessor_rate / shape.unit_cost);
+}
+
 }  // namespace warpcalc::pricing

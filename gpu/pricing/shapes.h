@@ -24,5 +24,7 @@ Work operator+(const Work& a, const Work& b);
 
 // All but the units, their cost and their input. `size` is the variant's.
 JobShape ShapeOf(const Kernel& kernel, Question question, int size);
+// The fewest rows for each multiprocessor that are worth a launch, once their cost is known.
+double LeastRows(const JobShape& shape);
 
 }  // namespace warpcalc::pricing

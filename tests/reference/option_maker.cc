@@ -60,6 +60,23 @@ Option OptionMaker::Listed() {
   return With(option, dividends);
 }
 
+Option OptionMaker::OnTheVerge() {
+  const Option put{true,
+                   false,
+                   Between(45, 100),
+                   100,
+                   Between(0.01, 0.1),
+                   OneIn(2) ? 0 : Between(0, 0.04),
+                   Between(0.08, 0.4),
+                   Between(0.5, 4.5)};
+  const double gap = std::array{1.0 / 12, 0.25, 0.25, 0.5, 1.0}[random_() % 5];
+  const double amount = put.strike * put.rate * gap * Between(0.3, 1.05);
+  std::vector<pricing::Dividend> dividends(static_cast<size_t>(put.expiry_years / gap) + 1);
+  double date = Between(0, gap);
+  for (pricing::Dividend& d : dividends) d = {std::exchange(date, date + gap), amount};
+  return With(put, dividends);
+}
+
 Option OptionMaker::With(Option option, std::vector<pricing::Dividend> dividends) {
   dividends.resize(pricing::Tidy(dividends));
   option.dividends = schedules_.emplace_back(std::move(dividends));

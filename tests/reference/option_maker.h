@@ -26,6 +26,8 @@ class OptionMaker {
   pricing::Option Listed();
   // Around the edges of the fast grid's range, with up to 80 dividends.
   pricing::Option Stretched();
+  // A put in the money whose dividends nearly cancel the interest on its strike.
+  pricing::Option OnTheVerge();
   // The 300 contracts on one underlying of the listed market, as in bench/job_books.py.
   std::vector<pricing::Option> Chain();
   // One of a chain's contracts that has a dividend before its expiry.

@@ -80,6 +80,26 @@ TEST_P(AutoPricing, SweepAroundTheEdgesOfTheFastGrid) {
   Sweep([&] { return maker.Stretched(); }, 5e-4);
 }
 
+TEST_P(AutoPricing, SweepOfPutsOnTheVergeOfExercise) {
+  OptionMaker maker(8);
+  Sweep([&] { return maker.OnTheVerge(); }, 5e-4);
+}
+
+TEST_P(AutoPricing, HoldsItsBoundWhereDividendsNearlyCancelTheInterest) {
+  OptionMaker maker;
+  const auto check = [&](const Option& put, double first, double gap, double amount) {
+    std::vector<pricing::Dividend> dividends;
+    for (int i = 0; first + i * gap < put.expiry_years; ++i)
+      dividends.push_back({first + i * gap, amount});
+    const Option o = maker.With(put, dividends);
+    EXPECT_NEAR(PriceOne(o).price, reference::SolvePde(o, 1600).value, 4e-4) << Describe(o);
+  };
+  check({true, false, 62.554, 100, 0.037504, 0.0025, 0.19619, 912.0 / 365}, 66.0 / 365, 91.0 / 365,
+        0.90968);
+  check({true, false, 79.2, 100, 0.0727, 0.0185, 0.116, 2.279}, 0.023, 1.0 / 12, 0.492);
+  check({true, false, 84.1, 100, 0.0921, 0, 0.201, 2.233}, 0.614, 1, 7.731);
+}
+
 TEST_P(AutoPricing, SweepOnCurves) {
   OptionMaker maker(6);
   int count = 0;

@@ -48,7 +48,8 @@ struct OneCore {
 }  // namespace
 
 void SolveBoundariesOnCpu(const Batch& batch) {
-  ForEachQueued(batch, Queue::kBoundary, [](const Row& row) { AnswerByBoundary(OneCore(), row, row.question()); });
+  ForEachQueued(batch, Queue::kBoundary,
+                [](const Row& row) { AnswerByBoundary(OneCore(), row, row.question()); });
 }
 
 }  // namespace warpcalc::pricing

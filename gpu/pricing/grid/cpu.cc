@@ -138,8 +138,7 @@ void SolveGridsOnCpu(const Batch& batch) {
   ForEachQueued(batch, Queue::kGrid, [&](const Row& row) {
     implied ? FindVolatility(team, row) : FindPrice(team, row);
   });
-  ForEachQueued(batch, Queue::kGridGreeks,
-                [&](const Row& row) { FindGreeksInFloats(team, row); });
+  ForEachQueued(batch, Queue::kGridGreeks, [&](const Row& row) { FindGreeksInFloats(team, row); });
   ForEachQueued(batch, Queue::kDoubleGreeks,
                 [&](const Row& row) { FindGreeksInDoubles(team, row, Aim::kGreeks); });
   ForEachQueued(batch, Queue::kSharpGreeks,

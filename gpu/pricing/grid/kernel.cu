@@ -1,28 +1,20 @@
 // A block solves one option: a warp in floats, and four warps in doubles, where a row may take
 // thirty times the work and a whole slice waits for it. While it steps, each lane holds a run of
-// neighbouring nodes in registers. Between spans the nodes rest in shared memory, where any lane can
-// interpolate them. The rate at which instructions issue limits the speed.
+// neighbouring nodes in registers. Between spans the nodes rest in shared memory, where any lane
+// can interpolate them. The rate at which instructions issue limits the speed.
 #include "gpu/pricing/grid/rows.h"
-
-#ifndef PRICE_WARPS
-#define PRICE_WARPS 20
-#endif
-#ifndef GREEKS_WARPS
-#define GREEKS_WARPS 16
-#endif
-#ifndef DOUBLE_BLOCKS
-#define DOUBLE_BLOCKS 3
-#endif
-#ifndef DOUBLE_LANES
-#define DOUBLE_LANES 128
-#endif
 
 namespace warpcalc::pricing {
 namespace {
 
 using namespace grid;
 
-constexpr int kLanesForDoubles = DOUBLE_LANES;
+// The blocks that a multiprocessor holds. On an H100, with 20 for prices the market's
+// launches take a quarter longer, and with 16 and 3 for Greeks about 2% longer.
+constexpr int kPriceBlocks = 16;
+constexpr int kGreeksBlocks = 12;
+constexpr int kDoubleBlocks = 4;
+constexpr int kLanesForDoubles = 128;
 
 template <int kFrom, class Real>
 __device__ Real Shuffled(Real mine) {
@@ -67,7 +59,9 @@ __device__ void RunInRegisters(const Stretch<Real>& stretch, const Nodes<Real, N
   const int from = idle ? 0 : threadIdx.x * kEach;
   const End high = threadIdx.x == lanes - 1 ? End::kHigh : End::kNeither;
   const Rule inner(stretch.motion, End::kNeither);
-  const Rule first(stretch.motion, threadIdx.x == 0 ? End::kLow : kEach == 1 ? high : End::kNeither);
+  const Rule first(stretch.motion, threadIdx.x == 0 ? End::kLow
+                                   : kEach == 1     ? high
+                                                    : End::kNeither);
   const Rule last(stretch.motion, high);
   const auto rule = [&](int i) -> const Rule& {
     return i == 0 ? first : i < kEach - 1 ? inner : last;
@@ -144,7 +138,9 @@ struct Block {
   template <class Rule, int kEach = (kLanes == kWarpSize ? 2 : 1), class Real, class Node>
   __device__ static void Run(const Stretch<Real>& stretch, const Nodes<Real, Node>& nodes) {
     if constexpr (kEach * kLanes < Rule::kCapacity) {
-      constexpr int kNext = kLanes > kWarpSize ? 2 * kEach : kEach < 6 ? kEach + 1 : kEach / 4 * 4 + 4;
+      constexpr int kNext = kLanes > kWarpSize ? 2 * kEach
+                            : kEach < 6        ? kEach + 1
+                                               : kEach / 4 * 4 + 4;
       if (nodes.count > kEach * kLanes) return Run<Rule, kNext>(stretch, nodes);
     }
     RunInRegisters<Rule, kLanes, kEach>(stretch, nodes);
@@ -163,23 +159,23 @@ struct Block {
 };
 
 // Each launch has a block for every row of the batch, and those past the end of its queue leave.
-__global__ void __launch_bounds__(kWarpSize, PRICE_WARPS) Prices(Batch batch) {
+__global__ void __launch_bounds__(kWarpSize, kPriceBlocks) Prices(Batch batch) {
   if (blockIdx.x >= LengthOf(batch, Queue::kGrid)) return;
   FindPrice(Block<kWarpSize>(), Queued(batch, Queue::kGrid, blockIdx.x));
 }
 
-__global__ void __launch_bounds__(kWarpSize, PRICE_WARPS) Volatilities(Batch batch) {
+__global__ void __launch_bounds__(kWarpSize, kPriceBlocks) Volatilities(Batch batch) {
   if (blockIdx.x >= LengthOf(batch, Queue::kGrid)) return;
   FindVolatility(Block<kWarpSize>(), Queued(batch, Queue::kGrid, blockIdx.x));
 }
 
-__global__ void __launch_bounds__(kWarpSize, GREEKS_WARPS) GreeksInFloats(Batch batch) {
+__global__ void __launch_bounds__(kWarpSize, kGreeksBlocks) GreeksInFloats(Batch batch) {
   if (blockIdx.x >= LengthOf(batch, Queue::kGridGreeks)) return;
   FindGreeksInFloats(Block<kWarpSize>(), Queued(batch, Queue::kGridGreeks, blockIdx.x));
 }
 
 // Few rows come here, so the blocks share them out. The sharp ones take longest, and go first.
-__global__ void __launch_bounds__(kLanesForDoubles, DOUBLE_BLOCKS) GreeksInDoubles(Batch batch) {
+__global__ void __launch_bounds__(kLanesForDoubles, kDoubleBlocks) GreeksInDoubles(Batch batch) {
   const uint32_t sharp = LengthOf(batch, Queue::kSharpGreeks);
   const uint32_t all = sharp + LengthOf(batch, Queue::kDoubleGreeks);
   for (uint32_t i = blockIdx.x; i < all; i += gridDim.x) {

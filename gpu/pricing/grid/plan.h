@@ -10,6 +10,7 @@
 #pragma once
 
 #include "gpu/core/warp.h"
+#include "gpu/pricing/grid/arithmetic.h"
 #include "gpu/pricing/grid/range.h"
 
 namespace warpcalc::pricing::grid {
@@ -95,8 +96,11 @@ class Plan {
     span.at_expiry = end_ == o_.expiry_years;
     span.kinked = span.at_expiry || (o_.american && o_.call && dividend > 0);
     ahead_ += dividend;
-    if (!o_.call && dividend > 0)
+    if (!o_.call && dividend > 0) {
+      const float lost = static_cast<float>(outlook_.yields.most) * outlook_.moneyness;
       waits_from_ = end_ - dividend / (outlook_.gain * (1 + dividend) + 1e-30F);
+      waits_at_spot_ = end_ - dividend / (Positive(outlook_.gain - lost) * (1 + dividend) + 1e-30F);
+    }
 
     const float step = ChooseStep(span);
     const bool sharp = aim_ == Aim::kSharpGreeks && outlook_.variance * end_ > 3e-5;
@@ -177,10 +181,16 @@ class Plan {
 
     const float carry = for_price ? Outlook::MostCarry(o_) : 2 * Outlook::MostCarry(o_);
     if (gain * step > carry) step = carry / gain;
+    if (for_price && !o_.call && ahead_ > 0 && strike_ > 0 && gain > 0)
+      step = std::min(step, ShareOfCarry(span, step) * carry / gain);
     // The boundary leaves a kink as the root of time, and the first steps lose a carry at the nodes
-    // that it passes. Those hold about sqrt(step / end) of the spot's distribution.
-    if (const float most = carry / 50; span.kinked && gain * step * std::sqrt(step / end) > most)
-      step = std::cbrt(end * (most / gain) * (most / gain));
+    // that it passes. Those hold about sqrt(step / end) of the spot's distribution. A span that
+    // waits has a like error, though far smaller, from the jump in gamma that it inherits.
+    const float most = span.waits ? 0.8F * carry : carry / 50;
+    if (const float lost = span.waits ? outlook_.gain : gain;
+        (span.kinked || span.waits) && lost * step * std::sqrt(step / end) > most) {
+      step = std::cbrt(end * (most / lost) * (most / lost));
+    }
 
     // Today's results come from a few nodes, which may lie beside the boundary.
     if (span.start < span.end / 6) {
@@ -204,6 +214,14 @@ class Plan {
     if (!span.kinked) return step;
     return std::min(step,
                     static_cast<float>(span.end - span.start) / (span.at_expiry ? 40.0F : 12.0F));
+  }
+
+  // A put's boundary returns before every ex-date, and each return adds an error. It is largest if
+  // the interest only just outweighs the dividend, so that exercise pays for just a few steps.
+  WARPCALC_HD float ShareOfCarry(const Span<Real>& span, float step) const {
+    const float share = std::sqrt(9 / static_cast<float>(o_.dividends.size()));
+    const bool brief = span.start > 0 && waits_at_spot_ < span.start + 12 * step;
+    return std::min(share, 1.0F) * (brief ? 0.4F : 1);
   }
 
   // The nodes go where the spot can be. On the high side, they go only where it can also return to
@@ -278,7 +296,9 @@ class Plan {
   int paid_;  // the dividends before it
   double end_;
   double kink_;  // the first after its end, or expiry
+  // From when a put waits for its next dividend: at any spot, and at today's.
   double waits_from_ = 1e30;
+  double waits_at_spot_ = 1e30;
   Real dividend_ = 0;
   float ahead_ = 0;  // the dividends from its end on
 };

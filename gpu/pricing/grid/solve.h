@@ -2,11 +2,11 @@
 // and step them back.
 //
 // A `Team` is the lanes that share a row, which all run this code with the same values. It has
-//   void Once(f)                    calls f in one lane, between the others' reads of what it writes
-//   void ForEach(count, f)          calls f(i) for each i, and lets all lanes see what it wrote
-//   int Last(count, f)              the same, and returns the last i for which f was true, or -1
-//   void Run<Rule>(stretch, nodes)  takes the nodes through a Stretch
-//   void Sync()                     ends the lanes' reads of what is about to be written
+//   void Once(f)                    calls f in one lane, between the others' reads of what it
+//   writes void ForEach(count, f)          calls f(i) for each i, and lets all lanes see what it
+//   wrote int Last(count, f)              the same, and returns the last i for which f was true, or
+//   -1 void Run<Rule>(stretch, nodes)  takes the nodes through a Stretch void Sync() ends the
+//   lanes' reads of what is about to be written
 #pragma once
 
 #include <new>
@@ -270,7 +270,8 @@ class Solver {
     const double allowed =
         std::fmin(std::fmax(5e-5, 0.01 * std::fabs(theta)),
                   std::fmax(0.02 * moneyness * moneyness, 0.01 * std::fabs(bend)) * variance / 2);
-    return {sizeof(Real) < sizeof(double) && noise > allowed ? Verdict::kNeedsDoubles : Verdict::kSolved,
+    return {sizeof(Real) < sizeof(double) && noise > allowed ? Verdict::kNeedsDoubles
+                                                             : Verdict::kSolved,
             worth};
   }
 

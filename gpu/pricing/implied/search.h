@@ -137,8 +137,8 @@ class VolatilitySearch {
     } else if (change >= 30 * rounding) {
       slope_ = (miss - last_miss_) / (probe_ - last_probe_);
     } else if (!blurred) {
-      slope_ = std::fmin(slope_, (change + 2 * rounding) / (root + target_) /
-                                     std::fabs(probe_ - last_probe_));
+      slope_ = std::fmin(
+          slope_, (change + 2 * rounding) / (root + target_) / std::fabs(probe_ - last_probe_));
     }
     // Whole steps within the rounding would go back and forth between two probes.
     double next = probe_ - miss / slope_ / (blurred_count_ > 1 ? blurred_count_ : 1);
