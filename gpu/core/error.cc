@@ -11,6 +11,7 @@ constexpr const char* kField = "warpcalc/field";
 constexpr const char* kLimit = "warpcalc/limit";
 constexpr const char* kNeeded = "warpcalc/needed";
 constexpr const char* kRetryDelay = "warpcalc/retry_delay_ms";
+constexpr const char* kDeviceLost = "warpcalc/lost_while_running";
 
 std::string TextPayload(const absl::Status& status, const char* key) {
   return std::string(status.GetPayload(key).value_or(absl::Cord()));
@@ -28,6 +29,7 @@ absl::Status WithDetail(absl::Status status, const ErrorDetail& detail) {
   status.SetPayload(kLimit, absl::Cord(std::to_string(detail.limit)));
   status.SetPayload(kNeeded, absl::Cord(std::to_string(detail.needed)));
   status.SetPayload(kRetryDelay, absl::Cord(std::to_string(detail.retry_delay_ms)));
+  if (detail.device_lost) status.SetPayload(kDeviceLost, absl::Cord("1"));
   return status;
 }
 
@@ -35,7 +37,8 @@ ErrorDetail DetailOf(const absl::Status& status) {
   return {.field = TextPayload(status, kField),
           .limit = NumberPayload(status, kLimit),
           .needed = NumberPayload(status, kNeeded),
-          .retry_delay_ms = NumberPayload(status, kRetryDelay)};
+          .retry_delay_ms = NumberPayload(status, kRetryDelay),
+          .device_lost = NumberPayload(status, kDeviceLost) != 0};
 }
 
 absl::Status InvalidField(std::string_view field, std::string_view value,

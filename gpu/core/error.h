@@ -20,6 +20,7 @@ struct ErrorDetail {
   uint64_t limit = 0;
   uint64_t needed = 0;
   uint64_t retry_delay_ms = 0;
+  bool device_lost = false;  // while it was running this work, which may be the cause
 };
 
 absl::Status WithDetail(absl::Status status, const ErrorDetail& detail);

@@ -183,7 +183,14 @@ void Engine::PollForStall(int most_polls) {
 void Engine::LoseDevice(const absl::Status& cause, std::unique_lock<std::mutex>& lock) {
   std::vector<const Kernel*> in_flight;
   in_flight.reserve(running_.size());
-  for (const auto& [slice, polls] : running_) in_flight.push_back(&slice->kernel());
+  const absl::Status suspected =
+      WithDetail(absl::UnavailableError("the device was lost while it ran this call: " +
+                                        std::string(cause.message())),
+                 {.retry_delay_ms = kRetryDelayMs, .device_lost = true});
+  for (const auto& [slice, polls] : running_) {
+    in_flight.push_back(&slice->kernel());
+    for (const Slice::Member& member : slice->members) scheduler_.Stop(member.task, suspected);
+  }
   Close(ForCallers(cause));
   std::vector<Scheduler::Ended> ended = scheduler_.TakeEnded();
   lock.unlock();

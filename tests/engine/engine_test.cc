@@ -196,11 +196,13 @@ bool RunFailingAt(int64_t call, const absl::Status& failure, const CountingJob::
   EXPECT_EQ(status.code(), absl::IsInternal(failure) ? absl::StatusCode::kInternal
                                                      : absl::StatusCode::kUnavailable);
   EXPECT_EQ(rig.devices_lost(), IsDeviceLost(failure) ? 1 : 0);
+  EXPECT_EQ(DetailOf(status).device_lost, IsDeviceLost(failure));
 
   CountingJob next({});
   const absl::Status after = rig.Submit({&next}).get().status;
   EXPECT_TRUE(IsDeviceLost(failure) ? absl::IsUnavailable(after) : after.ok() && next.IsRight())
       << after;
+  EXPECT_FALSE(DetailOf(after).device_lost);
   return true;
 }
 

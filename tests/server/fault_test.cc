@@ -64,6 +64,8 @@ TEST_P(Fault, EndsEveryCallAndThenTheProcess) {
       WithoutRetries(server.address()).Pi(Parse<v1::PiRequest>("samples: 9")).status();
   EXPECT_TRUE(absl::IsUnavailable(status)) << status;
   const double failed = Now();
+  if (GetParam() != "stall")
+    EXPECT_EQ(client::DetailOf(status).reason(), v1::ERROR_REASON_DEVICE_LOST);
   EXPECT_THAT(server.Get("/readyz"), ::testing::Not(HasSubstr("200 OK")));
   EXPECT_EQ(server.process().Wait(), 1);
   RecordProperty("seconds_to_exit", std::to_string(Now() - failed));
