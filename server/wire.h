@@ -10,32 +10,42 @@ namespace warpcalc::server {
 
 using Serializer = grpc::SerializationTraits<google::protobuf::Message>;
 
-// A parser merges what it finds at the end of a message, so the attachment can follow it as a slice
-// of its own. `outer_field` is the number of the field that its path starts in, or 0 for the
-// message.
-inline bool Serialize(const google::protobuf::Message& message, Attachment attachment,
-                      int outer_field, grpc::ByteBuffer& bytes) {
-  bool owned = false;
-  if (!Serializer::Serialize(message, &bytes, &owned).ok()) return false;
-  const std::span<std::byte> content = attachment.payload.bytes();
-  if (content.empty()) return true;
+// All of `message` but the `payload_bytes` that end it, which are the content of the field at
+// `path`. The field that leads there goes last at each level, and is written once: some parsers
+// keep only the last copy of a field, where the standard merges them. Clears that field.
+inline std::string BytesBeforePayload(google::protobuf::Message& message, std::span<const int> path,
+                                      size_t payload_bytes) {
+  const auto& reflection = *message.GetReflection();
+  const auto* field = message.GetDescriptor()->FindFieldByNumber(path[0]);
+  const std::string inside = path.size() == 1
+                                 ? ""
+                                 : BytesBeforePayload(*reflection.MutableMessage(&message, field),
+                                                      path.subspan(1), payload_bytes);
+  reflection.ClearField(&message, field);
 
   using Output = google::protobuf::io::CodedOutputStream;
+  constexpr uint32_t kLengthDelimited = 2;
+  std::array<uint8_t, 16> header{};
+  uint8_t* end = Output::WriteTagToArray(path[0] << 3 | kLengthDelimited, header.data());
+  end = Output::WriteVarint64ToArray(inside.size() + payload_bytes, end);
+  return message.SerializeAsString() + std::string(header.data(), end) + inside;
+}
+
+// The attachment follows the message as a slice of its own, with no copy. `outer_field` is the
+// number of the field that its path starts in, or 0 for the message. May clear parts of `message`.
+inline bool Serialize(google::protobuf::Message& message, Attachment attachment, int outer_field,
+                      grpc::ByteBuffer& bytes) {
+  const std::span<std::byte> content = attachment.payload.bytes();
+  if (bool owned = false; content.empty())
+    return Serializer::Serialize(message, &bytes, &owned).ok();
+
   if (outer_field != 0) attachment.path.insert(attachment.path.begin(), outer_field);
-  std::string headers;
-  for (auto field = attachment.path.rbegin(); field != attachment.path.rend(); ++field) {
-    constexpr uint32_t kLengthDelimited = 2;
-    std::array<uint8_t, 16> header{};
-    uint8_t* end = Output::WriteTagToArray(*field << 3 | kLengthDelimited, header.data());
-    end = Output::WriteVarint64ToArray(headers.size() + content.size(), end);
-    headers.insert(headers.begin(), header.data(), end);
-  }
-  std::vector<grpc::Slice> slices;
-  if (!bytes.Dump(&slices).ok()) return false;
-  slices.emplace_back(headers);
-  slices.emplace_back(
-      content.data(), content.size(), [](void* payload) { delete static_cast<Payload*>(payload); },
-      new Payload(std::move(attachment.payload)));
+  const std::array slices = {
+      grpc::Slice(BytesBeforePayload(message, attachment.path, content.size())),
+      grpc::Slice(
+          content.data(), content.size(),
+          [](void* payload) { delete static_cast<Payload*>(payload); },
+          new Payload(std::move(attachment.payload)))};
   bytes = grpc::ByteBuffer(slices.data(), slices.size());
   return true;
 }

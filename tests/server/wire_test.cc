@@ -77,6 +77,33 @@ TEST_P(Wire, ADamagedMessageIsAnErrorAndNotTheEndOfAStream) {
   }
 }
 
+// Protobuf's own writer puts each field once, in the fewest bytes.
+TEST_P(Wire, AReplyWithRawItemsHasEachFieldOnce) {
+  auto request =
+      Parse<v1::ScanStreamRequest>("batch {settings {op: SCAN_OP_OR dtype: DATA_TYPE_U32}}");
+  for (const size_t size : {0, 4, 124, 128, 1 << 20}) {
+    const std::string items(size, '\x5A');
+    request.mutable_batch()->mutable_items()->set_raw(items);
+    std::string bytes;
+    v1::ScanStreamResponse streamed;
+    ASSERT_TRUE(
+        Call("/warpcalc.v1.WarpcalcService/ScanStream", request.SerializeAsString(), &bytes).ok());
+    ASSERT_TRUE(streamed.ParseFromString(bytes));
+    EXPECT_EQ(bytes.size(), streamed.ByteSizeLong());
+    v1::ScanResponse unary;
+    ASSERT_TRUE(
+        Call("/warpcalc.v1.WarpcalcService/Scan", request.batch().SerializeAsString(), &bytes)
+            .ok());
+    ASSERT_TRUE(unary.ParseFromString(bytes));
+    EXPECT_EQ(bytes.size(), unary.ByteSizeLong());
+    for (const v1::ScanResponse& reply : {streamed.batch(), unary}) {
+      EXPECT_TRUE(reply.items().raw() == items);
+      EXPECT_NE(reply.resume_token(), "");
+      EXPECT_EQ(reply.usage().device(), device());
+    }
+  }
+}
+
 TEST_P(Wire, MessagesThatWouldExpandAreRefusedBeforeTheyDo) {
   Restart({"--host-memory", "256MiB"});
   const std::string scan = "/warpcalc.v1.WarpcalcService/Scan";
