@@ -2,14 +2,9 @@
 
 find_package(PkgConfig REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 pkg_check_modules(gmp REQUIRED IMPORTED_TARGET gmpxx gmp)
 pkg_check_modules(icu REQUIRED IMPORTED_TARGET icu-i18n icu-uc)
-
-find_package(httplib CONFIG QUIET)
-if(NOT httplib_FOUND)
-  pkg_check_modules(cpp_httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
-  add_library(httplib::httplib ALIAS PkgConfig::cpp_httplib)
-endif()

@@ -9,22 +9,21 @@ add_library(warpcalc_codecs STATIC
   codecs/scan_items.cc codecs/wire_size.cc reflection.cc)
 target_link_libraries(warpcalc_codecs PUBLIC warpcalc_gpu warpcalc_messages)
 
-add_library(warpcalc_settings STATIC access.cc config.cc container.cc)
-target_link_libraries(warpcalc_settings PUBLIC warpcalc_gpu PRIVATE CLI11::CLI11)
+add_library(warpcalc_settings STATIC
+  access.cc call_id.cc config.cc container.cc http_message.cc pem.cc)
+target_link_libraries(warpcalc_settings PUBLIC warpcalc_gpu PRIVATE CLI11::CLI11 OpenSSL::SSL)
 
 add_library(warpcalc_server STATIC
-  grpc_server.cc heap.cc http_server.cc log.cc metrics.cc
-  resources.cc self_test.cc serve.cc)
+  call_log.cc client_metrics.cc connections.cc grpc_server.cc heap.cc http_server.cc
+  live_access.cc log.cc metrics.cc resources.cc self_test.cc serve.cc socket.cc)
 target_link_libraries(warpcalc_server PUBLIC warpcalc_settings PRIVATE
   warpcalc_call warpcalc_codecs gRPC::grpc++ prometheus-cpp::core
-  httplib::httplib nlohmann_json::nlohmann_json spdlog::spdlog)
+  nlohmann_json::nlohmann_json spdlog::spdlog)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS status_page.html)
 file(READ status_page.html page)
 file(CONFIGURE OUTPUT status_page.inc CONTENT [[R"page(@page@)page"]] @ONLY)
 set_property(SOURCE http_server.cc PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
-# cpp-httplib looks names up with a function that is in libanl before glibc 2.34.
-target_link_libraries(warpcalc_server PRIVATE anl)
-warpcalc_optimise_lightly(config.cc http_server.cc log.cc resources.cc self_test.cc serve.cc)
+warpcalc_optimise_lightly(config.cc log.cc resources.cc self_test.cc serve.cc)
 
 if(TARGET absl::log_initialize)
   target_link_libraries(warpcalc_server PRIVATE
@@ -32,5 +31,17 @@ if(TARGET absl::log_initialize)
   set_property(SOURCE log.cc PROPERTY COMPILE_DEFINITIONS WARPCALC_HAS_ABSL_LOG)
 endif()
 
+# Only reflection uses it, so like warpcalc_descriptor it is linked as an object.
+set(health ${CMAKE_CURRENT_BINARY_DIR}/grpc/health/v1/health.pb)
+add_custom_command(
+  OUTPUT ${health}.cc ${health}.h
+  COMMAND protobuf::protoc --cpp_out=${CMAKE_CURRENT_BINARY_DIR} grpc/health/v1/health.proto
+  DEPENDS grpc/health/v1/health.proto
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+add_library(warpcalc_health OBJECT ${health}.cc)
+target_include_directories(warpcalc_health PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(warpcalc_health PUBLIC protobuf::libprotobuf)
+target_compile_options(warpcalc_health PRIVATE -w -O1)
+
 add_executable(warpcalcd main.cc)
-target_link_libraries(warpcalcd PRIVATE warpcalc_server warpcalc_descriptor)
+target_link_libraries(warpcalcd PRIVATE warpcalc_server warpcalc_descriptor warpcalc_health)

@@ -7,12 +7,15 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "gpu/core/error.h"
+#include "server/pem.h"
 
 namespace warpcalc::server {
 namespace {
 
 constexpr size_t kShortestToken = 16;
+constexpr const char* kByteOrderMark = "\xEF\xBB\xBF";
 
 // An empty path reads nothing.
 absl::Status ReadFile(const std::string& flag, const std::string& path, std::string& text) {
@@ -47,20 +50,46 @@ absl::StatusOr<Access> Access::Load(const Config& config) {
         "--tls-client-ca, or else --insecure");
   }
 
+  const absl::StatusOr<Tls> tls = ReadTls(config);
+  if (!tls.ok()) return tls.status();
+  const absl::StatusOr<std::string> tokens = ReadTokens(config);
+  if (!tokens.ok()) return tokens.status();
   Access access;
-  std::string tokens;
-  WARPCALC_RETURN_IF_ERROR(ReadFile("--tls-cert", config.tls_cert, access.tls_.certificate));
-  WARPCALC_RETURN_IF_ERROR(ReadFile("--tls-key", config.tls_key, access.tls_.key));
-  WARPCALC_RETURN_IF_ERROR(
-      ReadFile("--tls-client-ca", config.tls_client_ca, access.tls_.client_ca));
-  WARPCALC_RETURN_IF_ERROR(ReadFile("--token-file", config.token_file, tokens));
-  if (!tokens.empty()) WARPCALC_RETURN_IF_ERROR(access.ParseTokens(tokens));
+  if (has_tls) WARPCALC_RETURN_IF_ERROR(access.SetTls(*tls));
+  if (!tokens->empty()) WARPCALC_RETURN_IF_ERROR(access.SetTokens(*tokens));
   return access;
 }
 
+absl::StatusOr<std::string> Access::ReadTokens(const Config& config) {
+  std::string text;
+  WARPCALC_RETURN_IF_ERROR(ReadFile("--token-file", config.token_file, text));
+  return text;
+}
+
+absl::StatusOr<Access::Tls> Access::ReadTls(const Config& config) {
+  Tls tls;
+  WARPCALC_RETURN_IF_ERROR(ReadFile("--tls-cert", config.tls_cert, tls.certificate));
+  WARPCALC_RETURN_IF_ERROR(ReadFile("--tls-key", config.tls_key, tls.key));
+  WARPCALC_RETURN_IF_ERROR(ReadFile("--tls-client-ca", config.tls_client_ca, tls.client_ca));
+  return tls;
+}
+
+absl::Status Access::SetTls(const Tls& tls) {
+  if (!AreCertificates(tls.certificate) || !IsKeyOf(tls.key, tls.certificate)) {
+    return absl::InvalidArgumentError(
+        "--tls-cert and --tls-key: expected a PEM certificate and its unencrypted key");
+  }
+  if (!tls.client_ca.empty() && !AreCertificates(tls.client_ca))
+    return absl::InvalidArgumentError("--tls-client-ca: expected PEM certificates");
+  tls_ = tls;
+  return absl::OkStatus();
+}
+
 // No message quotes the file, any word of which may be a secret.
-absl::Status Access::ParseTokens(const std::string& text) {
-  const std::vector<std::string> lines = absl::StrSplit(text, '\n');
+absl::Status Access::SetTokens(const std::string& text) {
+  std::vector<Token> tokens;
+  const std::vector<std::string> lines =
+      absl::StrSplit(absl::StripPrefix(text, kByteOrderMark), '\n');
   for (size_t i = 0; i < lines.size(); ++i) {
     const std::vector<std::string> words =
         absl::StrSplit(lines[i], absl::ByAnyChar(" \t\r"), absl::SkipEmpty());
@@ -70,10 +99,12 @@ absl::Status Access::ParseTokens(const std::string& text) {
           "--token-file", absl::StrCat("something else on line ", i + 1),
           absl::StrCat("a name and a token of at least ", kShortestToken, " characters"));
     }
-    tokens_.push_back({words[0], words[1]});
+    tokens.push_back({words[0], words[1]});
   }
-  return tokens_.empty() ? InvalidField("--token-file", "no tokens", "at least one")
-                         : absl::OkStatus();
+  if (tokens.empty()) return InvalidField("--token-file", "no tokens", "at least one");
+  tokens_ = std::move(tokens);
+  token_text_ = text;
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::string> Access::NameOf(const Credentials& caller) const {
@@ -90,6 +121,11 @@ absl::StatusOr<std::string> Access::NameOf(const Credentials& caller) const {
   }
   if (match == nullptr) return absl::UnauthenticatedError("this server needs a valid bearer token");
   return "token:" + match->name;
+}
+
+std::string Access::GivenName(const std::string& name) {
+  const bool given = name.starts_with("token:") || name.starts_with("certificate:");
+  return given ? name.substr(name.find(':') + 1) : "";
 }
 
 }  // namespace warpcalc::server

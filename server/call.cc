@@ -74,6 +74,16 @@ void Call::OnCancelled() {
   Post([this] { Abandon(0, absl::CancelledError("the call was cancelled")); });
 }
 
+void Call::OnDeviceLost() {
+  Post([this] {
+    for (size_t index = 0; index < wanted_; ++index) {
+      const std::optional<TaskId> task = stages_[index].task;
+      const absl::Status status = task ? backend_.engine.WhyStopping(*task) : absl::OkStatus();
+      if (DetailOf(status).device_lost) Abandon(index, lost_ = status);
+    }
+  });
+}
+
 void Call::Shed() {
   Post([this] {
     if (finished_ || receiving_since_ == kNever) return;
@@ -113,6 +123,7 @@ void Call::Post(std::function<void()> event) {
 void Call::Drain() {
   const std::shared_ptr<Call> self = shared_from_this();  // Finish may drop every other owner
   const double start = Now();
+  times_.Enter(CallTimes::kOnHost);
   while (true) {
     HostPool& pool = slow_ ? backend_.slow_pool : backend_.host_pool;
     if (heavy_ && !finished_ && (!pool.IsOnPoolThread() || Now() - start > kTurnSeconds)) {
@@ -122,8 +133,20 @@ void Call::Drain() {
       });
       return;
     }
-    if (!Advance() && !ApplyEvents(/*or_leave=*/true)) return;
+    if (Advance()) continue;
+    times_.Enter(Awaited());
+    if (!ApplyEvents(/*or_leave=*/true)) return;
+    times_.Enter(CallTimes::kOnHost);
   }
+}
+
+bool Call::HasTasks() const {
+  return std::ranges::any_of(stages_, [](const Stage& stage) { return stage.task.has_value(); });
+}
+
+CallTimes::Phase Call::Awaited() const {
+  if (HasTasks()) return CallTimes::kInEngine;
+  return writing_ ? CallTimes::kSending : CallTimes::kReceiving;
 }
 
 bool Call::ApplyEvents(bool or_leave) {
@@ -206,8 +229,11 @@ void Call::Launch(size_t index, absl::StatusOr<Jobs> jobs) {
       stage.task.reset();
       stage.status = status;
       stage.usage.Append(usage);
+      call->times_.AddKernelSeconds(usage.kernel_seconds);
+      if (!status.ok() && DetailOf(status).device_lost) call->lost_ = status;
     });
   };
+  times_.Enter(CallTimes::kInEngine);  // a tiny task may run at once
   const absl::StatusOr<TaskId> task =
       jobs.ok() ? backend_.engine.Submit({.jobs = *std::move(jobs),
                                           .deadline = deadline_,
@@ -216,6 +242,7 @@ void Call::Launch(size_t index, absl::StatusOr<Jobs> jobs) {
                                           .may_run_at_once = !heavy_,
                                           .done = done})
                 : jobs.status();
+  times_.Enter(CallTimes::kOnHost);
   if (task.ok()) {
     stage.task = *task;
   } else {
@@ -265,17 +292,18 @@ bool Call::Accept() {
 bool Call::FinishIfDone() {
   if (input_ != Input::kEnded || decoding_ || wanted_ > 0 || writing_) return false;
   // Cancelled work holds its parts until its running steps are over.
-  if (std::ranges::any_of(stages_, [](const Stage& stage) { return stage.task.has_value(); })) {
+  if (!HasTasks()) {
+    stages_.clear();
+    message_.reset();
+    status_.Update(codec_->CheckEnd());
+    // It may hold a message that no ticket counts, and a slow reader can keep the call alive.
+    codec_.reset();
+  } else if (lost_.ok()) {
     return false;
   }
-  stages_.clear();
-  message_.reset();
-  status_.Update(codec_->CheckEnd());
-  // It may hold a message that no ticket counts, and a slow reader can keep the call alive.
-  codec_.reset();
   finished_ = true;
   receiving_since_ = kNever;
-  transport_.Finish(status_);
+  transport_.Finish(lost_.ok() ? status_ : lost_);
   return true;
 }
 

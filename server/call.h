@@ -16,6 +16,7 @@
 
 #include "gpu/engine/admission.h"
 #include "gpu/engine/engine.h"
+#include "server/call_times.h"
 #include "server/codec.h"
 #include "server/host_pool.h"
 
@@ -58,6 +59,10 @@ class Call : public std::enable_shared_from_this<Call> {
   void OnRead(std::function<void()> deliver);
   void OnWritten(bool sent);
   void OnCancelled();
+  // Ends it now if it had a step on the lost device, since that step may never end.
+  void OnDeviceLost();
+  // From inside the transport's Finish.
+  const CallTimes& times() const { return times_; }
 
   // For MemoryGuard, on any thread.
   ClientId client() const { return client_; }
@@ -89,6 +94,9 @@ class Call : public std::enable_shared_from_this<Call> {
   void Drain();
   // With no events and `or_leave`, this thread stops draining.
   bool ApplyEvents(bool or_leave);
+
+  bool HasTasks() const;
+  CallTimes::Phase Awaited() const;
 
   // Each of these returns whether it did anything.
   bool Advance();
@@ -135,6 +143,8 @@ class Call : public std::enable_shared_from_this<Call> {
   bool heavy_ = false;  // too much work for a borrowed thread
   bool slow_ = false;   // it has had a slow part
   absl::Status status_;
+  absl::Status lost_;  // if the device was lost while it ran this call; comes before status_
+  CallTimes times_;
   double write_began_ = 0;
   bool finished_ = false;
 };

@@ -123,6 +123,11 @@ void AddOperatingFlags(CLI::App& app, Config& config) {
          "How to write the log")
       ->check(CLI::IsMember({"text", "json"}))
       ->default_str("text");
+  app.add_flag("--access-log", config.access_log, "Log every call, not only failed and slow ones");
+  AddSeconds(app, "--slow-call-seconds", config.slow_call_seconds, 0,
+             "Log calls that take this long");
+  app.add_flag("--hide-client-names", config.hide_client_names,
+               "Count all clients as one in the metrics and on the status page");
   app.footer("Each flag also has a variable, such as WARPCALC_HOST_MEMORY. The flag overrides it.");
 }
 
@@ -180,7 +185,7 @@ std::variant<Config, int> ParseCommandLine(int argc, const char* const* argv) {
            config.spin_seconds = ParseSeconds("--spin-seconds", text, 0, 1);
          },
          "How long a worker stays awake for the next of a run of tiny calls (default: 0.002 with a "
-         "GPU and four cores or more, and otherwise 0)")
+         "GPU and the use of four cores or more, and otherwise 0)")
       ->type_name("S");
   AddOperatingFlags(app, config);
   try {

@@ -39,6 +39,9 @@ struct Config {
   double watchdog_seconds = 30;
   double max_connection_seconds = 0;  // 0 for no limit
   LogFormat log_format = LogFormat::kText;
+  bool access_log = false;
+  double slow_call_seconds = 1;
+  bool hide_client_names = false;
 };
 
 // A flag that is left out is read from its variable, as WARPCALC_HOST_MEMORY for --host-memory.

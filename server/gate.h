@@ -1,52 +1,75 @@
-// Lets calls in. Only grpc_server.cc includes this.
+// Authenticates a call, gives it an id, and takes one of its client's places among the open calls.
+// Only grpc_server.cc includes this.
 #pragma once
 
 #include <grpcpp/grpcpp.h>
 
-#include <atomic>
-
-#include "gpu/core/clock.h"
 #include "gpu/engine/admission.h"
-#include "server/access.h"
-#include "server/log.h"
+#include "server/call_id.h"
+#include "server/call_log.h"
+#include "server/client_metrics.h"
+#include "server/live_access.h"
 
 namespace warpcalc::server {
 
 // Thread-safe. Outlives the calls.
 class Gate {
  public:
-  Gate(const Access& access, uint64_t most_calls)
-      : access_(access), open_calls_("open_calls", most_calls, 0) {}
+  struct Pass {
+    ClientId client = 0;
+    absl::StatusOr<Admission::Ticket> place;  // or why the call is refused
+    CallReport report;                        // for the call to complete
+  };
 
-  // A place among the open calls, which also says whose call it is.
-  absl::StatusOr<Admission::Ticket> Enter(const grpc::CallbackServerContext& context) {
-    const auto view = [](const grpc::string_ref& text) {
-      return std::string_view(text.data(), text.size());
-    };
-    const std::string peer = context.peer();
-    Credentials caller{.peer = peer};
-    const auto& headers = context.client_metadata();
-    if (const auto header = headers.find("authorization"); header != headers.end())
-      caller.authorization = view(header->second);
-    const std::shared_ptr<const grpc::AuthContext> tls =
-        access_.tls().client_ca.empty() ? nullptr : context.auth_context();
-    if (tls != nullptr) {
-      const std::vector<grpc::string_ref> names = tls->GetPeerIdentity();
-      if (!names.empty()) caller.certificate = view(names[0]);
-    }
+  Gate(const LiveAccess& access, ClientMetrics& clients, CallLog& log, uint64_t most_calls)
+      : access_(access), clients_(clients), log_(log), open_calls_("open_calls", most_calls, 0) {}
 
-    const absl::StatusOr<std::string> name = access_.NameOf(caller);
-    if (name.ok()) return open_calls_.Admit(std::hash<std::string>()(*name), 0);
-    // At most one line a second, so that strangers cannot fill a disk.
-    if (const auto second = static_cast<int64_t>(Now()); last_logged_.exchange(second) != second)
-      Log(LogLevel::kWarning, "refused a call without a valid token", {{"peer", peer}});
-    return name.status();
+  Pass Enter(grpc::CallbackServerContext& context, const char* workload) {
+    CallReport report{.id = CallId(Header(context, kCallIdKey), Header(context, "traceparent")),
+                      .peer = context.peer(),
+                      .workload = workload};
+    context.AddTrailingMetadata(kCallIdKey, report.id);
+    const absl::StatusOr<std::string> name = NameOf(context, report.peer);
+    if (!name.ok()) return {0, name.status(), std::move(report)};
+
+    const ClientId client = std::hash<std::string>()(*name);
+    report.client = Access::GivenName(*name);
+    if (!report.client.empty()) clients_.Name(client, report.client);
+    return {client, open_calls_.Admit(client, 0), std::move(report)};
+  }
+
+  // When gRPC is done with the call.
+  void Leave(Pass& pass) {
+    pass.report.times.Enter(CallTimes::kOnHost);
+    log_.Add(pass.report);
   }
 
  private:
-  const Access& access_;
+  static std::string_view View(const grpc::string_ref& text) { return {text.data(), text.size()}; }
+
+  static std::string_view Header(const grpc::CallbackServerContext& context, const char* key) {
+    const auto& headers = context.client_metadata();
+    const auto header = headers.find(key);
+    return header == headers.end() ? std::string_view() : View(header->second);
+  }
+
+  absl::StatusOr<std::string> NameOf(const grpc::CallbackServerContext& context,
+                                     const std::string& peer) const {
+    const std::shared_ptr<const Access> access = access_.current();
+    Credentials caller{.authorization = Header(context, "authorization"), .peer = peer};
+    const std::shared_ptr<const grpc::AuthContext> tls =
+        access->tls().client_ca.empty() ? nullptr : context.auth_context();
+    if (tls != nullptr) {
+      const std::vector<grpc::string_ref> names = tls->GetPeerIdentity();
+      if (!names.empty()) caller.certificate = View(names[0]);
+    }
+    return access->NameOf(caller);
+  }
+
+  const LiveAccess& access_;
+  ClientMetrics& clients_;
+  CallLog& log_;
   Admission open_calls_;
-  std::atomic<int64_t> last_logged_ = -1;
 };
 
 }  // namespace warpcalc::server

@@ -10,6 +10,7 @@
 #include "server/grpc_transport.h"
 #include "server/reflection.h"
 #include "server/small_call.h"
+#include "server/tls_credentials.h"
 
 namespace warpcalc::server {
 namespace {
@@ -19,10 +20,10 @@ class Router final : public grpc::CallbackGenericService {
  public:
   Router(const CallEnvironment& environment, const v1::GetInfoResponse& info)
       : environment_(environment) {
-    AddSmall(PathOf("GetInfo"), /*streaming=*/false,
+    AddSmall(PathOf("GetInfo"), "info", /*streaming=*/false,
              [bytes = info.SerializeAsString()](const std::string&) { return bytes; });
     for (const std::string version : {"v1", "v1alpha"}) {
-      AddSmall("/grpc.reflection." + version + ".ServerReflection/ServerReflectionInfo",
+      AddSmall("/grpc.reflection." + version + ".ServerReflection/ServerReflectionInfo", "reflection",
                /*streaming=*/true, Reflect);
     }
     Add<PriceCodec>("Price", Workload::kPrice, Messages::kManyEachWay);
@@ -44,9 +45,9 @@ class Router final : public grpc::CallbackGenericService {
     return "/" + std::string(kServiceName) + "/" + method;
   }
 
-  void AddSmall(const std::string& path, bool streaming, const SmallCall::Answer& answer) {
+  void AddSmall(const std::string& path, const char* name, bool streaming, const SmallCall::Answer& answer) {
     routes_[path] = [=, this](auto& context) {
-      return new SmallCall(environment_.gate, context, streaming, answer);
+      return new SmallCall(environment_.gate, context, name, streaming, answer);
     };
   }
 
@@ -67,35 +68,12 @@ class Router final : public grpc::CallbackGenericService {
       routes_;
 };
 
-std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const Access::Tls& tls) {
-  if (tls.certificate.empty()) return grpc::InsecureServerCredentials();
-  grpc::SslServerCredentialsOptions options(
-      tls.client_ca.empty() ? GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE
-                            : GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
-  options.pem_root_certs = tls.client_ca;
-  options.pem_key_cert_pairs.push_back({tls.key, tls.certificate});
-  return grpc::SslServerCredentials(options);
+std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const LiveAccess& access) {
+  if (access.current()->tls().certificate.empty()) return grpc::InsecureServerCredentials();
+  return std::make_shared<TlsCredentials<>>(access);
 }
 
-// gRPC does not say whether it was the port or the files that kept it from listening.
-bool CanListenWith(const Access::Tls& tls) {
-  grpc::CallbackGenericService nothing;
-  grpc::ServerBuilder builder;
-  builder.AddListeningPort("127.0.0.1:0", CredentialsOf(tls));
-  return builder.RegisterCallbackGenericService(&nothing).BuildAndStart() != nullptr;
-}
-
-absl::Status WhyNotListening(const std::string& address, const Access::Tls& tls) {
-  if (tls.key.empty() || CanListenWith(tls))
-    return absl::UnavailableError("--listen: cannot listen on " + address + "; is the port taken?");
-  return absl::InvalidArgumentError(
-      CanListenWith({.certificate = tls.certificate, .key = tls.key})
-          ? "--tls-client-ca: expected PEM certificates"
-          : "--tls-cert and --tls-key: expected a PEM certificate and its unencrypted key");
-}
-
-void SetLimits(const GrpcServer::Listener& listener, const v1::Limits& limits,
-               grpc::ServerBuilder& builder) {
+void SetLimits(const Config& config, const v1::Limits& limits, grpc::ServerBuilder& builder) {
   builder.SetMaxReceiveMessageSize(static_cast<int>(limits.message_bytes()));
   // A last resort, since gRPC keeps to it by closing anyone's connections. It counts more than
   // is resident, and MemoryGuard must act first.
@@ -111,41 +89,51 @@ void SetLimits(const GrpcServer::Listener& listener, const v1::Limits& limits,
   // budget has no room for that.
   if (limits.host_memory() < 2 * kGiB) set(GRPC_ARG_HTTP2_BDP_PROBE, 0);
   set(GRPC_ARG_MAX_CONCURRENT_STREAMS, limits.calls_per_connection());
-  set("grpc.max_allowed_incoming_connections", limits.connections());  // unknown to an old gRPC
   // Connections that say nothing, have no calls or whose other end is gone give up their places.
   set(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 10'000);
   set(GRPC_ARG_MAX_CONNECTION_IDLE_MS, 600'000);
   set(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
   set(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   set(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5'000);
-  if (listener.max_connection_seconds > 0)
-    set(GRPC_ARG_MAX_CONNECTION_AGE_MS, 1e3 * listener.max_connection_seconds);
+  if (config.max_connection_seconds > 0)
+    set(GRPC_ARG_MAX_CONNECTION_AGE_MS, 1e3 * config.max_connection_seconds);
 }
 
 class RunningServer final : public GrpcServer {
  public:
-  RunningServer(const Access& access, const Backend& backend, MemoryGuard& guard, Metrics& metrics,
-                const DeviceInfo& device, const v1::GetInfoResponse& info)
-      : gate_(access, info.limits().open_calls()),
-        router_({backend, gate_, guard, metrics, device, info.limits().message_bytes()}, info) {}
+  explicit RunningServer(const Parts& parts)
+      : credentials_(CredentialsOf(parts.access)),
+        log_(parts.config),
+        gate_(parts.access, parts.metrics.clients(), log_, parts.info.limits().open_calls()),
+        router_({parts.backend, gate_, parts.guard, parts.metrics, parts.device, parts.info.limits().message_bytes()}, parts.info) {}
 
-  bool Listen(const Listener& listener, const v1::Limits& limits, const Access::Tls& tls) {
+  absl::Status Listen(const Parts& parts) {
+    Address address = parts.config.listen;
+    if (address.host == "0.0.0.0") address.host = "[::]";  // to gRPC, either stands for both
+    absl::StatusOr<Listener> listener = Listener::Open("--listen", address);
+    if (!listener.ok()) return listener.status();
+    port_ = listener->port();
+
     grpc::EnableDefaultHealthCheckService(true);
     grpc::ServerBuilder builder;
-    builder.AddListeningPort(listener.address, CredentialsOf(tls), &port_);
-    // By default a second server would share the port, and half of the calls, with the first.
-    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-    SetLimits(listener, limits, builder);
+    acceptor_ = builder.experimental().AddExternalConnectionAcceptor(
+        grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD, credentials_);
+    SetLimits(parts.config, parts.info.limits(), builder);
     builder.RegisterCallbackGenericService(&router_);
     server_ = builder.BuildAndStart();
-    if (server_ == nullptr) return false;
+    if (server_ == nullptr) return absl::InternalError("gRPC did not start");
     server_->GetHealthCheckService()->SetServingStatus(kServiceName, true);
-    return true;
+    accepting_ = parts.connections.Accept(*std::move(listener), [this](int listening, int connected) {
+      Acceptor::NewConnectionParameters connection{.listener_fd = listening, .fd = connected};
+      acceptor_->HandleNewConnection(&connection);
+    });
+    return absl::OkStatus();
   }
 
   int port() const override { return port_; }
 
   void Shutdown(double grace_seconds) override {
+    accepting_ = {};
     server_->GetHealthCheckService()->Shutdown();
     server_->Shutdown(std::chrono::system_clock::now() +
                       std::chrono::duration_cast<std::chrono::milliseconds>(
@@ -153,20 +141,23 @@ class RunningServer final : public GrpcServer {
   }
 
  private:
+  using Acceptor = grpc::experimental::ExternalConnectionAcceptor;
+
+  std::shared_ptr<grpc::ServerCredentials> credentials_;
+  CallLog log_;
   Gate gate_;
   Router router_;
   int port_ = 0;
   std::unique_ptr<grpc::Server> server_;
+  std::unique_ptr<Acceptor> acceptor_;
+  std::jthread accepting_;  // last, so that it is joined first
 };
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(
-    const Listener& listener, const Access& access, const Backend& backend, MemoryGuard& guard,
-    Metrics& metrics, const DeviceInfo& device, const v1::GetInfoResponse& info) {
-  auto server = std::make_unique<RunningServer>(access, backend, guard, metrics, device, info);
-  if (!server->Listen(listener, info.limits(), access.tls()))
-    return WhyNotListening(listener.address, access.tls());
+absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(const Parts& parts) {
+  auto server = std::make_unique<RunningServer>(parts);
+  WARPCALC_RETURN_IF_ERROR(server->Listen(parts));
   return server;
 }
 

@@ -3,27 +3,30 @@
 #include <memory>
 #include <string>
 
-#include "server/access.h"
 #include "server/call.h"
+#include "server/connections.h"
+#include "server/live_access.h"
 #include "server/memory_guard.h"
 #include "server/metrics.h"
 #include "warpcalc/v1/info.pb.h"
 
 namespace warpcalc::server {
 
-// Serves WarpcalcService, health and reflection. Its arguments outlive it.
+// Serves WarpcalcService, health and reflection. Its parts outlive it.
 class GrpcServer {
  public:
-  struct Listener {
-    std::string address;
-
-    double max_connection_seconds = 0;
+  struct Parts {
+    const Config& config;
+    const LiveAccess& access;
+    Connections& connections;
+    Backend backend;
+    MemoryGuard& guard;
+    Metrics& metrics;
+    const DeviceInfo& device;
+    const v1::GetInfoResponse& info;  // with the limits to keep to
   };
 
-  // Keeps to the limits in `info`.
-  static absl::StatusOr<std::unique_ptr<GrpcServer>> Start(
-      const Listener& listener, const Access& access, const Backend& backend, MemoryGuard& guard,
-      Metrics& metrics, const DeviceInfo& device, const v1::GetInfoResponse& info);
+  static absl::StatusOr<std::unique_ptr<GrpcServer>> Start(const Parts& parts);
   virtual ~GrpcServer() = default;
 
   virtual int port() const = 0;

@@ -6,6 +6,7 @@
 #include "gpu/core/clock.h"
 #include "server/call.h"
 #include "server/codecs/typed_codec.h"
+#include "server/end_of_input.h"
 #include "server/gate.h"
 #include "server/memory_guard.h"
 #include "server/metrics.h"
@@ -40,15 +41,15 @@ class GrpcTransport final : public grpc::ServerGenericBidiReactor, public Transp
         deadline_(started_ + std::chrono::duration<double>(context.deadline() -
                                                            std::chrono::system_clock::now())
                                  .count()),
-        pass_(environment.gate.Enter(context)) {
-    const ClientId client = pass_.ok() ? pass_->get_deleter().client : 0;
+        pass_(environment.gate.Enter(context, kWorkloadNames[static_cast<size_t>(workload)])) {
+    const ClientId client = pass_.client;
     auto codec = std::make_unique<CodecType>(CodecOptions{!is_unary(), &environment.device,
                                                           &environment.backend.admission, client,
                                                           environment.message_bytes});
     codec_ = codec.get();
     call_ = std::make_shared<Call>(environment.backend, std::move(codec), *this, client, deadline_);
-    const absl::Status status = !pass_.ok() || environment.guard.HasRoomFor(client)
-                                    ? pass_.status()
+    const absl::Status status = !pass_.place.ok() || environment.guard.HasRoomFor(client)
+                                    ? pass_.place.status()
                                     : Call::TooManyMessages();
     entry_ = environment.guard.Add(call_);
     status.ok() ? call_->Start() : call_->Refuse(status);
@@ -65,8 +66,13 @@ class GrpcTransport final : public grpc::ServerGenericBidiReactor, public Transp
 
   void OnReadDone(bool ok) override {
     if (!ok && context_.IsCancelled()) return call_->OnCancelled();
-    if (!ok && has_one_request()) return call_->Refuse(InvalidField("message", "nothing", "one"));
-    if (!ok) return call_->OnRead(nullptr);
+    if (!ok) {
+      return CheckEndOfInput(context_.c_call(), [call = call_, one = has_one_request()](bool cancelled) {
+        if (cancelled) return call->OnCancelled();
+        one ? call->Refuse(InvalidField("message", "nothing", "one")) : call->OnRead(nullptr);
+      });
+    }
+    pass_.report.request_bytes += incoming_.Length();
     // Copying a ByteBuffer copies only a reference.
     WireMessage message{incoming_.Length(), [bytes = incoming_]() mutable {
                           return std::make_unique<grpc::ProtoBufferReader>(&bytes);
@@ -86,6 +92,7 @@ class GrpcTransport final : public grpc::ServerGenericBidiReactor, public Transp
     const bool serialized = is_unary() ? Serialize(inner, typed.TakeAttachment(), 0, outgoing_)
                                        : Serialize(typed.reply(), typed.TakeAttachment(),
                                                    InnerField(typed.reply()), outgoing_);
+    pass_.report.reply_bytes += outgoing_.Length();
     if (serialized && !is_unary()) return StartWrite(&outgoing_);
     unsent_ = environment_.backend.admission.Charge(call_->client(), outgoing_.Length());
     call_->OnWritten(serialized);
@@ -102,19 +109,21 @@ class GrpcTransport final : public grpc::ServerGenericBidiReactor, public Transp
     // gRPC reports a passed deadline as a cancellation, and the client's own timer may be first.
     constexpr double kTimerSlack = 0.01;
     const bool timed_out = absl::IsCancelled(status) && Now() > deadline_ - kTimerSlack;
-    environment_.metrics.CountRequest(
-        workload_, timed_out ? absl::StatusCode::kDeadlineExceeded : status.code(),
-        Now() - started_);
+    CallReport& report = pass_.report;
+    report.status = timed_out ? absl::DeadlineExceededError("the deadline passed") : status;
+    report.times = call_->times();
+    report.times.Enter(CallTimes::kSending);
+    environment_.metrics.CountRequest(workload_, report.status.code(), Now() - started_);
+    environment_.metrics.clients().CountCall(pass_.client, IsRefusal(status));
     if (status.ok() && is_unary()) return StartWriteAndFinish(&outgoing_, {}, grpc::Status::OK);
-    grpc::ServerGenericBidiReactor::Finish(
-        timed_out ? grpc::Status(grpc::DEADLINE_EXCEEDED, "the deadline passed")
-                  : ToGrpc(status, context_));
+    grpc::ServerGenericBidiReactor::Finish(ToGrpc(report.status, context_));
   }
 
   void OnCancel() override { call_->OnCancelled(); }
 
   void OnDone() override {
     environment_.guard.Remove(entry_);
+    environment_.gate.Leave(pass_);
     delete this;
   }
 
@@ -124,7 +133,7 @@ class GrpcTransport final : public grpc::ServerGenericBidiReactor, public Transp
   grpc::CallbackServerContext& context_;
   double started_;
   double deadline_;
-  absl::StatusOr<Admission::Ticket> pass_;
+  Gate::Pass pass_;
   Admission::Ticket unsent_;  // gRPC holds a unary reply for as long as the client leaves it unread
   grpc::ByteBuffer incoming_;
   grpc::ByteBuffer outgoing_;

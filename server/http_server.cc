@@ -1,67 +1,114 @@
 #include "server/http_server.h"
 
-#include <httplib.h>
+#include <sys/socket.h>
+
+#include <array>
+#include <list>
+
+#include "gpu/core/clock.h"
+#include "server/http_message.h"
 
 namespace warpcalc::server {
 namespace {
 
-constexpr const char* kText = "text/plain; charset=utf-8";
 constexpr const char* kStatusPage =
 #include "status_page.inc"
     ;
-constexpr int kServiceUnavailable = 503;
 
-void AddRoutes(httplib::Server& server, const HttpServer::Sources& sources) {
-  server.Get("/metrics", [sources](const httplib::Request&, httplib::Response& response) {
-    response.set_content(sources.metrics(), "text/plain; version=0.0.4; charset=utf-8");
-  });
-  server.Get("/", [](const httplib::Request&, httplib::Response& response) {
-    response.set_content(kStatusPage, "text/html; charset=utf-8");
-  });
-  server.Get("/info", [sources](const httplib::Request&, httplib::Response& response) {
-    response.set_content(sources.info_json, "application/json");
-  });
-  server.Get("/livez", [](const httplib::Request&, httplib::Response& response) {
-    response.set_content("ok\n", kText);
-  });
-  server.Get("/readyz", [sources](const httplib::Request&, httplib::Response& response) {
-    const bool ready = sources.ready();
-    if (!ready) response.status = kServiceUnavailable;
-    response.set_content(ready ? "ok\n" : "not ready\n", kText);
-  });
+// Past this the oldest connection makes room, so that a new one is always heard.
+constexpr size_t kMostConnections = 256;
+constexpr size_t kMostAcceptedInARound = 64;
+constexpr double kMostConnectionSeconds = 30;
+constexpr int kPollMs = 1000;
+
+// One connection, which is read, answered, and then read until the client closes it. Closing it
+// sooner, with bytes unread, could reset it before the client has the response.
+class Exchange {
+ public:
+  explicit Exchange(Socket socket) : socket_(std::move(socket)) {}
+
+  pollfd Poll() const {
+    return {.fd = socket_.get(), .events = static_cast<int16_t>(unsent_.empty() ? POLLIN : POLLOUT)};
+  }
+  bool is_over() const { return closed_ || Now() > opened_ + kMostConnectionSeconds; }
+
+  void Advance(const PageSource& page_at) {
+    if (unsent_.empty()) Receive(page_at);
+    if (!unsent_.empty()) Send();
+  }
+
+ private:
+  void Receive(const PageSource& page_at) {
+    std::array<char, 4096> buffer{};
+    const ssize_t count = recv(socket_.get(), buffer.data(), buffer.size(), 0);
+    closed_ = count == 0 || (count < 0 && errno != EAGAIN);
+    if (count <= 0 || answered_) return;
+    received_.append(buffer.data(), count);
+    unsent_ = RespondTo(received_, page_at).value_or("");
+    answered_ = !unsent_.empty();
+  }
+
+  void Send() {
+    const ssize_t count = send(socket_.get(), unsent_.data(), unsent_.size(), MSG_NOSIGNAL);
+    closed_ = count < 0 && errno != EAGAIN;
+    if (count > 0) unsent_ = unsent_.substr(count);
+    if (unsent_.empty()) shutdown(socket_.get(), SHUT_WR);
+  }
+
+  Socket socket_;
+  double opened_ = Now();
+  std::string received_;
+  std::string unsent_;
+  bool answered_ = false;
+  bool closed_ = false;
+};
+
+// `metrics` keeps one scrape for all the requests that were waiting together.
+Page PageAt(std::string_view path, const HttpServer::Sources& sources, std::string& metrics) {
+  if (path == "/metrics") {
+    if (metrics.empty()) metrics = sources.metrics();
+    return {.body = metrics, .type = "text/plain; version=0.0.4; charset=utf-8"};
+  }
+  if (path == "/") return {.body = kStatusPage, .type = "text/html; charset=utf-8"};
+  if (path == "/info") return {.body = sources.info_json, .type = "application/json"};
+  if (path == "/readyz" && !sources.ready()) return {"not ready\n", "503 Service Unavailable"};
+  if (path == "/readyz" || path == "/livez") return {"ok\n"};
+  return {"no such page\n", "404 Not Found"};
 }
 
 }  // namespace
 
-HttpServer::HttpServer() : server_(std::make_unique<httplib::Server>()) {}
+HttpServer::HttpServer(Listener listener, Sources sources)
+    : listener_(std::move(listener)),
+      sources_(std::move(sources)),
+      thread_([this](const std::stop_token& stop) { Serve(stop); }) {}
 
-HttpServer::~HttpServer() { server_->stop(); }
+void HttpServer::Serve(const std::stop_token& stop) {
+  const std::stop_callback wake(stop, [&] { listener_.Stop(); });
+  std::list<Exchange> exchanges;  // oldest first
+  while (!stop.stop_requested()) {
+    std::vector<pollfd> polls = listener_.Polls();
+    const size_t listening = polls.size();
+    for (const Exchange& exchange : exchanges) polls.push_back(exchange.Poll());
+    poll(polls.data(), polls.size(), exchanges.empty() ? -1 : kPollMs);
 
-absl::StatusOr<std::unique_ptr<HttpServer>> HttpServer::Start(const Address& address,
-                                                              const Sources& sources) {
-  std::unique_ptr<HttpServer> http(new HttpServer());
-  httplib::Server& server = *http->server_;
-  AddRoutes(server, sources);
-  server.set_payload_max_length(1024);
-  // An idle connection holds a thread, and holds up the shutdown.
-  server.set_keep_alive_max_count(1);
-  // The default also sets SO_REUSEPORT, which would let a second server share the port.
-  server.set_socket_options([](int socket) {
-    const int yes = 1;
-    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-  });
+    std::string metrics;
+    size_t next = listening;
+    for (Exchange& exchange : exchanges) {
+      if (polls[next++].revents != 0)
+        exchange.Advance([&](std::string_view path) { return PageAt(path, sources_, metrics); });
+    }
+    exchanges.remove_if([](const Exchange& exchange) { return exchange.is_over(); });
 
-  const std::string host = address.host.starts_with('[')
-                               ? address.host.substr(1, address.host.size() - 2)
-                               : address.host;
-  http->port_ = address.port == 0 ? server.bind_to_any_port(host) : address.port;
-  if (http->port_ < 0 || (address.port != 0 && !server.bind_to_port(host, address.port))) {
-    return absl::UnavailableError("--http-listen: cannot listen on " + address.ToString() +
-                                  "; is the port taken?");
+    for (size_t i = 0; i < listening; ++i) {
+      for (size_t accepted = 0; accepted < kMostAcceptedInARound; ++accepted) {
+        std::optional<Socket> socket = Listener::Accept(polls[i]);
+        if (!socket) break;
+        if (exchanges.size() == kMostConnections) exchanges.pop_front();
+        exchanges.emplace_back(*std::move(socket));
+      }
+    }
   }
-  http->thread_ = std::jthread([&server] { server.listen_after_bind(); });
-  while (!server.is_running()) std::this_thread::yield();  // before that, stop() would be ignored
-  return http;
 }
 
 }  // namespace warpcalc::server

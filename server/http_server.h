@@ -1,43 +1,34 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <string>
 #include <thread>
 
-#include "absl/status/statusor.h"
-#include "server/config.h"
-
-namespace httplib {
-class Server;
-}
+#include "server/socket.h"
 
 namespace warpcalc::server {
 
-// Serves /metrics, /livez and /readyz until destroyed.
+// Serves the metrics, the probes and the status page until destroyed. Its one thread never waits
+// for a client, so silent and slow ones hold up neither a probe nor the shutdown.
 class HttpServer {
  public:
-  // Called on the server's own threads.
+  // Called on the server's own thread.
   struct Sources {
     std::function<std::string()> metrics;
     std::function<bool()> ready;
     std::string info_json;
   };
 
-  static absl::StatusOr<std::unique_ptr<HttpServer>> Start(const Address& address,
-                                                           const Sources& sources);
-  HttpServer(const HttpServer&) = delete;
-  HttpServer& operator=(const HttpServer&) = delete;
-  ~HttpServer();
+  HttpServer(Listener listener, Sources sources);
 
-  int port() const { return port_; }
+  int port() const { return listener_.port(); }
 
  private:
-  HttpServer();
+  void Serve(const std::stop_token& stop);
 
-  std::unique_ptr<httplib::Server> server_;
-  int port_ = 0;
-  std::jthread thread_;
+  Listener listener_;
+  Sources sources_;
+  std::jthread thread_;  // last, so that it is joined first
 };
 
 }  // namespace warpcalc::server

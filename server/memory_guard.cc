@@ -54,6 +54,11 @@ void MemoryGuard::Remove(Entry entry) {
   removed.splice(removed.end(), calls_, entry);
 }
 
+std::vector<std::shared_ptr<Call>> MemoryGuard::OpenCalls() {
+  const std::scoped_lock lock(mutex_);
+  return {calls_.begin(), calls_.end()};
+}
+
 void MemoryGuard::Watch(const std::stop_token& stop, uint64_t idle_bytes) {
   uint64_t limit = idle_bytes + threshold_;
   double last_busy = Now();
@@ -92,10 +97,7 @@ void MemoryGuard::Watch(const std::stop_token& stop, uint64_t idle_bytes) {
 }
 
 void MemoryGuard::DropStalled() {
-  std::unique_lock lock(mutex_);
-  const std::vector calls(calls_.begin(), calls_.end());
-  lock.unlock();
-  for (const std::shared_ptr<Call>& call : calls) call->DropIfStalled();
+  for (const std::shared_ptr<Call>& call : OpenCalls()) call->DropIfStalled();
 }
 
 void MemoryGuard::ShedSome() {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <thread>
+#include <vector>
 
 #include "server/call.h"
 
@@ -32,6 +33,7 @@ class MemoryGuard {
   bool HasRoomFor(ClientId client);
   Entry Add(std::shared_ptr<Call> call);
   void Remove(Entry entry);
+  std::vector<std::shared_ptr<Call>> OpenCalls();
 
  private:
   void Watch(const std::stop_token& stop, uint64_t idle_bytes);

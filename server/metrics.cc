@@ -9,6 +9,8 @@
 namespace warpcalc::server {
 namespace {
 
+constexpr size_t kMostClientNames = 256;
+
 using Buckets = prometheus::Histogram::BucketBoundaries;
 
 Buckets RequestSeconds() {
@@ -22,7 +24,8 @@ Buckets StepSeconds() {
 
 }  // namespace
 
-Metrics::Metrics(const DeviceInfo& device) {
+Metrics::Metrics(const DeviceInfo& device, bool names_clients)
+    : clients_(registry_, names_clients ? kMostClientNames : 0) {
   AddRequestSeries();
   AddDeviceSeries();
   const auto gauge = [&](const char* name, const char* help) -> auto& {
@@ -48,10 +51,17 @@ Metrics::Metrics(const DeviceInfo& device) {
   auto& pinned_memory = gauge("warpcalc_pinned_memory_bytes", "Host memory for staging copies.");
   auto& request_memory =
       gauge("warpcalc_request_memory_bytes", "Host memory set aside for the requests in progress.");
+  auto& connections = gauge("warpcalc_connections", "Connections to the gRPC port.");
   for (const char* state : {"in_use", "limit"}) {
     pinned_memory_[state] = &pinned_memory.Add({{"state", state}});
     request_memory_[state] = &request_memory.Add({{"state", state}});
+    connections_[state] = &connections.Add({{"state", state}});
   }
+  refused_connections_ = &prometheus::BuildCounter()
+                              .Name("warpcalc_connections_refused_total")
+                              .Help("Connections that were closed at the limit.")
+                              .Register(registry_)
+                              .Add({});
 }
 
 void Metrics::AddRequestSeries() {
@@ -136,6 +146,8 @@ void Metrics::CountStep(const StepReport& step) {
   upload_.Count(step.uploaded_bytes, at[kUploaded] - at[kStarted]);
   download_.Count(step.downloaded_bytes, at[kDownloaded] - at[kComputed]);
   busy_->Increment(step.busy_seconds);
+  for (const auto& [client, share] : step.shares)
+    clients_.CountDeviceTime(client, share * step.busy_seconds);
 }
 
 void Metrics::PerDirection::Count(uint64_t copied, double seconds) const {
@@ -145,7 +157,7 @@ void Metrics::PerDirection::Count(uint64_t copied, double seconds) const {
 }
 
 std::string Metrics::Scrape(const EngineStats& engine, const DeviceMemory& memory,
-                            const Admission::Bytes& requests) {
+                            const Admission::Bytes& requests, const Connections::Counts& connections) {
   const auto set = [](prometheus::Gauge* gauge, uint64_t bytes) {
     gauge->Set(static_cast<double>(bytes));
   };
@@ -158,6 +170,9 @@ std::string Metrics::Scrape(const EngineStats& engine, const DeviceMemory& memor
   set(pinned_memory_.at("limit"), engine.pinned_bytes_limit);
   set(request_memory_.at("in_use"), requests.in_use);
   set(request_memory_.at("limit"), requests.limit);
+  set(connections_.at("in_use"), connections.open);
+  set(connections_.at("limit"), connections.limit);
+  refused_connections_->Increment(static_cast<double>(connections.refused) - refused_connections_->Value());
   queued_work_->Set(engine.queued_seconds);
   set(resident_, ResidentBytes());
   return prometheus::TextSerializer().Serialize(registry_.Collect());

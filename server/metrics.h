@@ -7,6 +7,8 @@
 #include "gpu/engine/admission.h"
 #include "gpu/engine/engine.h"
 #include "prometheus/registry.h"
+#include "server/client_metrics.h"
+#include "server/connections.h"
 #include "server/workload.h"
 
 namespace prometheus {
@@ -17,18 +19,19 @@ class Histogram;
 
 namespace warpcalc::server {
 
-// Every series exists from the start, so no request can add one. Thread-safe.
+// Every series but those of named clients exists from the start. Thread-safe.
 class Metrics {
  public:
-  explicit Metrics(const DeviceInfo& device);
+  Metrics(const DeviceInfo& device, bool names_clients);
 
+  ClientMetrics& clients() { return clients_; }
   void CountRequest(Workload workload, absl::StatusCode code, double seconds);
   void CountQueueTime(Workload workload, double seconds);
   void CountStep(const StepReport& step);
 
-  // Prometheus's text format, with the gauges set from the arguments.
+  // Prometheus's text format, with the gauges set from the arguments. On one thread at a time.
   std::string Scrape(const EngineStats& engine, const DeviceMemory& memory,
-                     const Admission::Bytes& requests);
+                     const Admission::Bytes& requests, const Connections::Counts& connections);
 
  private:
   static constexpr int kStatusCodes = 17;
@@ -53,6 +56,7 @@ class Metrics {
   void AddDeviceSeries();
 
   prometheus::Registry registry_;
+  ClientMetrics clients_;
   std::array<PerWorkload, kWorkloadNames.size()> workloads_;
   std::map<const Kernel*, PerKernel> kernels_;
   PerDirection upload_;
@@ -63,6 +67,8 @@ class Metrics {
   std::map<std::string, prometheus::Gauge*> device_memory_;  // by state
   std::map<std::string, prometheus::Gauge*> pinned_memory_;
   std::map<std::string, prometheus::Gauge*> request_memory_;
+  std::map<std::string, prometheus::Gauge*> connections_;
+  prometheus::Counter* refused_connections_ = nullptr;
 };
 
 }  // namespace warpcalc::server

@@ -52,6 +52,10 @@ uint64_t HostBudget(const Config& config) {
       std::min({CpuDevice().memory().total / 2, ContainerMemoryLimit() / 2, 4 * kGiB}));
 }
 
+double SpinSeconds(uint32_t cores, const std::filesystem::path& root) {
+  return std::min<double>(cores, ContainerCoreLimit(root)) >= kLeastCoresToSpin ? kSpinSeconds : 0;
+}
+
 absl::StatusOr<Budgets> PlanBudgets(const Config& config, const Device& device) {
   const bool is_cuda = device.info().kind == DeviceKind::kCuda;
   const DeviceMemory memory = device.memory();
@@ -69,12 +73,11 @@ absl::StatusOr<Budgets> PlanBudgets(const Config& config, const Device& device) 
   const uint32_t workers =
       config.workers.value_or(is_cuda ? kCudaWorkers : device.info().processors);
   const uint64_t staging = std::min(kStagingBytes, host / 8 / workers / kAlignment * kAlignment);
-  const bool spins = is_cuda && CpuDevice().info().processors >= kLeastCoresToSpin;
   return Budgets{
       .engine = {.workers = workers,
                  .device_bytes = pool,
                  .staging_bytes = staging,
-                 .spin_seconds = config.spin_seconds.value_or(spins ? kSpinSeconds : 0),
+                 .spin_seconds = config.spin_seconds.value_or(is_cuda ? SpinSeconds(CpuDevice().info().processors) : 0),
                  .max_task_seconds = kMaxWorkSeconds,
                  .max_queued_seconds = kMaxQueuedSeconds},
       .host_bytes = host,

@@ -1,6 +1,7 @@
 // From the configuration to a device and the budgets for it.
 #pragma once
 
+#include <filesystem>
 #include <memory>
 
 #include "gpu/engine/scheduler.h"
@@ -23,6 +24,8 @@ struct Budgets {
 };
 
 uint64_t HostBudget(const Config& config);
+// The default with a GPU, on a host of so many cores. Tests put control groups of their own at `root`.
+double SpinSeconds(uint32_t cores, const std::filesystem::path& root = "/");
 absl::StatusOr<Budgets> PlanBudgets(const Config& config, const Device& device);
 
 }  // namespace warpcalc::server

@@ -49,7 +49,7 @@ class EngineWatcher final : public Observer {
                     const std::vector<const Kernel*>& in_flight) override {
     ready = false;
     device_lost = true;
-    ExitAfter(kExitSecondsAfterFault, 1);  // first, since a full pipe blocks the log
+    ExitAfter(kExitSecondsAfterFault, 1);
     std::string names;
     for (const Kernel* kernel : in_flight)
       names += (names.empty() ? "" : ",") + std::string(kernel->name);
@@ -111,14 +111,24 @@ std::string ToJson(const v1::GetInfoResponse& info) {
   return google::protobuf::util::MessageToJsonString(info, &json, options).ok() ? json : "{}";
 }
 
-// Threads inherit the mask, so this comes before any is started.
-sigset_t BlockStopSignals() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGINT);
-  sigaddset(&signals, SIGTERM);
+sigset_t SetOf(std::initializer_list<int> signals) {
+  sigset_t set;
+  sigemptyset(&set);
+  for (const int signal : signals) sigaddset(&set, signal);
+  return set;
+}
+
+// Threads inherit the mask, so this comes before any is started. SIGPIPE would come from a log whose
+// reader has gone, and the others are waited for.
+void BlockSignals() {
+  const sigset_t signals = SetOf({SIGINT, SIGTERM, SIGHUP, SIGPIPE});
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  return signals;
+}
+
+void AwaitStopSignal() {
+  const sigset_t signals = SetOf({SIGINT, SIGTERM});
+  int signal = 0;
+  sigwait(&signals, &signal);
 }
 
 void LogReady(const Config& config, const GrpcServer& grpc, const HttpServer& http,
@@ -138,17 +148,17 @@ void LogReady(const Config& config, const GrpcServer& grpc, const HttpServer& ht
 }
 
 absl::Status Serve(const Config& config, const DeviceOpener& open_device) {
-  const sigset_t stop_signals = BlockStopSignals();
-  BoundFreedMemory(HostBudget(config));
-  const absl::StatusOr<Access> access = Access::Load(config);
-  if (!access.ok()) return access.status();
+  absl::StatusOr<Access> loaded = Access::Load(config);
+  if (!loaded.ok()) return loaded.status();
+  const LiveAccess access(config, *std::move(loaded));
   const absl::StatusOr<std::unique_ptr<Device>> opened = open_device(config);
   if (!opened.ok()) return opened.status();
   Device& device = **opened;
   const absl::StatusOr<Budgets> budgets = PlanBudgets(config, device);
   if (!budgets.ok()) return budgets.status();
 
-  Metrics metrics(device.info());
+  Metrics metrics(device.info(), /*names_clients=*/!config.hide_client_names);
+  Connections connections(budgets->connections);
   EngineWatcher watcher(metrics);
   Admission admission("queued_requests", kMaxQueuedRequests, budgets->request_bytes);
   const uint32_t host_threads = std::clamp(std::thread::hardware_concurrency(), 2U, 16U);
@@ -158,13 +168,12 @@ absl::Status Serve(const Config& config, const DeviceOpener& open_device) {
   if (!engine.ok()) return engine.status();
   const std::jthread watchdog = StartWatchdog(**engine, config.watchdog_seconds);
   const v1::GetInfoResponse info = Describe(device.info(), *budgets);
-  const auto http = HttpServer::Start(
-      config.http_listen,
-      {.metrics =
-           [&] { return metrics.Scrape((*engine)->stats(), device.memory(), admission.bytes()); },
-       .ready = [&] { return watcher.ready.load(); },
-       .info_json = ToJson(info)});
-  if (!http.ok()) return http.status();
+  absl::StatusOr<Listener> http_listener = Listener::Open("--http-listen", config.http_listen);
+  if (!http_listener.ok()) return http_listener.status();
+  const auto scrape = [&] {
+    return metrics.Scrape((*engine)->stats(), device.memory(), admission.bytes(), connections.counts());
+  };
+  const HttpServer http(*std::move(http_listener), {.metrics = scrape, .ready = [&] { return watcher.ready.load(); }, .info_json = ToJson(info)});
 
   const absl::Status tested = RunSelfTest(**engine, device.info());
   // What can never fit is a matter of settings, which no restart would mend.
@@ -179,18 +188,18 @@ absl::Status Serve(const Config& config, const DeviceOpener& open_device) {
   };
   MemoryGuard guard(budgets->host_bytes,
                     {resident, ReleaseFreedMemory, [&] { return admission.bytes().refusals; }});
-  const auto grpc = GrpcServer::Start({config.listen.ToString(), config.max_connection_seconds},
-                                      *access, {**engine, admission, host_pool, slow_pool}, guard,
-                                      metrics, device.info(), info);
+  const auto grpc = GrpcServer::Start({config, access, connections, {**engine, admission, host_pool, slow_pool}, guard, metrics, device.info(), info});
   if (!grpc.ok()) return grpc.status();
   watcher.ready = true;
-  LogReady(config, **grpc, **http, info);
+  LogReady(config, **grpc, http, info);
 
-  int signal = 0;
-  sigwait(&stop_signals, &signal);
+  AwaitStopSignal();
   watcher.ready = false;
   ExitAfter(config.drain_seconds + kExitSecondsAfterDrain, 0);
   Log(LogLevel::kInfo, "shutting down");
+  if (watcher.device_lost) {
+    for (const std::shared_ptr<Call>& call : guard.OpenCalls()) call->OnDeviceLost();
+  }
   (*grpc)->Shutdown(watcher.device_lost ? kDrainSecondsAfterFault : config.drain_seconds);
   Log(LogLevel::kInfo, "all calls have ended");
   return watcher.device_lost ? absl::InternalError("only a new process can use the device again")
@@ -203,16 +212,19 @@ int Main(int argc, const char* const* argv, const DeviceOpener& open_device) {
   const auto parsed = ParseCommandLine(argc, argv);
   if (const int* exit_status = std::get_if<int>(&parsed)) return *exit_status;
   const auto& config = std::get<Config>(parsed);
-  SetLogFormat(config.log_format);
+  BlockSignals();
+  BoundFreedMemory(HostBudget(config));
+  StartLog(config.log_format);
   absl::Status status;
   try {
     status = Serve(config, open_device);
   } catch (const std::exception& error) {
     status = absl::InternalError(error.what());
   }
-  if (status.ok()) return 0;
-  Log(LogLevel::kError, "stopped", {{"error", std::string(status.message())}});
-  return absl::IsInvalidArgument(status) ? 2 : 1;
+  if (!status.ok()) Log(LogLevel::kError, "stopped", {{"error", std::string(status.message())}});
+  const int exit_status = status.ok() ? 0 : absl::IsInvalidArgument(status) ? 2 : 1;
+  if (!FlushLog()) _exit(exit_status);  // exit() would wait for standard error
+  return exit_status;
 }
 
 }  // namespace warpcalc::server

@@ -13,19 +13,26 @@ class SmallCall final : public grpc::ServerGenericBidiReactor {
  public:
   using Answer = std::function<absl::StatusOr<std::string>(const std::string&)>;
 
-  SmallCall(Gate& gate, grpc::CallbackServerContext& context, bool streaming, Answer answer)
-      : context_(context),
+  SmallCall(Gate& gate, grpc::CallbackServerContext& context, const char* name, bool streaming, Answer answer)
+      : gate_(gate), context_(context),
         streaming_(streaming),
         answer_(std::move(answer)),
-        pass_(gate.Enter(context)) {
-    pass_.ok() ? StartRead(&bytes_) : End(pass_.status());
+        pass_(gate.Enter(context, name)) {
+    pass_.place.ok() ? Read() : End(pass_.place.status());
   }
 
  private:
   static constexpr uint64_t kMostBytes = 4 * kKiB;
 
+  void Read() {
+    pass_.report.times.Enter(CallTimes::kReceiving);
+    StartRead(&bytes_);
+  }
+
   void OnReadDone(bool ok) override {
+    pass_.report.times.Enter(CallTimes::kOnHost);
     if (!ok) return End(streaming_ ? absl::OkStatus() : InvalidField("message", "nothing", "one"));
+    pass_.report.request_bytes += bytes_.Length();
     if (bytes_.Length() > kMostBytes) {
       return End(NeverFits("message_bytes", bytes_.Length(), kMostBytes, "bytes",
                            "this method takes no more"));
@@ -36,24 +43,32 @@ class SmallCall final : public grpc::ServerGenericBidiReactor {
     if (!reply.ok()) return End(reply.status());
     slice = grpc::Slice(*reply);
     bytes_ = grpc::ByteBuffer(&slice, 1);
+    pass_.report.reply_bytes += bytes_.Length();
+    pass_.report.times.Enter(CallTimes::kSending);
     streaming_ ? StartWrite(&bytes_) : StartWriteAndFinish(&bytes_, {}, grpc::Status::OK);
   }
 
   void OnWriteDone(bool ok) override {
     bytes_.Clear();
-    ok ? StartRead(&bytes_) : End(absl::CancelledError("the client went away"));
+    ok ? Read() : End(absl::CancelledError("the client went away"));
   }
 
-  void OnDone() override { delete this; }
+  void OnDone() override {
+    gate_.Leave(pass_);
+    delete this;
+  }
+
   void End(const absl::Status& status) {
     bytes_.Clear();  // a slow reader can put off OnDone
+    pass_.report.status = status;
     Finish(ToGrpc(status, context_));
   }
 
+  Gate& gate_;
   grpc::CallbackServerContext& context_;
   bool streaming_;
   Answer answer_;
-  absl::StatusOr<Admission::Ticket> pass_;
+  Gate::Pass pass_;
   grpc::ByteBuffer bytes_;  // the request, and then its reply
 };
 

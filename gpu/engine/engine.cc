@@ -18,6 +18,20 @@ absl::Status ForCallers(const absl::Status& failure) {
   return failure;
 }
 
+// Divides a slice among its clients by the cost of their units.
+std::vector<std::pair<ClientId, double>> SharesOf(const Slice& slice) {
+  std::vector<std::pair<ClientId, double>> shares;
+  double total = 0;
+  for (const Slice::Member& member : slice.members) {
+    if (shares.empty() || shares.back().first != member.client) shares.emplace_back(member.client, 0);
+    const double cost = member.shape.unit_cost * static_cast<double>(member.range.count);
+    shares.back().second += cost;
+    total += cost;
+  }
+  for (auto& [client, share] : shares) share = total > 0 ? share / total : 0;
+  return shares;
+}
+
 // Also destroys the callbacks, because what they own must not be destroyed under the lock.
 void Deliver(std::vector<Scheduler::Ended> ended) {
   for (Scheduler::Ended& each : ended)
@@ -90,6 +104,11 @@ void Engine::Cancel(TaskId id) {
   WakeOne();  // the task's memory may be what another was waiting for
 }
 
+absl::Status Engine::WhyStopping(TaskId id) const {
+  const std::scoped_lock lock(mutex_);
+  return scheduler_.WhyStopping(id);
+}
+
 EngineStats Engine::stats() const {
   const std::scoped_lock lock(mutex_);
   return {.device_bytes_in_use = device_pool_->in_use(),
@@ -150,7 +169,8 @@ void Engine::Step(Slice& slice, std::unique_lock<std::mutex>& lock) {
                     .uploaded_bytes = slice.in_staging ? 0 : slice.upload.count,
                     .downloaded_bytes = slice.in_staging ? 0 : slice.download.count,
                     .computed = slice.computes(),
-                    .timeline = outcome.value_or(Timeline{})};
+                    .timeline = outcome.value_or(Timeline{}),
+ .shares = SharesOf(slice)};
   if (slice.is_last_step()) slice.memory.reset();  // here, to keep the driver call out of the lock
 
   lock.lock();

@@ -36,6 +36,8 @@ class Engine {
   absl::StatusOr<TaskId> Submit(Task task);
   // Ends the task with CANCELLED after its running steps, unless it has ended already.
   void Cancel(TaskId id);
+  // What the task will end with, if it has failed and only waits for its running steps.
+  absl::Status WhyStopping(TaskId id) const;
 
   // Gives the device up for lost if one step has been running at more than `most_polls` of these
   // calls in a row.

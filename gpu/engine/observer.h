@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "gpu/device/device.h"
+#include "gpu/engine/task.h"
 
 namespace warpcalc {
 
@@ -16,6 +18,7 @@ struct StepReport {
   bool computed = false;  // some steps only copy
   Timeline timeline{};
   double busy_seconds = 0;  // the part of the kernel's time that no earlier step had covered
+  std::vector<std::pair<ClientId, double>> shares;  // whose work it was; they add up to 1
 };
 
 // Hears what the engine does. Workers call it concurrently, with no lock held.

@@ -121,6 +121,11 @@ void Scheduler::StopAll(const absl::Status& reason) {
   for (auto next = tasks_.begin(); next != tasks_.end();) Stop((next++)->first, reason);
 }
 
+absl::Status Scheduler::WhyStopping(TaskId id) const {
+  const auto found = tasks_.find(id);
+  return found == tasks_.end() ? absl::OkStatus() : found->second.status;
+}
+
 double Scheduler::QueuedSeconds() const {
   double seconds = 0;
   for (const auto& [id, task] : tasks_) seconds += Seconds(task.jobs);
@@ -325,10 +330,10 @@ Slice& Scheduler::Open(TaskId id, QueuedJob& lead, uint64_t units, double now) {
 }
 
 void Scheduler::Take(Slice& slice, TaskId id, QueuedJob& job, uint64_t units, double now) {
-  slice.Add({.task = id, .job = job.job, .shape = job.shape, .range = {job.next_unit, units}});
+  QueuedTask& task = tasks_.at(id);
+  slice.Add({.task = id, .job = job.job, .shape = job.shape, .range = {job.next_unit, units}, .client = task.task.client});
   job.next_unit += units;
 
-  QueuedTask& task = tasks_.at(id);
   if (task.slices.empty() || task.slices.back() != &slice) task.slices.push_back(&slice);
   if (!std::exchange(task.started, true)) task.usage.queue_seconds = now - task.submitted;
   task.device_bytes += DeviceBytes(job.shape, units);

@@ -55,6 +55,8 @@ class Scheduler {
   // The task ends with `reason` as soon as no worker holds a slice of it. Unknown ids are ignored.
   void Stop(TaskId id, const absl::Status& reason);
   void StopAll(const absl::Status& reason);
+  // The reason, if the task has been stopped and still has a step running.
+  absl::Status WhyStopping(TaskId id) const;
 
   // Tasks that have ended since the last call.
   std::vector<Ended> TakeEnded() { return std::exchange(ended_, {}); }

@@ -15,6 +15,7 @@ struct Slice {
     Job* job = nullptr;  // null once the task has ended while the slice was between steps
     JobShape shape;
     Range range;
+    ClientId client = 0;
   };
 
   void Add(const Member& member);

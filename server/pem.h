@@ -1,0 +1,13 @@
+// Checks PEM files with OpenSSL. gRPC would say neither which is unfit nor, on a reload, that any is.
+#pragma once
+
+#include <string>
+
+namespace warpcalc::server {
+
+// One or more, and none that is damaged or cut short.
+bool AreCertificates(const std::string& pem);
+// Whether TLS can use the key, without a password, with the first certificate of the chain.
+bool IsKeyOf(const std::string& key, const std::string& chain);
+
+}  // namespace warpcalc::server
