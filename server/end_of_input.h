@@ -19,8 +19,8 @@ inline void CheckEndOfInput(grpc_call* call, std::function<void(bool cancelled)>
   };
   const auto finish = [](grpc_completion_queue_functor* functor, int ok) {
     const std::unique_ptr<Read> read(static_cast<Read*>(functor));
-    const bool cancelled =
-        ok == 0 || read->message != nullptr || grpc_call_failed_before_recv_message(read->call) != 0;
+    const bool cancelled = ok == 0 || read->message != nullptr ||
+                           grpc_call_failed_before_recv_message(read->call) != 0;
     grpc_byte_buffer_destroy(read->message);
     grpc_call_unref(read->call);
     read->done(cancelled);

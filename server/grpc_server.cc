@@ -23,7 +23,8 @@ class Router final : public grpc::CallbackGenericService {
     AddSmall(PathOf("GetInfo"), "info", /*streaming=*/false,
              [bytes = info.SerializeAsString()](const std::string&) { return bytes; });
     for (const std::string version : {"v1", "v1alpha"}) {
-      AddSmall("/grpc.reflection." + version + ".ServerReflection/ServerReflectionInfo", "reflection",
+      AddSmall("/grpc.reflection." + version + ".ServerReflection/ServerReflectionInfo",
+               "reflection",
                /*streaming=*/true, Reflect);
     }
     Add<PriceCodec>("Price", Workload::kPrice, Messages::kManyEachWay);
@@ -45,7 +46,8 @@ class Router final : public grpc::CallbackGenericService {
     return "/" + std::string(kServiceName) + "/" + method;
   }
 
-  void AddSmall(const std::string& path, const char* name, bool streaming, const SmallCall::Answer& answer) {
+  void AddSmall(const std::string& path, const char* name, bool streaming,
+                const SmallCall::Answer& answer) {
     routes_[path] = [=, this](auto& context) {
       return new SmallCall(environment_.gate, context, name, streaming, answer);
     };
@@ -105,7 +107,9 @@ class RunningServer final : public GrpcServer {
       : credentials_(CredentialsOf(parts.access)),
         log_(parts.config),
         gate_(parts.access, parts.metrics.clients(), log_, parts.info.limits().open_calls()),
-        router_({parts.backend, gate_, parts.guard, parts.metrics, parts.device, parts.info.limits().message_bytes()}, parts.info) {}
+        router_({parts.backend, gate_, parts.guard, parts.metrics, parts.device,
+                 parts.info.limits().message_bytes()},
+                parts.info) {}
 
   absl::Status Listen(const Parts& parts) {
     Address address = parts.config.listen;
@@ -123,10 +127,11 @@ class RunningServer final : public GrpcServer {
     server_ = builder.BuildAndStart();
     if (server_ == nullptr) return absl::InternalError("gRPC did not start");
     server_->GetHealthCheckService()->SetServingStatus(kServiceName, true);
-    accepting_ = parts.connections.Accept(*std::move(listener), [this](int listening, int connected) {
-      Acceptor::NewConnectionParameters connection{.listener_fd = listening, .fd = connected};
-      acceptor_->HandleNewConnection(&connection);
-    });
+    accepting_ =
+        parts.connections.Accept(*std::move(listener), [this](int listening, int connected) {
+          Acceptor::NewConnectionParameters connection{.listener_fd = listening, .fd = connected};
+          acceptor_->HandleNewConnection(&connection);
+        });
     return absl::OkStatus();
   }
 

@@ -67,10 +67,11 @@ class GrpcTransport final : public grpc::ServerGenericBidiReactor, public Transp
   void OnReadDone(bool ok) override {
     if (!ok && context_.IsCancelled()) return call_->OnCancelled();
     if (!ok) {
-      return CheckEndOfInput(context_.c_call(), [call = call_, one = has_one_request()](bool cancelled) {
-        if (cancelled) return call->OnCancelled();
-        one ? call->Refuse(InvalidField("message", "nothing", "one")) : call->OnRead(nullptr);
-      });
+      return CheckEndOfInput(
+          context_.c_call(), [call = call_, one = has_one_request()](bool cancelled) {
+            if (cancelled) return call->OnCancelled();
+            one ? call->Refuse(InvalidField("message", "nothing", "one")) : call->OnRead(nullptr);
+          });
     }
     pass_.report.request_bytes += incoming_.Length();
     // Copying a ByteBuffer copies only a reference.

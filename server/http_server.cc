@@ -28,7 +28,8 @@ class Exchange {
   explicit Exchange(Socket socket) : socket_(std::move(socket)) {}
 
   pollfd Poll() const {
-    return {.fd = socket_.get(), .events = static_cast<int16_t>(unsent_.empty() ? POLLIN : POLLOUT)};
+    return {.fd = socket_.get(),
+            .events = static_cast<int16_t>(unsent_.empty() ? POLLIN : POLLOUT)};
   }
   bool is_over() const { return closed_ || Now() > opened_ + kMostConnectionSeconds; }
 

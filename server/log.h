@@ -29,14 +29,14 @@ bool FlushLog();
 // With U+FFFD for any bytes that are not UTF-8, as the log has them.
 std::string ValidUtf8(const std::string& text);
 
-// Keeps callers from filling a disk: it lets through a burst of lines, and then one a second. A line
-// says how many were `omitted` before it. Thread-safe.
+// Keeps callers from filling a disk: it lets through a burst of lines, and then one a second. A
+// line says how many were `omitted` before it. Thread-safe.
 class LogLimit {
  public:
   void Log(LogLevel level, const char* event, const std::function<LogFields()>& describe);
 
  private:
-  std::mutex mutex_;       // guards the members below
+  std::mutex mutex_;        // guards the members below
   double spent_until_ = 0;  // when the lines so far would have been written, at one a second
   uint64_t omitted_ = 0;
 };

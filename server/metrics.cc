@@ -157,7 +157,8 @@ void Metrics::PerDirection::Count(uint64_t copied, double seconds) const {
 }
 
 std::string Metrics::Scrape(const EngineStats& engine, const DeviceMemory& memory,
-                            const Admission::Bytes& requests, const Connections::Counts& connections) {
+                            const Admission::Bytes& requests,
+                            const Connections::Counts& connections) {
   const auto set = [](prometheus::Gauge* gauge, uint64_t bytes) {
     gauge->Set(static_cast<double>(bytes));
   };
@@ -172,7 +173,8 @@ std::string Metrics::Scrape(const EngineStats& engine, const DeviceMemory& memor
   set(request_memory_.at("limit"), requests.limit);
   set(connections_.at("in_use"), connections.open);
   set(connections_.at("limit"), connections.limit);
-  refused_connections_->Increment(static_cast<double>(connections.refused) - refused_connections_->Value());
+  refused_connections_->Increment(static_cast<double>(connections.refused) -
+                                  refused_connections_->Value());
   queued_work_->Set(engine.queued_seconds);
   set(resident_, ResidentBytes());
   return prometheus::TextSerializer().Serialize(registry_.Collect());

@@ -1,4 +1,5 @@
-// Checks PEM files with OpenSSL. gRPC would say neither which is unfit nor, on a reload, that any is.
+// Checks PEM files with OpenSSL. gRPC would say neither which is unfit nor, on a reload, that any
+// is.
 #pragma once
 
 #include <string>

@@ -56,7 +56,8 @@ std::string AnswerTo(int question, const std::string& name) {
       if (pool.FindMessageTypeByName(name) == nullptr) return NotFound();
       return Field(kExtensions, Field(1, name));
     case kServices:
-      return Field(kServiceList, Field(1, Field(1, kServiceName)) + Field(1, Field(1, "grpc.health.v1.Health")));
+      return Field(kServiceList,
+                   Field(1, Field(1, kServiceName)) + Field(1, Field(1, "grpc.health.v1.Health")));
     default:
       return NotFound();
   }

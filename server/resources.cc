@@ -77,7 +77,8 @@ absl::StatusOr<Budgets> PlanBudgets(const Config& config, const Device& device) 
       .engine = {.workers = workers,
                  .device_bytes = pool,
                  .staging_bytes = staging,
-                 .spin_seconds = config.spin_seconds.value_or(is_cuda ? SpinSeconds(CpuDevice().info().processors) : 0),
+                 .spin_seconds = config.spin_seconds.value_or(
+                     is_cuda ? SpinSeconds(CpuDevice().info().processors) : 0),
                  .max_task_seconds = kMaxWorkSeconds,
                  .max_queued_seconds = kMaxQueuedSeconds},
       .host_bytes = host,

@@ -24,7 +24,8 @@ struct Budgets {
 };
 
 uint64_t HostBudget(const Config& config);
-// The default with a GPU, on a host of so many cores. Tests put control groups of their own at `root`.
+// The default with a GPU, on a host of so many cores. Tests put control groups of their own at
+// `root`.
 double SpinSeconds(uint32_t cores, const std::filesystem::path& root = "/");
 absl::StatusOr<Budgets> PlanBudgets(const Config& config, const Device& device);
 

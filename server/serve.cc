@@ -118,8 +118,8 @@ sigset_t SetOf(std::initializer_list<int> signals) {
   return set;
 }
 
-// Threads inherit the mask, so this comes before any is started. SIGPIPE would come from a log whose
-// reader has gone, and the others are waited for.
+// Threads inherit the mask, so this comes before any is started. SIGPIPE would come from a log
+// whose reader has gone, and the others are waited for.
 void BlockSignals() {
   const sigset_t signals = SetOf({SIGINT, SIGTERM, SIGHUP, SIGPIPE});
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
@@ -171,9 +171,12 @@ absl::Status Serve(const Config& config, const DeviceOpener& open_device) {
   absl::StatusOr<Listener> http_listener = Listener::Open("--http-listen", config.http_listen);
   if (!http_listener.ok()) return http_listener.status();
   const auto scrape = [&] {
-    return metrics.Scrape((*engine)->stats(), device.memory(), admission.bytes(), connections.counts());
+    return metrics.Scrape((*engine)->stats(), device.memory(), admission.bytes(),
+                          connections.counts());
   };
-  const HttpServer http(*std::move(http_listener), {.metrics = scrape, .ready = [&] { return watcher.ready.load(); }, .info_json = ToJson(info)});
+  const HttpServer http(*std::move(http_listener), {.metrics = scrape,
+                                                    .ready = [&] { return watcher.ready.load(); },
+                                                    .info_json = ToJson(info)});
 
   const absl::Status tested = RunSelfTest(**engine, device.info());
   // What can never fit is a matter of settings, which no restart would mend.
@@ -188,7 +191,14 @@ absl::Status Serve(const Config& config, const DeviceOpener& open_device) {
   };
   MemoryGuard guard(budgets->host_bytes,
                     {resident, ReleaseFreedMemory, [&] { return admission.bytes().refusals; }});
-  const auto grpc = GrpcServer::Start({config, access, connections, {**engine, admission, host_pool, slow_pool}, guard, metrics, device.info(), info});
+  const auto grpc = GrpcServer::Start({config,
+                                       access,
+                                       connections,
+                                       {**engine, admission, host_pool, slow_pool},
+                                       guard,
+                                       metrics,
+                                       device.info(),
+                                       info});
   if (!grpc.ok()) return grpc.status();
   watcher.ready = true;
   LogReady(config, **grpc, http, info);

@@ -13,8 +13,10 @@ class SmallCall final : public grpc::ServerGenericBidiReactor {
  public:
   using Answer = std::function<absl::StatusOr<std::string>(const std::string&)>;
 
-  SmallCall(Gate& gate, grpc::CallbackServerContext& context, const char* name, bool streaming, Answer answer)
-      : gate_(gate), context_(context),
+  SmallCall(Gate& gate, grpc::CallbackServerContext& context, const char* name, bool streaming,
+            Answer answer)
+      : gate_(gate),
+        context_(context),
         streaming_(streaming),
         answer_(std::move(answer)),
         pass_(gate.Enter(context, name)) {

@@ -90,6 +90,19 @@ tests:
           - {labels: '{alertname="WarpcalcRefusingCalls", instance="full"}', value: 1}
           - {labels: '{alertname="WarpcalcErrors", instance="faulty"}', value: 1}
 
+  - name: connections
+    interval: 1m
+    input_series:
+      - *up
+      - {series: 'warpcalc_connections_refused_total{job="warpcalc", instance="crowded"}', values: 0x9 3x20}
+      - {series: 'warpcalc_connections_refused_total{job="warpcalc", instance="calm"}', values: 7x30}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 11m
+        exp_samples:
+          - {labels: '{alertname="WarpcalcRefusingConnections", instance="crowded"}', value: 1}
+      - {expr: *firing, eval_time: 20m, exp_samples: []}
+
   - name: memory pressure
     interval: 1m
     input_series:

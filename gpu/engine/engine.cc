@@ -23,7 +23,8 @@ std::vector<std::pair<ClientId, double>> SharesOf(const Slice& slice) {
   std::vector<std::pair<ClientId, double>> shares;
   double total = 0;
   for (const Slice::Member& member : slice.members) {
-    if (shares.empty() || shares.back().first != member.client) shares.emplace_back(member.client, 0);
+    if (shares.empty() || shares.back().first != member.client)
+      shares.emplace_back(member.client, 0);
     const double cost = member.shape.unit_cost * static_cast<double>(member.range.count);
     shares.back().second += cost;
     total += cost;
@@ -170,7 +171,7 @@ void Engine::Step(Slice& slice, std::unique_lock<std::mutex>& lock) {
                     .downloaded_bytes = slice.in_staging ? 0 : slice.download.count,
                     .computed = slice.computes(),
                     .timeline = outcome.value_or(Timeline{}),
- .shares = SharesOf(slice)};
+                    .shares = SharesOf(slice)};
   if (slice.is_last_step()) slice.memory.reset();  // here, to keep the driver call out of the lock
 
   lock.lock();

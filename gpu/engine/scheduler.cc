@@ -331,7 +331,11 @@ Slice& Scheduler::Open(TaskId id, QueuedJob& lead, uint64_t units, double now) {
 
 void Scheduler::Take(Slice& slice, TaskId id, QueuedJob& job, uint64_t units, double now) {
   QueuedTask& task = tasks_.at(id);
-  slice.Add({.task = id, .job = job.job, .shape = job.shape, .range = {job.next_unit, units}, .client = task.task.client});
+  slice.Add({.task = id,
+             .job = job.job,
+             .shape = job.shape,
+             .range = {job.next_unit, units},
+             .client = task.task.client});
   job.next_unit += units;
 
   if (task.slices.empty() || task.slices.back() != &slice) task.slices.push_back(&slice);

@@ -8,7 +8,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from programs import Server, get, load, wait_until
+from programs import Server, cli, get, load, wait_until
 from selenium import webdriver
 
 CHARTS = ("requests", "latency", "kernels", "memory")
@@ -162,6 +162,25 @@ def test_its_figures_are_right_and_its_urls_relative(browser, show):
     assert totals["Queued work"] == "2.5 ms"
     assert browser.texts("#device") == ["<b>card</b> (cuda:0)"]
     assert browser.texts("#pool") == ["of a pool of 8 GiB"]
+
+
+def test_it_lists_named_clients_by_their_use(browser, stack, tmp_path):
+    names = ["<b>\"desk\"\\", "constructor", "silent"]
+    tokens = tmp_path / "tokens"
+    tokens.write_text("".join(f"{n} {str(i) * 16}\n" for i, n in enumerate(names)))
+    server = stack.enter_context(Server(f"--token-file={tokens}"))
+    mine = tmp_path / "mine"
+    for who, samples in (("1", 1000), ("0", 30_000_000), ("1", 1000)):
+        mine.write_text(who * 16)
+        cli(server.address, f"--token-file={mine}", "pi", f"--samples={samples}")
+    browser.get(f"http://{server.http}")
+    stack.callback(browser.get, "about:blank")
+    browser.wait_for_state("live")
+    rows = [row.split("\t") for row in browser.texts("#usage tr")]
+    assert [(row[0], *row[3:]) for row in rows] == [
+        (names[0], "1", "0"),
+        (names[1], "2", "0"),
+    ]
 
 
 def test_it_follows_a_restart(browser, server, show, stack):

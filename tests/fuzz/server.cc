@@ -1,13 +1,18 @@
 // What the server parses beside its messages.
 #include <gmpxx.h>
 
+#include <algorithm>
+#include <cmath>
 #include <iostream>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "gpu/bigint/text.h"
 #include "gpu/core/sizes.h"
 #include "server/access.h"
+#include "server/call_id.h"
 #include "server/container.h"
+#include "server/http_message.h"
 #include "server/reflection.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/process.h"
@@ -42,7 +47,8 @@ bool ControlGroups(const std::string& text) {
   static const testing::TemporaryFolder folder;
   std::filesystem::create_directories(folder.Path("proc/self"));
   folder.Write("proc/self/cgroup", text);
-  return server::ContainerMemoryLimit(folder.Path("")) == kTooLarge;
+  return server::ContainerMemoryLimit(folder.Path("")) == kTooLarge &&
+         std::isinf(server::ContainerCoreLimit(folder.Path("")));
 }
 
 bool Flags(const std::string& text) {
@@ -60,6 +66,26 @@ bool Flags(const std::string& text) {
   return config != nullptr;
 }
 
+bool HttpRequest(const std::string& received) {
+  bool asked = false;
+  const auto response = server::RespondTo(received, [&](std::string_view path) {
+    asked = true;
+    Expect(received.find(path) != std::string::npos, "the path is in the request");
+    return server::Page{"ok"};
+  });
+  Expect(asked == response.value_or("").starts_with("HTTP/1.1 200 "), "only a page is OK");
+  Expect(response || received.find("\r\n\r\n") == std::string::npos, "a whole request is answered");
+  return asked;
+}
+
+bool CallId(const std::string& header) {
+  for (const std::string& id : {server::CallId(header, ""), server::CallId("", header)}) {
+    Expect(!id.empty() && id.size() <= 128 && std::ranges::all_of(id, absl::ascii_isgraph),
+           "an id can go in a trailer");
+  }
+  return header.find(server::CallId("", header)) != std::string::npos;
+}
+
 bool Reflection(const std::string& request) {
   const absl::StatusOr<std::string> reply = server::Reflect(request);
   Expect(!reply.ok() || reply->find(request) != std::string::npos, "the reply repeats the request");
@@ -71,6 +97,8 @@ bool Reflection(const std::string& request) {
 std::vector<Target> ServerTargets() {
   return {{"numeral", Numeral, {"-000123456789012345678901234567890", "+0xAbc"}},
           {"reflection", Reflection, {"\x22\x11warpcalc.v1.Usage", "\x3A\x01*"}},
+          {"http_request", HttpRequest, {"GET /metrics?a=b HTTP/1.1\r\nHost: a\r\n\r\n"}},
+          {"call_id", CallId, {"00-0123456789abcdef0123456789abcdef-0123456789abcdef-01"}},
           {"token_file", Tokens, {"# clients\ndesk 0123456789abcdef\r\n"}},
           {"control_groups", ControlGroups, {"0::/a/b\n4:memory:/c\n"}},
           {"server_flags",

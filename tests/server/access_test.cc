@@ -1,10 +1,14 @@
 // TLS, tokens, settings from the environment, and the log.
 #include "server/access.h"
 
+#include <atomic>
+#include <csignal>
 #include <nlohmann/json.hpp>
+#include <thread>
 
 #include "absl/strings/str_split.h"
 #include "server/container.h"
+#include "server/resources.h"
 #include "tests/server/server_test.h"
 
 namespace warpcalc::testing {
@@ -114,8 +118,102 @@ TEST_F(AccessTest, TlsChecksTheServerAndMutualTlsTheClient) {
                  .tls_key = Path(name + ".key")});
   };
   ASSERT_OK(call_as("desk"));
+  EXPECT_EQ(mutual.Metric(R"(warpcalc_client_requests_total{client="127.0.0.1"})"), 1);
   EXPECT_FALSE(call_as("stranger").ok());
   EXPECT_FALSE(Call({.address = mutual.address(), .tls_ca = Path("server")}).ok());
+}
+
+TEST_F(AccessTest, TokensReloadWhenTheyChangeAndOnSighup) {
+  const std::string file = Tokens();
+  RunningServer server({"--device", "cpu", "--token-file", file});
+  const auto call_with = [&](const std::string& token) {
+    return Call({.address = server.address(), .token = token});
+  };
+  const std::string fresh = "fresh-0123456789abcdef";
+  // The stream is open while its token is revoked. The new file is as Notepad saves it.
+  int sent = 0;
+  std::atomic<int> answered = 0;
+  ASSERT_OK(client::Client({.address = server.address(), .token = kToken, .retry_seconds = 0})
+                .ScanStream(
+                    [&](v1::ScanRequest& request) {
+                      if (sent == 1) {
+                        EXPECT_TRUE(Eventually([&] { return answered == 1; }));
+                        folder_.Write("tokens", "\xEF\xBB\xBF# new\r\nlab " + fresh + "\r\n");
+                        EXPECT_TRUE(server.Logs("reloaded: what=tokens"));
+                      }
+                      request = Parse<v1::ScanRequest>("settings {op: 1 dtype: 1} items {ints: 1}");
+                      return sent++ < 2;
+                    },
+                    [&](const v1::ScanResponse&) {
+                      ++answered;
+                      return absl::OkStatus();
+                    }));
+  EXPECT_EQ(answered, 2);
+  EXPECT_TRUE(absl::IsUnauthenticated(call_with(kToken)));
+  ASSERT_OK(call_with(fresh));
+
+  server.process().Signal(SIGHUP);
+  EXPECT_TRUE(server.Logs("reloaded: what=tokens", 2));
+  size_t failures = 0;
+  for (const std::string& bad : {"desk " + std::string(kToken) + "\nlab secret\n", std::string()}) {
+    folder_.Write("tokens", bad);
+    EXPECT_TRUE(server.Logs("could not reload", ++failures));
+  }
+  std::filesystem::remove(file);
+  EXPECT_TRUE(server.Logs("could not reload", ++failures));
+  ASSERT_OK(call_with(fresh));
+  EXPECT_TRUE(absl::IsUnauthenticated(call_with(kToken)));
+  EXPECT_TRUE(absl::IsUnauthenticated(call_with("")));
+  EXPECT_EQ(server.process().Terminate(), 0);
+  EXPECT_THAT(server.process().err(), Not(HasSubstr("secret")));
+}
+
+TEST_F(AccessTest, SighupWithNoFilesIsHarmless) {
+  RunningServer server({"--device", "cpu"});
+  server.process().Signal(SIGHUP);
+  EXPECT_TRUE(server.Logs("no files to reload"));
+  ASSERT_OK(Call({server.address()}));
+}
+
+TEST_F(AccessTest, CertificatesReloadAsKubernetesReplacesThem) {
+  if (!MakeCertificate("old") || !MakeCertificate("new"))
+    GTEST_SKIP() << "openssl is not installed";
+  // Writes a folder, and turns a link to it in one step.
+  int version = 0;
+  const auto mount = [&](const std::string& chain, const std::string& key) {
+    const std::string name = std::to_string(++version);
+    std::filesystem::create_directory(Path(name));
+    folder_.Write(name + "/chain", chain);
+    folder_.Write(name + "/key", folder_.Read(key));
+    std::filesystem::create_directory_symlink(name, Path("next"));
+    std::filesystem::rename(Path("next"), Path("data"));
+  };
+  mount(folder_.Read("old"), "old.key");
+  const RunningServer server({"--device", "cpu", "--tls-cert", Path("data/chain"), "--tls-key",
+                              Path("data/key"), "--tls-client-ca", Path("data/chain")});
+  const auto options = [&](const std::string& authority, const std::string& own) {
+    return client::Options{.address = server.address(),
+                           .tls_ca = Path(authority),
+                           .tls_cert = Path(own),
+                           .tls_key = Path(own + ".key"),
+                           .retry_seconds = 0};
+  };
+  const client::Client connected(options("old", "old"));
+  ASSERT_OK(connected.GetInfo().status());
+
+  const std::string chain = folder_.Read("new");
+  mount(chain, "old.key");
+  EXPECT_TRUE(server.Logs("could not reload"));
+  mount(chain + chain.substr(0, chain.size() / 2), "new.key");
+  EXPECT_TRUE(server.Logs("could not reload", 2));
+  ASSERT_OK(Call(options("old", "old")));
+
+  mount(chain, "new.key");
+  EXPECT_TRUE(server.Logs("reloaded: what=certificates"));
+  ASSERT_OK(Call(options("new", "new")));
+  EXPECT_FALSE(Call(options("old", "new")).ok());
+  EXPECT_FALSE(Call(options("new", "old")).ok());
+  ASSERT_OK(connected.GetInfo().status());
 }
 
 TEST_F(AccessTest, UnusableTlsFilesAreNamed) {
@@ -168,14 +266,17 @@ TEST_F(AccessTest, UnfitSettingsStopTheStart) {
 
 TEST_F(AccessTest, BeyondLoopbackTakesTlsAndAuthenticationOrInsecure) {
   const auto loads = [](const server::Config& config) { return server::Access::Load(config).ok(); };
+  if (!MakeCertificate("own")) GTEST_SKIP() << "openssl is not installed";
   const std::string file = Tokens();
+  const std::string own = Path("own");
+  const std::string key = Path("own.key");
   for (const char* host : {"127.0.0.1", "127.8.8.8", "localhost", "[::1]"})
     EXPECT_TRUE(loads({.listen = {host}}));
   for (const char* host : {"0.0.0.0", "[::]", "127.example"}) {
     EXPECT_FALSE(loads({.listen = {host}}));
     EXPECT_FALSE(loads({.listen = {host}, .token_file = file}));
-    EXPECT_FALSE(loads({.listen = {host}, .tls_cert = file, .tls_key = file}));
-    EXPECT_TRUE(loads({.listen = {host}, .tls_cert = file, .tls_key = file, .token_file = file}));
+    EXPECT_FALSE(loads({.listen = {host}, .tls_cert = own, .tls_key = key}));
+    EXPECT_TRUE(loads({.listen = {host}, .tls_cert = own, .tls_key = key, .token_file = file}));
     EXPECT_TRUE(loads({.listen = {host}, .insecure = true}));
   }
 }
@@ -217,6 +318,28 @@ TEST(Container, HasTheLeastLimitOfItsGroups) {
   root.Write("proc/self/cgroup", "3:cpu:/x\n4:memory:/docker/abc\n");
   root.Write("sys/fs/cgroup/memory/memory.limit_in_bytes", "7000\n");
   EXPECT_EQ(server::ContainerMemoryLimit(root.Path("")), 7000U);
+}
+
+TEST(Container, AQuotaOfFewCoresTurnsSpinningOff) {
+  const TemporaryFolder root;
+  for (const char* folder : {"proc/self", "sys/fs/cgroup/pod/app", "sys/fs/cgroup/cpu"})
+    std::filesystem::create_directories(root.Path(folder));
+  const auto spins = [&](uint32_t cores) { return server::SpinSeconds(cores, root.Path("")) > 0; };
+  root.Write("proc/self/cgroup", "0::/pod/app\n");
+  root.Write("sys/fs/cgroup/pod/app/cpu.max", "max 100000\n");
+  EXPECT_TRUE(spins(64));
+  EXPECT_FALSE(spins(3));
+  root.Write("sys/fs/cgroup/pod/cpu.max", "150000 100000\n");
+  EXPECT_EQ(server::ContainerCoreLimit(root.Path("")), 1.5);
+  EXPECT_FALSE(spins(64));
+
+  root.Write("proc/self/cgroup", "3:cpu,cpuacct:/docker/abc\n");
+  root.Write("sys/fs/cgroup/cpu/cpu.cfs_period_us", "50000\n");
+  for (const auto& [quota, expected] :
+       {std::pair("-1", true), {"200000", true}, {"199999", false}}) {
+    root.Write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", quota);
+    EXPECT_EQ(spins(64), expected) << quota;
+  }
 }
 
 }  // namespace

@@ -61,19 +61,43 @@ TEST_P(Fault, EndsEveryCallAndThenTheProcess) {
   Stage(real ? "assert" : GetParam());
 
   const absl::Status status =
-      WithoutRetries(server.address()).Pi(Parse<v1::PiRequest>("samples: 9")).status();
+      WithoutRetries(server.address()).Pi(Parse<v1::PiRequest>("samples: 99999")).status();
   EXPECT_TRUE(absl::IsUnavailable(status)) << status;
   const double failed = Now();
-  if (GetParam() != "stall")
-    EXPECT_EQ(client::DetailOf(status).reason(), v1::ERROR_REASON_DEVICE_LOST);
+  EXPECT_EQ(client::DetailOf(status).reason(), v1::ERROR_REASON_DEVICE_LOST);
   EXPECT_THAT(server.Get("/readyz"), ::testing::Not(HasSubstr("200 OK")));
   EXPECT_EQ(server.process().Wait(), 1);
   RecordProperty("seconds_to_exit", std::to_string(Now() - failed));
-  EXPECT_TRUE(absl::IsUnavailable(idle.End()));
+  const absl::Status bystander = idle.End();
+  EXPECT_TRUE(absl::IsUnavailable(bystander));
+  EXPECT_EQ(client::DetailOf(bystander).reason(), v1::ERROR_REASON_UNSPECIFIED);
   EXPECT_THAT(server.process().err(), HasSubstr("kernels=pi_plain"));
   EXPECT_THAT(server.process().err(), HasSubstr(real                   ? "CUDA error 710"
                                                 : GetParam() == "lost" ? "a staged fault"
                                                                        : "stalled"));
+}
+
+TEST_F(Fault, ACallThatOnlyWaitedIsRefusedAsBusy) {
+  RunningServer server({"--device", "cpu", "--workers", "1", "--watchdog-seconds", "2"},
+                       "warpcalcd-faulty");
+  Stage("stall");
+  std::vector<std::future<absl::Status>> calls;
+  calls.reserve(3);
+  // Each fills a slice, so the one worker runs only one of them.
+  for (int i = 0; i < 3; ++i) {
+    calls.push_back(std::async(std::launch::async, [&] {
+      return WithoutRetries(server.address())
+          .Pi(Parse<v1::PiRequest>("samples: 1000000000"))
+          .status();
+    }));
+  }
+  int suspects = 0;
+  for (std::future<absl::Status>& call : calls) {
+    const absl::Status status = call.get();
+    EXPECT_TRUE(absl::IsUnavailable(status)) << status;
+    suspects += client::DetailOf(status).reason() == v1::ERROR_REASON_DEVICE_LOST ? 1 : 0;
+  }
+  EXPECT_EQ(suspects, 1);
 }
 
 TEST_F(Fault, ADeviceThatComputesWronglyNeverBecomesReady) {

@@ -1,5 +1,4 @@
 // The real server under more work, bytes and connections than it has room for.
-#include <arpa/inet.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -9,7 +8,6 @@
 #include "client/load/load.h"
 #include "gpu/core/sizes.h"
 #include "gpu/device/cuda_device.h"
-#include "server/grpc_server.h"
 #include "tests/server/server_test.h"
 
 namespace warpcalc::testing {
@@ -143,22 +141,23 @@ TEST_P(Overload, ConnectionsPastTheLimitAreClosed) {
   Restart({"--host-memory", "64MiB"});
   const client::Client earlier = client();
   const uint64_t limit = earlier.GetInfo()->limits().connections();
-  if (server::IsGrpcOutdated()) GTEST_SKIP() << "this gRPC cannot limit connections";
   const auto port = std::stoi(server().address().substr(server().address().rfind(':') + 1));
-  const sockaddr_in address{
-      .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
   std::vector<int> sockets(limit + 20);
   uint64_t greeted = 0;
   for (int& each : sockets) {
-    each = socket(AF_INET, SOCK_STREAM, 0);
-    ASSERT_EQ(connect(each, reinterpret_cast<const sockaddr*>(&address), sizeof address), 0);
+    each = Connect(port);
+    ASSERT_GE(each, 0);
     char settings = 0;
     greeted += read(each, &settings, 1) == 1 ? 1 : 0;
   }
   EXPECT_EQ(greeted, limit - 1);
+  EXPECT_EQ(server().Metric("warpcalc_connections_refused_total"), 21);
+  EXPECT_EQ(server().Metric(R"(warpcalc_connections{state="in_use"})"), limit);
+  EXPECT_TRUE(server().Logs("limit on connections: peer=127.0.0.1 limit=" + std::to_string(limit)));
   EXPECT_THAT(client().GetInfo().status().ToString(), ::testing::HasSubstr("limit on connections"));
   ASSERT_OK(earlier.GetInfo().status());
   for (const int each : sockets) close(each);
+  EXPECT_TRUE(server().MetricBecomes(R"(warpcalc_connections{state="in_use"})", 1));
   ASSERT_OK(client::Client({server().address()}).GetInfo().status());
 }
 

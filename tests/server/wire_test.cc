@@ -147,6 +147,41 @@ TEST_P(Wire, AnOversizedMessageIsAnErrorAndNotTheEndOfAStream) {
   EXPECT_TRUE(server().MetricBecomes(kRequestBytes, 0));
 }
 
+TEST_P(Wire, AnOversizedMessageNeverCountsAsOk) {
+  Restart({"--host-memory", "64MiB"});
+  const std::string oversized(9 * kMiB, '\0');
+  for (int i = 0; i < 30; ++i) {
+    for (const std::string method : {"Scan", "ScanStream"}) {
+      EXPECT_EQ(Call("/warpcalc.v1.WarpcalcService/" + method, oversized).error_code(),
+                grpc::RESOURCE_EXHAUSTED);
+    }
+  }
+  EXPECT_TRUE(Eventually([&] { return server().MetricSum("warpcalc_requests_total") == 60; }));
+  EXPECT_EQ(server().Metric(R"(warpcalc_requests_total{code="CANCELLED",workload="scan"})"), 60);
+}
+
+TEST_P(Wire, ACallReturnsTheIdThatTheLogHas) {
+  Restart({"--access-log"});
+  const auto id_of = [&](const std::string& key, const std::string& value, const char* request) {
+    grpc::ClientContext context;
+    context.AddMetadata(key, value);
+    v1::PiResponse reply;
+    v1::WarpcalcService::NewStub(Channel())->Pi(&context, Parse<v1::PiRequest>(request), &reply);
+    const auto& trailers = context.GetServerTrailingMetadata();
+    const auto found = trailers.find("x-request-id");
+    const std::string id =
+        found == trailers.end() ? "" : std::string(found->second.begin(), found->second.end());
+    EXPECT_TRUE(server().Logs(": id=" + id + " "));
+    return id;
+  };
+  const std::string trace(32, 'e');
+  for (const char* request : {"samples: 1", "samples: 0"}) {
+    EXPECT_EQ(id_of("x-request-id", "job-7", request), "job-7");
+    EXPECT_EQ(id_of("traceparent", "00-" + trace + "-1234567890abcdef-01", request), trace);
+    EXPECT_EQ(id_of("other", "1", request).size(), 16U);
+  }
+}
+
 TEST_P(Wire, CallsCancelledAtAnyMomentHarmNoOther) {
   std::future<load::Outcome> others = std::async(std::launch::async, [&] {
     return load::Run({.options = {server().address()}, .size = 3, .seconds = 600, .calls = 2000})
@@ -344,7 +379,7 @@ TEST_P(Wire, OneLongValueGoesBothWaysInMessagesThatAStockClientAccepts) {
   }
 }
 
-TEST_P(Wire, GrpcurlCallsEveryWorkloadThroughReflection) {
+TEST_P(Wire, GrpcurlCallsEveryWorkloadAndHealthThroughReflection) {
   if (Process({"grpcurl", "-version"}).Wait() == Process::kNotFound)
     GTEST_SKIP() << "grpcurl is not installed";
   EXPECT_THAT(
@@ -368,6 +403,9 @@ TEST_P(Wire, GrpcurlCallsEveryWorkloadThroughReflection) {
   Process list({"grpcurl", "-plaintext", server().address(), "describe"});
   EXPECT_EQ(list.Wait(), 0) << list.err();
   EXPECT_THAT(list.out(), HasSubstr("rpc BigintStream"));
+  Process health({"grpcurl", "-plaintext", server().address(), "grpc.health.v1.Health/Check"});
+  EXPECT_EQ(health.Wait(), 0) << health.err();
+  EXPECT_THAT(health.out(), HasSubstr(R"("status": "SERVING")"));
   EXPECT_THAT(Grpcurl("Pi", "{}"), HasSubstr(R"(warpcalc.v1.ErrorDetail","field":"samples")"));
 }
 

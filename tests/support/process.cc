@@ -68,8 +68,12 @@ int Process::Wait() {
   return status_;
 }
 
+void Process::Signal(int signal) {
+  if (!HasExited()) kill(id_, signal);
+}
+
 int Process::Terminate() {
-  if (!HasExited()) kill(id_, SIGTERM);
+  Signal(SIGTERM);
   return Wait();
 }
 

@@ -39,6 +39,7 @@ class Process {
   bool HasExited();
   // The exit status, or 128 plus the signal.
   int Wait();
+  void Signal(int signal);
   int Terminate();
   double CpuSeconds() const;
 

@@ -24,14 +24,6 @@ std::vector<std::string> Command(const std::string& program,
   return command;
 }
 
-bool Eventually(const std::function<bool()>& condition) {
-  for (int tries = 0; tries < 12'000; ++tries) {
-    if (condition()) return true;
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
-  }
-  return false;
-}
-
 // The rest of the word that starts with `key`.
 std::string After(const std::string& text, const std::string& key) {
   const size_t at = text.find(key);
@@ -47,6 +39,25 @@ std::string Field(const std::string& log, const std::string& key) {
 
 }  // namespace
 
+bool Eventually(const std::function<bool()>& condition) {
+  for (int tries = 0; tries < 12'000; ++tries) {
+    if (condition()) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  return false;
+}
+
+int Connect(int port) {
+  const int connection = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (connection < 0) return -1;
+  const sockaddr_in address{
+      .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  if (connect(connection, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0)
+    return connection;
+  close(connection);
+  return -1;
+}
+
 RunningServer::RunningServer(const std::vector<std::string>& flags, const std::string& program)
     : process_(Command(program, flags)) {
   Eventually([&] { return process_.HasExited() || !Field(process_.err(), "workers").empty(); });
@@ -56,15 +67,14 @@ RunningServer::RunningServer(const std::vector<std::string>& flags, const std::s
 }
 
 std::string RunningServer::Get(const std::string& path) const {
-  const int connection = socket(AF_INET, SOCK_STREAM, 0);
+  return Send("GET " + path + " HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n");
+}
+
+std::string RunningServer::Send(const std::string& request) const {
+  const int connection = Connect(http_port_);
   if (connection < 0) return "";
-  const sockaddr_in address{
-      .sin_family = AF_INET, .sin_port = htons(http_port_), .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  const std::string request =
-      "GET " + path + " HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n";
   std::string response;
-  if (connect(connection, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 &&
-      send(connection, request.data(), request.size(), MSG_NOSIGNAL) > 0) {
+  if (send(connection, request.data(), request.size(), MSG_NOSIGNAL) > 0) {
     char buffer[4096];
     for (ssize_t got = 0; (got = read(connection, buffer, sizeof buffer)) > 0;)
       response.append(buffer, got);
@@ -88,6 +98,15 @@ double RunningServer::MetricSum(const std::string& name) const {
 
 bool RunningServer::MetricBecomes(const std::string& series, double value) const {
   return Eventually([&] { return Metric(series) == value; });
+}
+
+bool RunningServer::Logs(const std::string& text, size_t times) const {
+  return Eventually([&] {
+    const std::string log = process_.err();
+    size_t found = 0;
+    for (size_t at = 0; (at = log.find(text, at)) != std::string::npos; ++at) ++found;
+    return found >= times;
+  });
 }
 
 }  // namespace warpcalc::testing

@@ -2,9 +2,16 @@
 // folder to take it from.
 #pragma once
 
+#include <functional>
+
 #include "tests/support/process.h"
 
 namespace warpcalc::testing {
+
+// Whether the condition comes to hold before a generous time limit.
+bool Eventually(const std::function<bool()>& condition);
+// A socket connected to that port on loopback, or -1.
+int Connect(int port);
 
 class RunningServer {
  public:
@@ -18,12 +25,15 @@ class RunningServer {
 
   // The whole HTTP response.
   std::string Get(const std::string& path) const;
+  std::string Send(const std::string& request) const;
   // The value of one series, written as /metrics has it; NaN if there is none.
   double Metric(const std::string& series) const;
   // Over all of a metric's labels.
   double MetricSum(const std::string& name) const;
   // Whether the series reaches the value before a generous time limit.
   bool MetricBecomes(const std::string& series, double value) const;
+  // The same, for the log to have the text so many times.
+  bool Logs(const std::string& text, size_t times = 1) const;
 
  private:
   Process process_;
