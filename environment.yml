@@ -1,4 +1,5 @@
-# Everything the build and the tests need. `./run` installs it into .deps/.
+# Everything the build and the tests need. `./run` installs it into .deps/, with `aarch64`
+# for `64` on Arm, and with CUDA 12.9 where the driver or the card is too old for 13.
 name: warpcalc
 channels:
   - conda-forge

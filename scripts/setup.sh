@@ -47,6 +47,50 @@ install_pip() {
 
 has_gpu() { [[ -e /dev/nvidiactl ]] || { has nvidia-smi && nvidia-smi -L >/dev/null 2>&1; }; }
 
+# first_card FIELD: prints what nvidia-smi says of the first card, or nothing if there is none.
+first_card() {
+  { nvidia-smi --query-gpu="$1" --format=csv,noheader 2>/dev/null || true; } |
+    sed -n '1{/^[0-9]/p}'
+}
+
+# Prints the latest major release of CUDA that the driver runs, or nothing if there is no driver.
+cuda_of_driver() {
+  local driver
+  driver=$(first_card driver_version)
+  if [[ -n ${CONDA_OVERRIDE_CUDA:-} ]]; then
+    echo "${CONDA_OVERRIDE_CUDA%%.*}"
+  elif [[ -n $driver ]]; then
+    echo $((${driver%%.*} >= 580 ? 13 : ${driver%%.*} >= 525 ? 12 : 11))
+  fi
+}
+
+# Prints the oldest architecture to build for, such as 70, or nothing if any will do.
+oldest_architecture() {
+  local wanted=${CUDAARCHS:-native}
+  [[ $wanted != native ]] || wanted=$(first_card compute_cap | tr -d .)
+  tr ';' '\n' <<<"$wanted" | sed -n 's/^\([0-9]\+\).*/\1/p' | sort -n | sed -n 1p
+}
+
+# Prints the latest major release of CUDA that suits the driver and the cards, or the user's choice.
+choose_cuda() {
+  local release=${WARPCALC_CUDA_VERSION:-} driver architecture
+  driver=$(cuda_of_driver)
+  architecture=$(oldest_architecture)
+  [[ $release =~ ^(12|13|)$ ]] || die "WARPCALC_CUDA_VERSION: got $release, expected 12 or 13"
+  ((${architecture:-70} >= 70)) ||
+    die "the kernels need a card of sm_70 (V100) or later, not sm_$architecture. Pass --cpu to" \
+      "build without the GPU, or name another card's architecture in CUDAARCHS."
+  if [[ -z $release ]]; then
+    ((${driver:-12} >= 12)) ||
+      die "this NVIDIA driver is too old for CUDA 12. Install driver 525 or later, or pass --cpu" \
+        "to build without the GPU."
+    release=$((${driver:-13} >= 13 && ${architecture:-75} >= 75 ? 13 : 12))
+  fi
+  ((release == 12 || ${architecture:-75} >= 75)) ||
+    die "CUDA 13 cannot build for sm_$architecture. Set WARPCALC_CUDA_VERSION=12."
+  echo "$release"
+}
+
 # Prints the packages that an environment file lists.
 packages_in() { sed -n '/^dependencies:/,$s/^  - \([^ ]*\).*/\1/p' "$1"; }
 
@@ -64,13 +108,21 @@ install_conda() {
 }
 
 use_conda() {
-  local prefix=$root/.deps/conda packages compiler
+  local prefix=$root/.deps/conda packages compiler cuda=
   mapfile -t packages < <(packages_in "$root/environment.yml")
+  [[ $(uname -m) == x86_64 ]] || packages=("${packages[@]/_linux-64/_linux-aarch64}")
   if $cpu_only; then
     prefix+=-cpu
     mapfile -t packages < <(printf '%s\n' "${packages[@]}" | grep -Ev '^(cuda|libcurand)')
+  else
+    cuda=$(choose_cuda)
+    if ((cuda == 12)); then
+      prefix+=-cuda12
+      mapfile -t packages < <(printf '%s\n' "${packages[@]}" | sed '/^cuda/s/=.*/=12.9/')
+    fi
   fi
-  install_conda "$prefix" "${packages[@]}"
+  # The solver would refuse a release that this host's driver cannot run, even for another host.
+  CONDA_OVERRIDE_CUDA=$cuda install_conda "$prefix" "${packages[@]}"
   export PATH=$prefix/bin:$PATH PKG_CONFIG_PATH=$prefix/lib/pkgconfig
   compiler=$prefix/bin/$(uname -m)-conda-linux-gnu-g++
   cmake_options=(
@@ -82,12 +134,27 @@ use_conda() {
   fi
 }
 
+# Stops unless the installed toolkit builds programs that this host's driver and card can run.
+check_nvcc() {
+  local newest release architecture
+  newest=$(choose_cuda)
+  release=$(nvcc --version | sed -n 's/.*release \([0-9]*\).*/\1/p')
+  architecture=$(oldest_architecture)
+  local advice="Install micromamba (./run then fetches a toolkit that suits), put the nvcc of a"
+  advice+=" recent CUDA $newest on PATH, or pass --cpu to build without the GPU."
+  [[ -z $architecture || $(nvcc --list-gpu-arch)$'\n' == *compute_$architecture$'\n'* ]] ||
+    die "this nvcc, of CUDA $release, cannot build for sm_$architecture. $advice"
+  ((newest == 13 || release <= newest)) ||
+    die "this nvcc is of CUDA $release, but the driver or WARPCALC_CUDA_VERSION wants 12. $advice"
+}
+
 use_system() {
   has nvcc || PATH=$PATH:/usr/local/cuda/bin
   if ! $cpu_only && ! has nvcc && has_gpu; then
     die "this host has a GPU but no CUDA compiler. Install micromamba (./run then fetches one) or" \
       "NVIDIA's CUDA Toolkit 12.2 or later, or pass --cpu to build without the GPU."
   fi
+  if ! $cpu_only && has nvcc; then check_nvcc; fi
   has dpkg-query || die "this system has no apt. Install micromamba, and ./run does the rest."
   local package missing=()
   for package in "${apt_packages[@]}"; do
@@ -119,6 +186,9 @@ install_linters() {
 
 # Sets route and cmake_options.
 install_dependencies() {
+  [[ $(uname -sm) =~ ^Linux\ (x86_64|aarch64)$ ]] ||
+    die "this builds on Linux for x86_64 or aarch64, not on $(uname -sm). The Python client," \
+      "in client/python, needs no build."
   route=${WARPCALC_DEPS:-}
   if [[ -z $route ]]; then
     if [[ -n $(find_conda) ]]; then route=conda; else route=system; fi
