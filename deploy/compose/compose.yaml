@@ -12,7 +12,10 @@ services:
   warpcalcd:
     <<: *service
     image: warpcalc
-    build: ../..
+    build:
+      context: ../..
+      args:
+        WARPCALC_CUDA_VERSION: ${WARPCALC_CUDA_VERSION:-13}
     pull_policy: build
     # Safe only while the ports below are published on loopback.
     command: [--insecure]

@@ -20,6 +20,7 @@ from programs import (
     BIN,
     DEPLOY,
     HOSTS,
+    ROOT,
     Daemon,
     Failed,
     Server,
@@ -67,6 +68,16 @@ def test_compose(copy, device):
     assert server["build"]["context"] == str(copy.parent)
     with Server(*server["command"], **server["environment"]) as real:
         assert cli(real.address, "bigint", "add", 1, 2) == "3\n"
+
+
+def test_compose_passes_the_cuda_release_to_the_image(copy):
+    [default] = re.findall(
+        r"ARG WARPCALC_CUDA_VERSION=(\d+)\n", (ROOT / "Dockerfile").read_text()
+    )
+    for settings, release in [("", default), ("WARPCALC_CUDA_VERSION=12\n", "12")]:
+        (copy / "compose/.env").write_text(settings)
+        arguments = compose(copy)["warpcalcd"]["build"]["args"]
+        assert arguments == {"WARPCALC_CUDA_VERSION": release}
 
 
 def test_compose_has_no_default_password(copy):
@@ -161,7 +172,6 @@ def test_kubernetes(kubernetes, version):
 def test_kubernetes_with_its_components(kubernetes):
     objects = build(with_components(kubernetes))
     deployment = objects["Deployment", "warpcalc"]["spec"]
-    assert "replicas" not in deployment
     monitor = objects["PodMonitor", "warpcalc"]["spec"]
     assert monitor["selector"] == deployment["selector"]
     assert monitor["selector"]["matchLabels"][monitor["jobLabel"]] == "warpcalc"
@@ -178,7 +188,7 @@ def test_kubernetes_with_its_components(kubernetes):
         ("base/deployment.yaml", "runAsUser: 65532", "runAsUser: nobody"),
         ("prometheus-operator/pod-monitor.yaml", "relabelings", "relabellings"),
         ("prometheus-operator/alerts.yaml", "for: 2m", "for: soon"),
-        ("keda/scaled-object.yaml", "maxReplicaCount", "maxReplicas"),
+        ("keda/scaled-object.yaml", "minReplicaCount", "minReplicas"),
     ],
 )
 def test_the_schemas_reject_a_broken_manifest(kubernetes, name, old, new):
@@ -259,6 +269,22 @@ def test_one_apply_satisfies_a_real_api_server(kubernetes, kubectl):
         kubectl("apply", "-k", kubernetes)
 
 
+def test_no_apply_with_keda_cuts_a_running_fleet_down(kubernetes, kubectl):
+    def apply():
+        """Leaves out KEDA's and the operator's objects, which this cluster lacks."""
+        objects = build(kubernetes).values()
+        plain = [one for one in objects if one["kind"] not in CUSTOM_KINDS]
+        kubectl("apply", "--filename=-", stdin=yaml.safe_dump_all(plain))
+        return int(kubectl("get", *fleet, "-o=jsonpath={.spec.replicas}").stdout)
+
+    fleet = ["deploy/warpcalc", "-n=warpcalc"]
+    assert apply() == 3
+    with_components(kubernetes)
+    assert apply() >= 3
+    kubectl("scale", *fleet, "--replicas=7")  # as KEDA would under load
+    assert apply() >= 7
+
+
 def test_a_server_runs_with_the_pods_settings_and_secrets(kubernetes, tmp_path):
     objects = build(kubernetes)
     pod = objects["Deployment", "warpcalc"]["spec"]["template"]["spec"]
@@ -300,6 +326,22 @@ def test_the_systemd_unit(copy):
     assert complaints() == []
     edit(unit, "Restart=on-failure", "Restart=on-fault")
     assert "on-fault" in complaints()[0]
+
+
+def test_a_server_runs_with_the_documented_systemd_settings(kubernetes, tmp_path):
+    page = (ROOT / "docs/deploy.md").read_text()
+    [addition] = re.findall(r"```ini\n(.*?)```", page, re.DOTALL)
+    unit = (DEPLOY / "systemd/warpcalcd.service").read_text()
+    # Ubuntu 22.04 has systemd 249, which lacks later specifiers such as %d.
+    assert set(re.findall("%.", unit + addition)) == {"%C"}
+    lines = " ".join(re.findall("Environment=(.*)", addition))
+    lines = edited(lines, "/etc/warpcalc", f"{kubernetes}/secrets")
+    (tmp_path / "token").write_text(TOKEN)
+    call = ["bigint", "add", 1, 2, f"--tls-ca={kubernetes}/secrets/ca.pem"]
+    with Server(**dict(one.split("=") for one in lines.split())) as server:
+        assert cli(server.address, *call, f"--token-file={tmp_path}/token") == "3\n"
+        with pytest.raises(Failed, match="token"):
+            cli(server.address, *call)
 
 
 def test_systemd_gives_up_only_on_a_bad_setting(server):
