@@ -32,7 +32,6 @@ absl::StatusOr<client::Options> OptionsOf(const CommonFlags& flags) {
         !(flags.tls_ca + flags.tls_cert + flags.tls_key + flags.token_file).empty()) {
       return Invalid("--local starts its own server, so it takes no --server, TLS or token");
     }
-    setenv("no_grpc_proxy", "127.0.0.1", /*replace=*/1);
     return options;
   }
   if (flags.device) return Invalid("--device is for --local");

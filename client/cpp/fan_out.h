@@ -84,6 +84,7 @@ class FanOut {
       slot.status = ask_(lane, request, slot.replies);
       lock.lock();
       slot.done = true;
+      ended_ |= !slot.status.ok();  // later replies would never be handed over
       changed_.notify_all();
     }
   }

@@ -14,9 +14,9 @@ class Operation {
   void Stop() { stop_.request_stop(); }
   bool is_stopped() const { return stop_.stop_requested(); }
 
-  // Sets `progressed` if it got work done before it failed.
+  // Sets `progressed` if, before it failed, it got work done that the next attempt will not repeat.
   using Attempt = std::function<absl::Status(const Route&, bool& progressed)>;
-  // Repeats an attempt that is UNAVAILABLE on each server in turn, and waits between the rounds.
+  // Repeats a failed attempt on each server in turn, by the rules of patience.h.
   absl::Status Retry(size_t lane, const Attempt& attempt) const;
 
  private:

@@ -9,8 +9,11 @@
 #include <sstream>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/cord.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "client/cpp/failure.h"
 #include "warpcalc/v1/service.grpc.pb.h"
 
 namespace warpcalc::client {
@@ -18,9 +21,8 @@ namespace {
 
 using Stub = v1::WarpcalcService::Stub;
 
-constexpr const char* kDetailType = "type.googleapis.com/warpcalc.v1.ErrorDetail";
+constexpr const char* kIdKey = "x-request-id";
 constexpr int kMostConnections = 256;
-constexpr int kRetryDelayMs = 100;
 
 auto MethodFor(const v1::GetInfoRequest*) { return &Stub::GetInfo; }
 auto MethodFor(const v1::PriceRequest*) { return &Stub::Price; }
@@ -81,8 +83,23 @@ std::vector<std::string> AddressesIn(const std::string& list) {
   return addresses;
 }
 
-grpc::ChannelArguments ChannelArguments() {
+bool IsThisHost(const std::string& address) {
+  const std::string lower = absl::AsciiStrToLower(address);
+  absl::string_view host = lower;
+  for (const char* scheme : {"dns:///", "dns:", "ipv4:", "ipv6:"})
+    absl::ConsumePrefix(&host, scheme);
+  if (absl::StartsWith(host, "[::1]") || absl::StartsWith(host, "[::]")) return true;
+  host = host.substr(0, host.find(':'));
+  return host == "localhost" || host == "0.0.0.0" ||
+         (absl::StartsWith(host, "127.") &&
+          host.find_first_not_of("0123456789.") == absl::string_view::npos);
+}
+
+grpc::ChannelArguments ChannelArguments(const std::string& address) {
   grpc::ChannelArguments arguments;
+  // gRPC would send even these calls to https_proxy, which would look for the server on its own
+  // host.
+  if (IsThisHost(address)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);  // or all channels share a connection
   arguments.SetLoadBalancingPolicyName("round_robin");
   // gRPC's hidden retries have no limit, and can spin on a connection that a server is closing.
@@ -92,15 +109,21 @@ grpc::ChannelArguments ChannelArguments() {
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1'000);
   arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, 1'000);
-  // These find a server that has gone without a word.
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 20'000);
+  // These find a server that has gone without a word. It takes one ping every 5 s.
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 10'000);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 20'000);
+  arguments.SetInt("grpc.http2.ping_timeout_ms", 20'000);  // which a newer gRPC goes by
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   return arguments;
 }
 
-absl::Status WithDetail(absl::Status status, const std::string& detail) {
-  status.SetPayload(kDetailType, absl::Cord(detail));
-  return status;
+// Made here, so that a call which the server never answers has one too.
+std::string NewId() {
+  static std::atomic<uint64_t> next = [] {
+    std::random_device entropy;
+    return std::uniform_int_distribution<uint64_t>()(entropy);
+  }();
+  return absl::StrCat(absl::Hex(next++, absl::kZeroPad16));
 }
 
 }  // namespace
@@ -121,10 +144,11 @@ class Servers::Context {
         on_stop_(route.stop, [this] { context_.TryCancel(); }) {
     const std::string& token = servers.options_.token;
     if (!token.empty()) context_.AddMetadata("authorization", "Bearer " + token);
+    context_.AddMetadata(kIdKey, id_);
     context_.set_deadline(route.deadline);
     std::call_once(connection_.made, [&] {
       connection_.stub = v1::WarpcalcService::NewStub(grpc::CreateCustomChannel(
-          connection_.address, connection_.credentials, ChannelArguments()));
+          connection_.address, connection_.credentials, ChannelArguments(connection_.address)));
     });
   }
 
@@ -136,36 +160,27 @@ class Servers::Context {
     return reached;
   }
 
-  // warpcalcd sends a detail with every error of its own. The rest come from gRPC or a proxy.
   absl::Status Interpret(const grpc::Status& status) const {
     if (Note(status.ok())) return absl::OkStatus();
-    const std::string message = status.error_message();
-    absl::Status plain(static_cast<absl::StatusCode>(status.error_code()), message);
     if (stop_.stop_requested()) return absl::CancelledError("the operation was stopped");
-    v1::ErrorStatus trailer;
-    if (Note(trailer.ParseFromString(status.error_details()) && !trailer.details().empty()) &&
-        !absl::IsCancelled(plain))
-      return WithDetail(plain, trailer.details(0).value());
-    if (absl::IsResourceExhausted(plain) && message.find("larger than max") == std::string::npos) {
-      v1::ErrorDetail detail;
-      detail.set_field("host_memory");
-      detail.set_retry_delay_ms(kRetryDelayMs);
-      return WithDetail(
-          absl::UnavailableError("host_memory: the server's buffers are full (" + message + ")"),
-          detail.SerializeAsString());
-    }
-    if (!absl::IsUnavailable(plain) && !absl::IsCancelled(plain) && !absl::IsInternal(plain) &&
-        !absl::IsUnknown(plain))
-      return plain;
-    return absl::UnavailableError("cannot reach " + servers_.options_.address +
-                                  "; is warpcalcd running there, with the same use of TLS, and "
-                                  "below its limit on connections? (" +
-                                  message + ")");
+    absl::Status error =
+        ErrorOf({static_cast<absl::StatusCode>(status.error_code()), status.error_message(),
+                 status.error_details(), connection_.address, Id()});
+    Note(CauseOf(error) != Cause::kUnreached && !absl::IsDeadlineExceeded(error));
+    return error;
   }
 
  private:
+  // The server's word counts, since a proxy may have given the call another id.
+  std::string Id() const {
+    const auto& metadata = context_.GetServerTrailingMetadata();
+    const auto found = metadata.find(kIdKey);
+    return found == metadata.end() ? id_ : std::string(found->second.data(), found->second.size());
+  }
+
   Servers& servers_;
   Connection& connection_;
+  std::string id_ = NewId();
   grpc::ClientContext context_;
   std::stop_token stop_;
   std::stop_callback<std::function<void()>> on_stop_;
@@ -246,12 +261,5 @@ WARPCALC_INSTANTIATE(ImpliedVol);
 WARPCALC_INSTANTIATE(Pi);
 WARPCALC_INSTANTIATE(Scan);
 WARPCALC_INSTANTIATE(Bigint);
-
-v1::ErrorDetail DetailOf(const absl::Status& status) {
-  v1::ErrorDetail detail;
-  if (!detail.ParseFromString(std::string(status.GetPayload(kDetailType).value_or(absl::Cord()))))
-    detail.Clear();
-  return detail;
-}
 
 }  // namespace warpcalc::client

@@ -31,8 +31,7 @@ class Stream {
   virtual absl::Status Finish() = 0;
 };
 
-// Thread-safe. Whatever failure another try may mend is UNAVAILABLE, and has a retry delay if the
-// server is alive.
+// Thread-safe. Failed calls give the errors of failure.h.
 class Servers {
  public:
   explicit Servers(const Options& options);

@@ -5,6 +5,7 @@
 #include <random>
 #include <thread>
 
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "client/load/cases.h"
@@ -18,6 +19,13 @@ using Seconds = std::chrono::duration<double>;
 constexpr uint32_t kMostConnections = 8;
 constexpr double kSecondsToFinish = 30;  // for the calls still open at the end
 constexpr double kCancelWithinSeconds = 2e-3;
+constexpr int kMostResends = 3;
+
+// The call set out on a connection that the server was retiring, as --max-connection-seconds makes
+// it do, and so was never begun. gRPC says so only in words.
+bool WasTurnedAway(const absl::Status& status) {
+  return absl::IsUnavailable(status) && absl::StrContains(status.message(), "GOAWAY received");
+}
 
 absl::StatusOr<std::map<std::string, double>> ParseMix(const std::string& text) {
   std::map<std::string, double> weights;
@@ -106,7 +114,9 @@ class Driver {
     lock.unlock();
 
     std::this_thread::sleep_for(Seconds(due - Elapsed()));
-    const absl::Status status = call(client);
+    absl::Status status = call(client);
+    for (int again = 0; again < kMostResends && WasTurnedAway(status); ++again)
+      status = call(client);
     const double seconds = Elapsed() - due;
     const double delay = 1e-3 * static_cast<double>(client::DetailOf(status).retry_delay_ms());
 

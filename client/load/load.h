@@ -1,4 +1,5 @@
-// Drives a server with checked calls for a bounded time. No call is retried.
+// Drives a server with checked calls for a bounded time. No call that the server began or refused
+// is retried.
 #pragma once
 
 #include <map>

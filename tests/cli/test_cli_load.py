@@ -29,3 +29,11 @@ def test_an_unfit_plan_names_its_flag(warpcalc):
     unfit = {"--mix": "tau", "--size": "0", "--cancel": "2", "--deadline": "-1"}
     for flag, value in unfit.items():
         warpcalc.refuses("load", flag, value, saying=flag)
+
+
+def test_connections_that_a_server_retires_fail_no_call(warpcalc, start_server):
+    with start_server("--max-connection-seconds", "0.1") as aging:
+        words = ["--server", aging.grpc, "--seconds", "2", "--concurrency", "32"]
+        report = json.loads(warpcalc.ok("load", *words, "--json").out)
+    assert report["ok"] > 0
+    assert (report["wrong"], report["failed"]) == (0, 0)

@@ -2,17 +2,19 @@
 
 import os
 import re
-import signal
 import subprocess
 import tempfile
 import time
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from signal import SIGKILL
 
 import grpc
+from warpcalc._schema import message
 
 ROOT = Path(__file__).resolve().parents[2]
+BIN = Path(os.environ.get("WARPCALC_BIN", ROOT / "build/bin"))
 
 
 def wait_until(condition, seconds=60):
@@ -24,21 +26,20 @@ def wait_until(condition, seconds=60):
 
 
 class Server:
-    def __init__(self, *flags):
-        self._flags = flags
+    def __init__(self, *flags, program="warpcalcd", env=None):
+        self._flags, self._program, self._env = flags, program, env
         self.address = "127.0.0.1:0"
         self.start()
 
     def start(self):
         """Starts it, again at the same address if it has run before."""
-        folder = Path(os.environ.get("WARPCALC_BIN", ROOT / "build/bin"))
         # On two cores a pi run has as many replies as on any other machine.
         cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))
-        command = ["taskset", "--cpu-list", cores, folder / "warpcalcd"]
+        command = ["taskset", "--cpu-list", cores, BIN / self._program]
         command += ["--device=cpu", "--workers=2", *self._flags]
         command += ["--listen", self.address, "--http-listen", "127.0.0.1:0"]
         with tempfile.NamedTemporaryFile() as log:
-            self._process = subprocess.Popen(command, stderr=log)
+            self._process = subprocess.Popen(command, stderr=log, env=self._env)
 
             def ready():
                 text = Path(log.name).read_text()
@@ -48,8 +49,14 @@ class Server:
             line = wait_until(ready)[0]
         self.address, self._http = re.findall(r"127\.0\.0\.1:\d+", line)
 
-    def stop(self, how=signal.SIGKILL):
+    def signal(self, how):
         self._process.send_signal(how)
+
+    def has_ended(self):
+        return self._process.poll() is not None
+
+    def stop(self, how=SIGKILL):
+        self.signal(how)
         self._process.wait()
 
     def metric(self, name, **labels):
@@ -71,6 +78,16 @@ class Server:
         return self.metric("warpcalc_kernel_duration_seconds_count")
 
 
+def detail(**fields):
+    status = message("ErrorStatus")
+    status.details.add().Pack(message("ErrorDetail", **fields))
+    return [("grpc-status-details-bin", status.SerializeToString())]
+
+
+def lost(after):
+    return (after, "UNAVAILABLE", "Socket closed", [])
+
+
 class Proxy(grpc.GenericRpcHandler):
     """Passes calls on. Each takes a (replies, code, text, trailers) from `faults`, if
     there is one, and fails so after that many replies."""
@@ -78,6 +95,7 @@ class Proxy(grpc.GenericRpcHandler):
     def __init__(self, target):
         self.faults = []
         self.calls = 0
+        self.ids = []
         self.longest_request = 0
         self._channel = grpc.insecure_channel(target)
         self._server = grpc.server(ThreadPoolExecutor(16), [self])
@@ -91,6 +109,7 @@ class Proxy(grpc.GenericRpcHandler):
     def service(self, details):
         def forward(requests, context):
             self.calls += 1
+            self.ids.append(dict(context.invocation_metadata()).get("x-request-id"))
             try:
                 left, code, text, trailers = self.faults.pop(0)
             except IndexError:

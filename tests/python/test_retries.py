@@ -1,4 +1,4 @@
-"""What each kind of failed call leads to, staged by a proxy."""
+"""What the Python client adds to test_scenarios.py: its exceptions, and its resuming."""
 
 import random
 import time
@@ -8,21 +8,10 @@ import pytest
 import warpcalc
 from books import random_book
 from numpy.testing import assert_array_equal
+from servers import detail, lost
 from warpcalc import _retry
-from warpcalc._schema import message
-
-
-def detail(**fields):
-    status = message("ErrorStatus")
-    status.details.add().Pack(message("ErrorDetail", **fields))
-    return [("grpc-status-details-bin", status.SerializeToString())]
-
 
 BUSY = (0, "UNAVAILABLE", "full", detail(field="open_calls", limit=9, retry_delay_ms=1))
-
-
-def lost(after):
-    return (after, "UNAVAILABLE", "Socket closed", [])
 
 
 @pytest.fixture
@@ -30,24 +19,6 @@ def through(proxy, monkeypatch):
     monkeypatch.setattr(_retry, "_LONGEST_PAUSE", 0.01)
     with warpcalc.Client(proxy.address) as client:
         yield client
-
-
-@pytest.mark.parametrize(
-    "fault",
-    [
-        BUSY,
-        lost(0),
-        lost(1),
-        (0, "CANCELLED", "", []),
-        (0, "UNKNOWN", "Stream removed", []),
-        (0, "RESOURCE_EXHAUSTED", "Buffers full", []),
-        (0, "UNAVAILABLE", "", [("grpc-status-details-bin", b"\xff")]),
-    ],
-)
-def test_passing_failures_are_retried(through, proxy, fault):
-    proxy.faults = [fault] * 3
-    assert through.mul(6, 7) == 42
-    assert proxy.calls == 4
 
 
 @pytest.mark.parametrize(
@@ -69,7 +40,9 @@ def test_passing_failures_are_retried(through, proxy, fault):
         ("INTERNAL", "broken", [], "Error"),
     ],
 )
-def test_lasting_failures_are_not(through, proxy, code, text, trailers, kind):
+def test_lasting_failures_raise_their_own_kind(
+    through, proxy, code, text, trailers, kind
+):
     proxy.faults = [(0, code, text, trailers)]
     with pytest.raises(warpcalc.Error, match=text) as caught:
         through.mul(6, 7)
@@ -94,11 +67,19 @@ def test_busy_is_retried_until_the_deadline(through, proxy, monkeypatch):
     assert (caught.value.field, caught.value.limit) == ("open_calls", 9)
 
 
-def test_a_request_that_keeps_killing_servers_is_given_up(through, proxy):
-    proxy.faults = [lost(0)] * 1000
-    with pytest.raises(warpcalc.Unavailable, match="lost"):
-        through.info()
-    assert proxy.calls < 100
+def test_a_call_cut_short_by_its_deadline_has_an_id(through, proxy):
+    with pytest.raises(warpcalc.DeadlineExceeded) as caught:
+        through.pi(target_error=1e-9, timeout=1)
+    assert caught.value.request_id == proxy.ids[-1]
+    assert f"[request id {proxy.ids[-1]}]" in str(caught.value)
+
+
+def test_a_call_that_shared_a_device_makes_its_last_try_after_the_culprit():
+    """Both are hit at once, and the longer-running one had come first."""
+    culprit, bystander = (
+        _retry._pause_after_device_loss(2, ran) for ran in (0.01, 0.02)
+    )
+    assert bystander > culprit + 0.01
 
 
 def test_the_timeout_covers_all_of_an_operations_calls(client):

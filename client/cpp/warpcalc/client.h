@@ -28,8 +28,9 @@ struct Options {
   std::string tls_cert;  // the client's own, for mutual TLS
   std::string tls_key;
   std::string token;  // a bearer token
-  // How long to go on trying when every server is lost; at most 2 s if none was ever reached. A
-  // busy server is tried until the timeout. 0 turns all retries off.
+  // How long to go on trying when every server is lost; at most 2.5 s if none was ever reached. A
+  // busy server is tried until the timeout, and a request under which devices fail three times.
+  // 0 turns all retries off.
   double retry_seconds = 30;
   int connections = 4;  // to each server, made as they are needed
 };
@@ -90,5 +91,8 @@ class Client {
 
 // The facts that the server sent with an error; all empty if it sent none.
 v1::ErrorDetail DetailOf(const absl::Status& status);
+
+// The id by which the server's log knows the call that failed; empty if no server was reached.
+std::string RequestIdOf(const absl::Status& status);
 
 }  // namespace warpcalc::client

@@ -34,6 +34,7 @@ class _Chunk:
     """Gathers the results of some rows. A retry starts afresh."""
 
     method = "BigintStream"
+    resumes = False
 
     def __init__(
         self,

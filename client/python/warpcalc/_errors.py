@@ -5,7 +5,8 @@ class Error(Exception):
     """A failed operation.
 
     `field` names the argument at fault or the limit that was reached, `limit` is that
-    limit's value, and `needed` is what the request needs. Each may be None.
+    limit's value, and `needed` is what the request needs. `request_id` is the id by
+    which the server's log knows the call that failed. Each may be None.
     """
 
     def __init__(
@@ -15,11 +16,13 @@ class Error(Exception):
         field: str | None = None,
         limit: int | None = None,
         needed: int | None = None,
+        request_id: str | None = None,
     ) -> None:
         super().__init__(message)
         self.field = field
         self.limit = limit
         self.needed = needed
+        self.request_id = request_id
 
 
 class InvalidArgument(Error, ValueError):
@@ -39,7 +42,7 @@ class Unauthenticated(Error):
 
 
 class Unavailable(Error, ConnectionError):
-    """No server could be reached, or none came back."""
+    """No server could be reached, none came back, or the request kept breaking them."""
 
 
 class DeadlineExceeded(Error, TimeoutError):

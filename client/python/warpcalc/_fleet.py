@@ -2,21 +2,28 @@
 
 import itertools
 import math
+import re
 import threading
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import grpc
 
 from ._errors import Error
 from ._schema import SERVICE
-from ._settings import Credentials, Settings
+from ._settings import Credentials, Settings, system_authorities
 
+ID_KEY = "x-request-id"
 CONNECT_SECONDS = 2.5
 _FEWEST_CONNECTIONS = 4  # one is read by one thread at a time, on either side
+
+_THIS_HOST = re.compile(
+    r"(dns:(///)?|ipv[46]:)?(localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])(:|$)",
+    re.IGNORECASE,
+)
 
 _CHANNEL_OPTIONS = [
     ("grpc.lb_policy_name", "round_robin"),
@@ -114,6 +121,8 @@ class Fleet:
         credentials = self.settings.credentials or self.settings.find_credentials()
         if credentials.token:
             self.metadata = [("authorization", f"Bearer {credentials.token}")]
+        if self.settings.tls and credentials.ca is None:
+            credentials = replace(credentials, ca=system_authorities())
         for address in addresses * math.ceil(_FEWEST_CONNECTIONS / len(addresses)):
             channel = self._channel_to(address, credentials)
             self._connections.append(Connection(address, channel))
@@ -131,9 +140,13 @@ class Fleet:
             )
 
     def _channel_to(self, address: str, credentials: Credentials) -> Any:
+        # gRPC would send even a loopback call to https_proxy, which would look for the
+        # server on its own host.
+        by_proxy = int(not _THIS_HOST.match(address))
+        options = [*_CHANNEL_OPTIONS, ("grpc.enable_http_proxy", by_proxy)]
         if not self.settings.tls:
-            return grpc.insecure_channel(address, _CHANNEL_OPTIONS)
+            return grpc.insecure_channel(address, options)
         tls = grpc.ssl_channel_credentials(
             credentials.ca, credentials.key, credentials.cert
         )
-        return grpc.secure_channel(address, tls, _CHANNEL_OPTIONS)
+        return grpc.secure_channel(address, tls, options)

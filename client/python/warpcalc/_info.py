@@ -7,6 +7,7 @@ from ._schema import message
 
 class _Question:
     method = "GetInfo"
+    resumes = False
 
     def __init__(self) -> None:
         self.reply = message("GetInfoResponse")

@@ -1,6 +1,7 @@
 """One use of a client: its deadline, and its calls with their threads and retries."""
 
 import math
+import os
 import threading
 import time
 from collections import deque
@@ -10,7 +11,7 @@ from typing import Any, Protocol, TypeVar
 import grpc
 
 from ._errors import DeadlineExceeded, invalid
-from ._fleet import Connection, Fleet
+from ._fleet import ID_KEY, Connection, Fleet
 from ._progress import Meter
 from ._retry import Cause, Failure, Patience, failure_of
 from ._schema import SERVICE, Message
@@ -27,6 +28,7 @@ class Exchange(Protocol):
     """A piece of work, which takes as many calls as it needs to get through."""
 
     method: str
+    resumes: bool  # a new call goes on from the last reply, and not from the start
 
     def requests(self) -> bytes | Iterator[bytes]:
         """The next call's one message, or its several, which another thread reads."""
@@ -102,16 +104,19 @@ class Operation:
     def run(self, exchange: Exchange) -> None:
         """Calls one server after another until a call succeeds."""
         patience = Patience(self._fleet.settings.addresses)
-        failure = None
+        failure = cut_short = None
         while self._seconds_left() > 0:
+            # Made here, so that a call which the server never answers has one too.
+            request_id, started = os.urandom(8).hex(), time.monotonic()
             with self._fleet.connection(patience.tried) as connection:
                 try:
-                    return self._call(connection, exchange, patience)
+                    return self._call(connection, exchange, patience, request_id)
                 except grpc.RpcError as error:
-                    latest = failure_of(error)
+                    latest = failure_of(error, request_id)
             self._scope.check()
             self._fleet.check_open()
             if isinstance(latest.error, DeadlineExceeded):
+                cut_short = latest.error.request_id
                 break
             failure = latest
             if failure.cause is Cause.FINAL:
@@ -121,23 +126,32 @@ class Operation:
             else:
                 self._under_way = True
             self._fleet.rest(connection.address, failure.delay or _REST_SECONDS)
-            pause = patience.pause_after(connection.address, failure, self._under_way)
+            pause = patience.pause_after(
+                connection.address, failure, time.monotonic() - started, self._under_way
+            )
             self._scope.sleep(min(pause, self._seconds_left()))
-        raise self._too_late(failure)
+        raise self._too_late(failure, cut_short)
 
     def _call(
-        self, connection: Connection, exchange: Exchange, patience: Patience
+        self,
+        connection: Connection,
+        exchange: Exchange,
+        patience: Patience,
+        request_id: str,
     ) -> None:
         self._scope.check()
-        call = self._start(connection, exchange)
+        call = self._start(connection, exchange, request_id)
         with self._scope.holding(call):
             for reply in call:
                 self._under_way = True
-                patience.renew()
+                if exchange.resumes:
+                    patience.renew()
                 if (usage := exchange.take(reply)) is not None:
                     self._count_usage(usage)
 
-    def _start(self, connection: Connection, exchange: Exchange) -> Any:
+    def _start(
+        self, connection: Connection, exchange: Exchange, request_id: str
+    ) -> Any:
         # On the wire every call is a stream. One message needs no thread to send it.
         requests, channel = exchange.requests(), connection.channel
         kind = (
@@ -150,7 +164,7 @@ class Operation:
             return kind(SERVICE + exchange.method)(
                 requests,
                 timeout=left if left < _LONGEST_TIMEOUT else None,
-                metadata=self._fleet.metadata,
+                metadata=[*self._fleet.metadata, (ID_KEY, request_id)],
             )
         except ValueError:
             self._fleet.check_open()
@@ -159,12 +173,20 @@ class Operation:
     def _seconds_left(self) -> float:
         return self._scope.started + self._timeout - time.monotonic()
 
-    def _too_late(self, failure: Failure | None) -> DeadlineExceeded:
+    def _too_late(
+        self, failure: Failure | None, cut_short: str | None
+    ) -> DeadlineExceeded:
+        """`cut_short` is the id of the call that was open at the deadline, if one was."""
         where = ", ".join(self._fleet.settings.addresses)
         text = f"{where} did not finish within the timeout of {self._timeout:g} s"
+        if cut_short is not None:
+            text += f" [request id {cut_short}]"
         if failure is None:
-            return DeadlineExceeded(text)
+            return DeadlineExceeded(text, request_id=cut_short)
         last = failure.error
         return DeadlineExceeded(
-            f"{text}; the last failure was: {last}", field=last.field, limit=last.limit
+            f"{text}; the last failure was: {last}",
+            field=last.field,
+            limit=last.limit,
+            request_id=cut_short or last.request_id,
         )

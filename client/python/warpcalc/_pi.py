@@ -22,6 +22,7 @@ class _Range:
     """A request whose `counted` follows its replies."""
 
     method = "PiStream"
+    resumes = True
 
     def __init__(self, operation: Operation, **fields: object) -> None:
         self._meter = operation.meter

@@ -31,6 +31,8 @@ _METHODS = {"auto": 0} | {
 class _Chunk:
     """Writes the results of some rows in place. A retry writes them again."""
 
+    resumes = False
+
     def __init__(
         self, method: str, request: bytes, results: Mapping[str, Array], rows: range
     ) -> None:

@@ -17,6 +17,7 @@ _ITEMS = "batch.items.raw"
 
 class Stream:
     method = "ScanStream"
+    resumes = True
 
     def __init__(
         self,

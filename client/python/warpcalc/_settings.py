@@ -2,6 +2,7 @@
 
 import os
 import re
+import ssl
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,14 @@ from typing import TypeAlias
 from ._errors import InvalidArgument, invalid
 
 File: TypeAlias = str | os.PathLike[str]
+
+# Where Debian, Red Hat and SUSE keep the system's authorities. A Python from conda has a
+# list of its own, and `ssl` cannot list Ubuntu's.
+_BUNDLES = (
+    "/etc/ssl/certs/ca-certificates.crt",
+    "/etc/pki/tls/certs/ca-bundle.crt",
+    "/etc/ssl/ca-bundle.pem",
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,6 +82,17 @@ def addresses_of(server: str | Sequence[str] | None) -> tuple[str, ...]:
     if not addresses or any(not one or one.startswith(web) for one in addresses):
         raise invalid("server", repr(",".join(addresses)), "HOST:PORT, or several")
     return addresses
+
+
+def system_authorities() -> bytes | None:
+    """In PEM. Left to itself, grpcio trusts only the list that it comes with."""
+    for variable in ("GRPC_DEFAULT_SSL_ROOTS_FILE_PATH", "SSL_CERT_FILE"):
+        if path := os.environ.get(variable):
+            return _read_pem(variable, path)
+    for path in filter(os.path.exists, _BUNDLES):
+        return _read_pem("tls", path)
+    trusted = ssl.create_default_context().get_ca_certs(binary_form=True)
+    return "".join(map(ssl.DER_cert_to_PEM_cert, trusted)).encode() or None
 
 
 def path_of(file: File | None) -> str | None:
