@@ -7,8 +7,9 @@ add_executable(warpcalc-reference reference.cc)
 target_link_libraries(warpcalc-reference PRIVATE warpcalc_reference)
 
 add_library(warpcalc_server_driver STATIC
-  ../tests/support/process.cc ../tests/support/requests.cc ../tests/support/running_server.cc)
-target_link_libraries(warpcalc_server_driver PUBLIC warpcalc_load)
+  ../tests/support/process.cc ../tests/support/requests.cc ../tests/support/running_server.cc
+  ../tests/support/unread_streams.cc)
+target_link_libraries(warpcalc_server_driver PUBLIC warpcalc_load PRIVATE warpcalc_stubs)
 
 add_executable(warpcalc-bench bigint.cc end_to_end.cc harness.cc main.cc pi.cc pricing.cc scan.cc
   overload.cc sharing.cc)

@@ -1,5 +1,6 @@
 // A real server at its capacity, past it, and at ten times the usual size.
 #include <algorithm>
+#include <cmath>
 #include <future>
 
 #include "absl/strings/str_format.h"
@@ -10,6 +11,7 @@
 #include "tests/reference/pricing.h"
 #include "tests/support/requests.h"
 #include "tests/support/running_server.h"
+#include "tests/support/unread_streams.h"
 
 namespace warpcalc::bench {
 namespace {
@@ -138,13 +140,41 @@ Result LoneJob(Harness& harness) {
   return worst;
 }
 
+// The slowest of a light client's one-row calls, from the moment that heavy clients arrive.
+Result BesideUnreadStreams(Harness& harness) {
+  constexpr pricing::Option kOption{false, true, 100, 95, 0.05, 0.01, 0.2, 1};
+  constexpr double kSeconds = 8;
+  const v1::PriceRequest request = testing::PriceRequestOf({&kOption, 1});
+  const testing::TemporaryFolder folder;
+  const std::string tokens = folder.Write("tokens", testing::UnreadStreams::TokenFile());
+  Result worst{0, "s", ""};
+  for (const char* budget : {"1GiB", "2GiB", "4GiB"}) {
+    const RunningServer server({"--device", harness.on_gpu() ? "cuda" : "cpu", "--host-memory",
+                                budget, "--token-file", tokens});
+    const client::Client light = testing::UnreadStreams::LightClient(server.address());
+    const testing::UnreadStreams heavy(server.address());
+    double slowest = 0;
+    for (double start = Now(), end = start + kSeconds; start < end; start = Now()) {
+      const absl::StatusOr<v1::PriceResponse> reply = light.Price(request);
+      slowest = std::max(slowest, Now() - start);
+      Require(reply.ok(), reply.status().ToString());
+      Require(std::fabs(reply->price(0) - reference::BlackScholes(kOption)) < 1e-10, "a price");
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+    worst.value = std::max(worst.value, slowest);
+    absl::StrAppendFormat(&worst.note, "%.0f ms at %s; ", 1e3 * slowest, budget);
+  }
+  return worst;
+}
+
 }  // namespace
 
 std::vector<Benchmark> OverloadBenchmarks() {
   return {{"lone_job_vs_kernel", LoneJob, /*needs_gpu=*/true},
           {"goodput_at_twice_capacity", GoodputAtTwice, /*needs_gpu=*/true},
           {"memory_at_ten_times_capacity", MemoryAtTenTimes, /*needs_gpu=*/true},
-          {"time_at_ten_times_the_size", TenTimesTheSize, /*needs_gpu=*/true}};
+          {"time_at_ten_times_the_size", TenTimesTheSize, /*needs_gpu=*/true},
+          {"light_call_beside_unread_streams", BesideUnreadStreams}};
 }
 
 }  // namespace warpcalc::bench

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "warpcalc/client.h"
+
+namespace warpcalc::testing {
+
+// Four heavy clients, which open 200 scan streams on 100 connections, send messages of 2 MiB for as
+// long as the server takes them, and never read. Destroying it cancels the streams.
+class UnreadStreams {
+ public:
+  static constexpr int kConnections = 100;
+
+  // What the server's --token-file must hold: the heavy clients' tokens and the light one's.
+  static std::string TokenFile();
+  // A fifth client, which does not retry.
+  static client::Client LightClient(const std::string& address);
+
+  explicit UnreadStreams(const std::string& address);
+
+ private:
+  std::vector<std::jthread> writers_;
+};
+
+}  // namespace warpcalc::testing
