@@ -76,9 +76,7 @@ absl::Status ErrorOf(const FailedCall& call) {
            "connections? (" +
            text + ")";
   }
-  // Where the request is at fault, the server's log has nothing to add.
-  const bool is_mistake = call.code == Code::kInvalidArgument || call.code == Code::kOutOfRange;
-  if (cause != Cause::kUnreached && !is_mistake) text += " [request id " + call.id + "]";
+  if (cause != Cause::kUnreached) text += " [request id " + call.id + "]";
 
   absl::Status error(cause == Cause::kFinal ? call.code : Code::kUnavailable, text);
   error.SetPayload(kCause, absl::Cord(std::string(1, static_cast<char>(cause))));

@@ -78,8 +78,7 @@ class Staged:
         assert proxy.calls == self.calls
         assert len(set(proxy.ids)) == self.calls
         if said.startswith("error") and "by-proxy" not in said:
-            is_mistake = self.faults[0][1] == "INVALID_ARGUMENT"
-            assert (f"[request id {proxy.ids[-1]}]" in said) != is_mistake
+            assert f"[request id {proxy.ids[-1]}]" in said
 
 
 def faulty_fleet(count, fault, stack, folder, *flags):
@@ -134,6 +133,18 @@ def poisoned(client, server, stack, folder):
     [survivor] = [one for one in files if not one.has_ended()]
     files[survivor].unlink()
     assert client(address).product() == "42"
+
+
+def poisoned_among_bystanders(client, server, stack, folder):
+    """Only a product breaks these devices, and it does so while runs of pi share them."""
+    address, files = faulty_fleet(4, "lost bigint_mul", stack, folder)
+    pool = stack.enter_context(ThreadPoolExecutor(4))
+    bystanders = [pool.submit(client(address).pi) for _ in range(4)]
+    wait_until(lambda: any(one.launches() for one in files))
+    assert "gave up after 3 devices failed" in client(address).product()
+    for bystander in bystanders:
+        assert not bystander.result().startswith("error")
+    wait_until(lambda: sum(one.has_ended() for one in files) == 3)
 
 
 def beside_failing_devices(client, server, stack, folder):
@@ -203,6 +214,7 @@ SCENARIOS = {
     ),
     "lost every time": Staged([lost(0), lost(1)] * 50, 20, "^error.*after 20 lost"),
     "poisoned": poisoned,
+    "poisoned among bystanders": poisoned_among_bystanders,
     "poisoned after a reply": Staged([device_lost(1)] * 9, 3, GAVE_UP),
     "poisoned among refusals": Staged([BUSY, device_lost(0)] * 9, 6, GAVE_UP),
     "beside failing devices": beside_failing_devices,

@@ -1,9 +1,10 @@
 // warpcalcd-faulty: the real server on a device that goes wrong on demand. Before each launch it
 // reads the file that FAULT_FILE names, if there is one, which says how: "lost", "stall", "skip"
-// the kernel, or "assert" on the card.
+// the kernel, or "assert" on the card. A second word spares the kernels whose names lack it.
 #include <fstream>
 #include <thread>
 
+#include "absl/strings/match.h"
 #include "server/resources.h"
 #include "server/serve.h"
 
@@ -30,7 +31,10 @@ class FaultyStream final : public Stream {
 
   void Launch(const Kernel& kernel, const Batch& batch) override {
     const char* const path = std::getenv("FAULT_FILE");
-    std::ifstream(path != nullptr ? path : "") >> fault_;
+    std::string fault;
+    std::string only;
+    std::ifstream(path != nullptr ? path : "") >> fault >> only;
+    if (!fault.empty() && absl::StrContains(kernel.name, only)) fault_ = fault;
     if (fault_ == "stall") std::this_thread::sleep_for(std::chrono::hours(1));
     if (fault_ == "assert")
       real_->Launch({.name = kernel.name, .launch_on_cuda = LaunchFailingAssertion}, batch);

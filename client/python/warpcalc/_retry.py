@@ -66,8 +66,7 @@ def failure_of(call: Any, sent_id: str) -> Failure:
     request_id = None if cause is Cause.UNREACHED else trailers.get(ID_KEY, sent_id)
     if code not in _ERRORS:
         text = f"{code}: {text}"
-    # Where the request is at fault, the server's log has nothing to add.
-    if request_id and code not in ("INVALID_ARGUMENT", "OUT_OF_RANGE"):
+    if request_id:
         text += f" [request id {request_id}]"
     if detail is None:
         detail = message("ErrorDetail")
