@@ -6,7 +6,7 @@ apt_packages=(
   g++ cmake ninja-build pkg-config patchelf
   libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc libabsl-dev
   prometheus-cpp-dev libcurl4-openssl-dev zlib1g-dev libgmp-dev libcli11-dev libspdlog-dev
-  libcpp-httplib-dev libicu-dev nlohmann-json3-dev libgtest-dev libgmock-dev
+  libssl-dev libicu-dev nlohmann-json3-dev libgtest-dev libgmock-dev
 )
 
 say() { printf '==> %s\n' "$*" >&2; }
