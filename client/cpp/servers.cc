@@ -9,10 +9,8 @@
 #include <sstream>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
+#include "client/cpp/addresses.h"
 #include "client/cpp/failure.h"
 #include "warpcalc/v1/service.grpc.pb.h"
 
@@ -76,29 +74,9 @@ absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> CredentialsOf(const Op
           : options.tls_ca + " holds no PEM certificate");
 }
 
-std::vector<std::string> AddressesIn(const std::string& list) {
-  if (list.starts_with("ipv4:") || list.starts_with("ipv6:")) return {list};  // gRPC's own lists
-  std::vector<std::string> addresses = absl::StrSplit(list, ',', absl::SkipWhitespace());
-  for (std::string& address : addresses) absl::StripAsciiWhitespace(&address);
-  return addresses;
-}
-
-bool IsThisHost(const std::string& address) {
-  const std::string lower = absl::AsciiStrToLower(address);
-  absl::string_view host = lower;
-  for (const char* scheme : {"dns:///", "dns:", "ipv4:", "ipv6:"})
-    absl::ConsumePrefix(&host, scheme);
-  if (absl::StartsWith(host, "[::1]") || absl::StartsWith(host, "[::]")) return true;
-  host = host.substr(0, host.find(':'));
-  return host == "localhost" || host == "0.0.0.0" ||
-         (absl::StartsWith(host, "127.") &&
-          host.find_first_not_of("0123456789.") == absl::string_view::npos);
-}
-
 grpc::ChannelArguments ChannelArguments(const std::string& address) {
   grpc::ChannelArguments arguments;
-  // gRPC would send even these calls to https_proxy, which would look for the server on its own
-  // host.
+  // gRPC would send even these to https_proxy, which would look for the server on its own host.
   if (IsThisHost(address)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);  // or all channels share a connection
   arguments.SetLoadBalancingPolicyName("round_robin");

@@ -1,6 +1,7 @@
-add_library(warpcalc_fuzz_targets STATIC codecs.cc files.cc server.cc ../support/process.cc)
+add_library(warpcalc_fuzz_targets STATIC
+  client.cc codecs.cc files.cc server.cc ../support/process.cc)
 target_link_libraries(warpcalc_fuzz_targets PUBLIC
-  warpcalc_call warpcalc_codecs warpcalc_settings warpcalc_text)
+  warpcalc_call warpcalc_client warpcalc_codecs warpcalc_settings warpcalc_text)
 
 if(WARPCALC_SANITIZE STREQUAL fuzz)
   add_executable(warpcalc-fuzz main.cc)

@@ -18,10 +18,11 @@ struct Target {
 std::vector<Target> CodecTargets();
 std::vector<Target> ServerTargets();
 std::vector<Target> FileTargets();
+std::vector<Target> ClientTargets();
 
 inline std::vector<Target> AllTargets() {
   std::vector<Target> all;
-  for (const auto group : {CodecTargets, ServerTargets, FileTargets}) {
+  for (const auto group : {CodecTargets, ServerTargets, FileTargets, ClientTargets}) {
     for (Target& target : group()) all.push_back(std::move(target));
   }
   return all;

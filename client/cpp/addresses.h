@@ -1,0 +1,14 @@
+// Reads servers' addresses, as a user writes them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace warpcalc::client {
+
+// Splits a list at its commas, unless it is one of gRPC's own, such as "ipv4:A:1,B:2".
+std::vector<std::string> AddressesIn(const std::string& list);
+// Whether the address can only mean the caller's own host. It looks up no name.
+bool IsThisHost(const std::string& address);
+
+}  // namespace warpcalc::client
