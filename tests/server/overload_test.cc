@@ -9,6 +9,7 @@
 #include "gpu/core/sizes.h"
 #include "gpu/device/cuda_device.h"
 #include "tests/server/server_test.h"
+#include "tests/support/unread_streams.h"
 
 namespace warpcalc::testing {
 namespace {
@@ -96,6 +97,30 @@ TEST_P(Overload, AFloodOfBytesStaysInsideTheMemoryBudgets) {
   EXPECT_GT(flood.get().refused.count(), 0U);
   std::this_thread::sleep_for(1s);
   EXPECT_EQ(Drive({.size = 100, .seconds = 600, .calls = 100}).right.count(), 100U);
+}
+
+// The benchmark light_call_beside_unread_streams times these calls.
+TEST_P(Overload, UnreadStreamsLeaveMemoryAndAPlaceForALightClient) {
+  const TemporaryFolder folder;
+  Restart({"--host-memory", "2GiB", "--device-memory", "32MiB", "--token-file",
+           folder.Write("tokens", UnreadStreams::TokenFile())});
+  const client::Client light = UnreadStreams::LightClient(server().address());
+  const auto request = Parse<v1::PriceRequest>(
+      "style: 1 type: 1 spot: 100 strike: 95 rate: 0.05 volatility: 0.2 expiry_years: 1");
+  const double alone = light.Price(request).value().price(0);
+  const double idle = server().Metric(kResident);
+
+  const UnreadStreams heavy(server().address());
+  ASSERT_TRUE(server().MetricBecomes(R"(warpcalc_connections{state="in_use"})",
+                                     UnreadStreams::kConnections + 1));
+  for (int call = 0; call < 300; ++call) {
+    const absl::StatusOr<v1::PriceResponse> reply = light.Price(request);
+    ASSERT_OK(reply.status());
+    EXPECT_EQ(reply->price(0), alone);
+    ASSERT_LE(server().Metric(kResident) - idle, 2 * kGiB + 32 * kMiB);
+    std::this_thread::sleep_for(10ms);
+  }
+  EXPECT_GT(server().Metric(R"(warpcalc_request_memory_bytes{state="in_use"})"), 512 * kMiB);
 }
 
 TEST_P(Overload, TheLargestRequestStillFitsAfterChurn) {
