@@ -17,7 +17,6 @@ dependencies:
   - cli11=2.7
   - icu=78
   - spdlog=1.17
-  - cpp-httplib=0.43
   - nlohmann_json=3.12
   - gtest=1.18
   - grpcurl=1.9
