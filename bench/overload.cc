@@ -161,6 +161,8 @@ Result BesideUnreadStreams(Harness& harness) {
       Require(std::fabs(reply->price(0) - reference::BlackScholes(kOption)) < 1e-10, "a price");
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
+    Require(server.Metric(R"(warpcalc_request_memory_bytes{state="in_use"})") > 256 * kMiB,
+            "the heavy clients' load");
     worst.value = std::max(worst.value, slowest);
     absl::StrAppendFormat(&worst.note, "%.0f ms at %s; ", 1e3 * slowest, budget);
   }

@@ -54,6 +54,7 @@ Cause Classify(const FailedCall& call, const std::optional<v1::ErrorDetail>& det
                ? Cause::kUnreached
                : Cause::kLost;
   }
+  if (call.code == Code::kDeadlineExceeded) return Cause::kFinal;
   return Mentions(call, {"stream removed", "rst_stream"}) ? Cause::kLost : Cause::kFinal;
 }
 

@@ -209,6 +209,11 @@ SCENARIOS = {
     "torn": Staged(
         [(0, "UNKNOWN", "Stream removed", []), (0, "INTERNAL", "RST_STREAM", [])], 3
     ),
+    "torn by its deadline": Staged(
+        [(0, "DEADLINE_EXCEEDED", "Stream removed (Deadline Exceeded)", [])],
+        1,
+        "^error.*Deadline Exceeded",
+    ),
     "a garbled detail": Staged(
         [(0, "UNAVAILABLE", "", [("grpc-status-details-bin", b"\xff")])], 2
     ),

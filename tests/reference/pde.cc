@@ -224,8 +224,9 @@ std::array<double, 5> GreeksOn(const pricing::Option& option, int nodes) {
   Solver solver(option, nodes, kZoom);
   const double price = solver.Price();
   const auto [delta, gamma, theta] = solver.Slopes();
+  const double shift = option.call ? kBump : -kBump;  // the documented side, at a rate of zero
   return {delta, gamma, theta, (Solver(option, nodes, kZoom, kBump).Price() - price) / kBump,
-          (Solver(option, nodes, kZoom, 0, kBump).Price() - price) / kBump};
+          (Solver(option, nodes, kZoom, 0, shift).Price() - price) / shift};
 }
 
 template <class Function>

@@ -179,7 +179,8 @@ TEST_F(Observe, ASlowCallSaysWhereItsTimeWent) {
   const json slow = Lines("scan").at(0);
   EXPECT_EQ(slow["event"], "a call was slow");
   EXPECT_NEAR(Number(slow, "request_bytes"), 8000, 100);
-  EXPECT_NEAR(Number(slow, "reply_bytes"), 8000, 1000);
+  // Each reply's resume token also holds the unfinished tile.
+  EXPECT_NEAR(Number(slow, "reply_bytes"), 8000 + 4000 + 8000, 1000);
 }
 
 TEST_F(Observe, TheAccessLogHasEveryCall) {

@@ -77,7 +77,7 @@ TEST_P(Protocol, ImpliedVolatilityUndoesAPrice) {
   EXPECT_THAT(response.status(),
               ElementsAre(v1::PRICE_STATUS_INVALID_PRICE, v1::PRICE_STATUS_ABOVE_UPPER_BOUND,
                           v1::PRICE_STATUS_OK));
-  EXPECT_NEAR(response.implied_volatility(2), 0.3, 1e-8);
+  EXPECT_NEAR(response.implied_volatility(2), 0.3, 1e-6);  // the grid works in fp32
 }
 
 TEST_P(Protocol, RowsShareCurves) {
@@ -153,8 +153,8 @@ TEST_P(Protocol, MalformedRequestsNameTheirField) {
   ExpectInvalid(Price(option + "strike: 1 type: 0"), "type[1]");
   ExpectInvalid(Price(option + "strike: 1 method: -1"), "method");
   ExpectInvalid(Price(option + "strike: 1 steps: 0"), "steps");
-  EXPECT_EQ(Price(option + "strike: 1 steps: 65537").status().message(),
-            "steps: got 65537, expected 1 to 65536");
+  EXPECT_THAT(std::string(Price(option + "strike: 1 steps: 65537").status().message()),
+              ::testing::StartsWith("steps: got 65537, expected 1 to 65536 [request id "));
 
   ExpectInvalid(Price(option + "strike: 1 method: PRICING_METHOD_GRID"), "method");
   ExpectInvalid(Price(option + "strike: 1 dividends {years: [1, 2] amount: 1}"),

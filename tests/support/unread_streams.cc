@@ -15,13 +15,14 @@ std::string TokenOf(int client) { return "0123456789abcdef-" + std::to_string(cl
 
 // Serialized once, so that the writers leave the processors to the server.
 grpc::ByteBuffer Message(bool first) {
-  v1::ScanRequest request;
+  v1::ScanStreamRequest message;
+  v1::ScanRequest& request = *message.mutable_batch();
   if (first) {
     request.mutable_settings()->set_op(v1::SCAN_OP_SUM);
     request.mutable_settings()->set_dtype(v1::DATA_TYPE_I64);
   }
   request.mutable_items()->mutable_raw()->resize(2 * kMiB);
-  const grpc::Slice bytes(request.SerializeAsString());
+  const grpc::Slice bytes(message.SerializeAsString());
   return {&bytes, 1};
 }
 

@@ -148,6 +148,28 @@ TEST_P(Greeks, SweepAroundTheEdgesOfTheFastGrid) {
   ExpectWithinBounds(SweptBook(20, [&] { return maker_.Stretched(); }));
 }
 
+TEST_P(Greeks, SweepOfPutsOnTheVergeOfExercise) {
+  ExpectWithinBounds(SweptBook(10, [&] { return maker_.OnTheVerge(); }));
+}
+
+TEST_P(Greeks, HoldWhereRoundingOrLongStepsWouldSpoilThem) {
+  const auto with = [&](const Option& o, const std::string& dividends) {
+    Option paying = o;
+    paying.dividends = maker_.ReadSchedule(dividends);
+    return paying;
+  };
+  ExpectWithinBounds({
+      with({false, true, 7370.68, 100, -0.0573, 0.0314, 0.0527, 0.017}, "0.002:3.6;0.0149:4.37"),
+      with({true, false, 1.16, 100, -0.0507, 0.0173, 0.248, 0.241}, "0.027:0.005;0.108:0.005"),
+      with({true, false, 23.6, 100, 0.01065, 0.0248, 2.845, 2.459}, "1.4236:2.478"),
+      with({false, false, 109.29, 100, 0.0101, -0.00516, 0.0326, 3.787}, "3.094:0.2044"),
+      with({true, false, 27.04, 100, 0, 0.00159, 2.36, 0.2707}, "0.0577:2.331;0.2066:2.097"),
+      with({true, true, 101.08, 100, 0, 0, 0.5056, 1.9e-4}, "1.433e-5:0.3312;1.0325e-4:0.202"),
+      with({true, false, 72.644, 100, 0.034909, 0, 0.13754, 0.85786},
+           "0.30024:1.75752;0.80024:1.75752"),
+  });
+}
+
 TEST_P(Greeks, SweepBesideTheBoundary) {
   std::mt19937_64 random(1);
   ExpectWithinBounds(SweptBook(20, [&] {

@@ -92,7 +92,8 @@ def _cause_of(code: str, text: str, detail: Any) -> Cause:
         return Cause.FINAL if "larger than max" in text else Cause.BUSY
     if code == "UNAVAILABLE":
         return Cause.UNREACHED if _NOT_CONNECTED.search(text) else Cause.LOST
-    return Cause.LOST if _TORN.search(text) else Cause.FINAL
+    torn = code != "DEADLINE_EXCEEDED" and _TORN.search(text)
+    return Cause.LOST if torn else Cause.FINAL
 
 
 def _detail_in(trailer: bytes) -> Any:

@@ -165,8 +165,11 @@ class Plan {
     const bool for_price = aim_ == Aim::kPrice;
     const auto end = static_cast<float>(span.end);
     // Just before a put starts to wait, its boundary moves fast, and the Greeks need a span there.
-    if (const double before = waits_from_ - span.start, length = span.end - span.start;
-        !for_price && before > (span.start == 0 ? 0 : length / 4) && before < 0.9 * length) {
+    const bool deep_put = !o_.call && !o_.dividends.empty() && strike_ > 0.15F;
+    const double length = span.end - span.start;
+    const double least = span.start == 0 ? 0 : deep_put ? o_.expiry_years / 6000 : length / 4;
+    if (const double before = waits_from_ - span.start;
+        !for_price && before > least && before < 0.9 * length) {
       span.start = waits_from_;
     }
     span.waits = span.start >= waits_from_;
@@ -183,6 +186,8 @@ class Plan {
     if (gain * step > carry) step = carry / gain;
     if (for_price && !o_.call && ahead_ > 0 && strike_ > 0 && gain > 0)
       step = std::min(step, ShareOfCarry(span, step) * carry / gain);
+    if (!for_price && deep_put && has_boundary)
+      step = StepForDeepPut(span, step);
     // The boundary leaves a kink as the root of time, and the first steps lose a carry at the nodes
     // that it passes. Those hold about sqrt(step / end) of the spot's distribution. A span that
     // waits has a like error, though far smaller, from the jump in gamma that it inherits.
@@ -222,6 +227,15 @@ class Plan {
     const float share = std::sqrt(9 / static_cast<float>(o_.dividends.size()));
     const bool brief = span.start > 0 && waits_at_spot_ < span.start + 12 * step;
     return std::min(share, 1.0F) * (brief ? 0.4F : 1);
+  }
+
+  // Vega and rho of a put deep in the money turn on when it is exercised. They need short steps if
+  // the spot moves little, and several steps in the time after an ex-date for which exercise pays.
+  WARPCALC_HD float StepForDeepPut(const Span<Real>& span, float step) const {
+    step *= std::clamp(outlook_.variance / (0.25F * 0.25F), 0.3F, 1.0F);
+    if (span.waits || span.start == 0) return step;
+    const double pays = std::fabs(waits_at_spot_ - span.start);
+    return std::min(step, static_cast<float>(std::fmax(pays / 8, o_.expiry_years / 6000)));
   }
 
   // The nodes go where the spot can be. On the high side, they go only where it can also return to

@@ -43,9 +43,9 @@ struct Motion {
         by_yield(std::expm1(-yield * dt)),
         rise(std::expm1(sign * spacing)),
         fall(-rise / (1 + rise)),
+        drift((rate - yield) / volatility - volatility / 2),
         lifts(lifts) {
     // The weights match the variance and keep the forward exact.
-    const Real drift = (rate - yield) / volatility - volatility / 2;
     const Real moving = (1 + drift * drift * dt) / 3;
     const Real lean =
         ((by_yield - by_rate) / (1 + by_rate) + moving * rise * fall / 2) / (rise - fall);
@@ -93,6 +93,7 @@ struct Motion {
   Real by_yield;
   Real rise;  // the spot's relative change to the node above, and to the one below
   Real fall;
+  Real drift;  // of the spot's logarithm, in volatilities
   bool lifts;
   Stencil<Real> weights;
   Real excess;
@@ -168,8 +169,10 @@ struct GreeksRule {
     const Real per_width = 1 / (m.rise - m.fall);
     const Real bend = (1 + m.by_rate) * per_volatility / 3;
     const Real slope = m.dt * (1 + m.by_yield) * per_width;
-    by_volatility = m.At(end, {bend * m.rise * per_width, -bend, -bend * m.fall * per_width});
-    by_rate = m.At(end, {-slope, 0, slope});
+    const Stencil<Real> s{bend * m.rise * per_width, -bend, -bend * m.fall * per_width};
+    const Real widening = m.drift * m.dt;  // a step's moves grow with the square of its drift
+    by_volatility = m.At(end, s);
+    by_rate = m.At(end, {widening * s.down - slope, widening * s.own, widening * s.up + slope});
   }
 
   WARPCALC_HD Constants ConstantsAt(const Motion<Real>& m, Real payoff, const Node& node) const {

@@ -207,7 +207,7 @@ class Solver {
       const auto rate = static_cast<Real>(o_.rates().Mean(span.start, o_.expiry_years));
       payoff = 1;
       other = {};
-      if (!o_.american || rate < 0) {
+      if (!o_.american || rate <= 0) {
         ValueOf(other) = std::expm1(-rate * left);
         if constexpr (kHasTangents<Node>) other.rho = -left * (1 + other.value);
       }

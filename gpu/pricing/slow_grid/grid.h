@@ -57,6 +57,7 @@ class GridPlan {
         put_(AsPut(option)),
         variation_(variation),
         sign_(option.call ? -1 : 1),
+        deviations_(variation.for_greeks && HasKinkSoon(option) ? kDeviations + 1 : kDeviations),
         largest_rate_(std::fmax(option.rates().RangeUntil(put_.years).largest(),
                                 option.yields().RangeUntil(put_.years).largest())),
         in_the_money_((option.call ? option.spot - option.strike
@@ -104,8 +105,11 @@ class GridPlan {
     const double most_carry = may_be_beside ? kMostCarry / 10 : kMostCarry;
     const bool coarse = deviation > kMostDeviation ||
                         (option_.american && (largest_rate_ * end > most_carry || drifts));
-    const bool shrinks = variation_.for_greeks && may_be_beside && deviation > 2 * kFinestDeviation;
-    const double finest = end * (kFinestDeviation / deviation) * (kFinestDeviation / deviation);
+    // Rounding swamps gamma sooner where the spot is far below the strike.
+    const double least =
+        kFinestDeviation * std::sqrt(std::fmax(option_.strike / (2 * option_.spot), 1.0));
+    const bool shrinks = variation_.for_greeks && may_be_beside && deviation > 2 * least;
+    const double finest = end * (least / deviation) * (least / deviation);
     const double cut = coarse ? end / 4 : shrinks ? std::fmax(end / 16, finest) : 0;
     return std::fmax(std::fmax(ExDate(paid - 1), option_.ChangeBefore(end)), cut);
   }
@@ -116,12 +120,12 @@ class GridPlan {
     const double deviation = put_.volatility * std::sqrt(end);
     const Reach at_end = Widen(reach[paid], ExDate(paid - 1), end);
     const double width =
-        std::fmax(at_end.high - at_end.low, std::fmax(2 * kDeviations * deviation, kLeastWidth));
+        std::fmax(at_end.high - at_end.low, std::fmax(2 * deviations_ * deviation, kLeastWidth));
     const double h = width / nodes;
     Span span{.start = start,
               .end = end,
               .spacing = h,
-              .steps = StepsOf(start, end, nodes),
+              .steps = StepsOf(start, end, nodes, deviations_),
               .samples = samples};
     span.blur = h * h / 12 * (samples == 0 ? 1 : samples == 1 ? 0 : 1 + 2.0 / (samples * samples));
 
@@ -158,9 +162,10 @@ class GridPlan {
 
   // Enough for each neighbour to weigh a sixth, where the scheme is most accurate, and exactly four
   // times as many for twice the nodes.
-  WARPCALC_HD static int StepsOf(double start, double end, int nodes) {
+  WARPCALC_HD static int StepsOf(double start, double end, int nodes,
+ double deviations = kDeviations) {
     constexpr int kBase = 32;
-    const double steps = 3 * kBase * kBase / (4 * kDeviations * kDeviations) * (end - start) / end;
+    const double steps = 3 * kBase * kBase / (4 * deviations * deviations) * (end - start) / end;
     return static_cast<int>(std::ceil(steps)) * (nodes / kBase) * (nodes / kBase);
   }
 
@@ -173,6 +178,11 @@ class GridPlan {
   static constexpr double kMostDeviation = 0.5;
   static constexpr double kMostDrift = 1;             // in deviations
   static constexpr double kFinestDeviation = 1.5e-4;  // for the Greeks
+
+  // Within hours of a kink, theta feels it from further away than the price does.
+  WARPCALC_HD static bool HasKinkSoon(const Option& o) {
+    return (o.dividends.empty() ? o.expiry_years : o.dividends.front().years) < 1e-3;
+  }
 
   // The errors are held to the strike, or to the spot of a call that has next to none.
   WARPCALC_HD double Scale() const {
@@ -193,7 +203,7 @@ class GridPlan {
 
   WARPCALC_HD Reach Widen(const Reach& reach, double from, double to) const {
     const double moved = sign_ * Drift(from, to) * (to - from);
-    const double spread = kDeviations * put_.volatility * (std::sqrt(to) - std::sqrt(from));
+    const double spread = deviations_ * put_.volatility * (std::sqrt(to) - std::sqrt(from));
     return {reach.low + moved - spread, reach.high + moved + spread};
   }
 
@@ -201,6 +211,7 @@ class GridPlan {
   Put put_;
   Variation variation_;
   double sign_;
+  double deviations_;  // how far the nodes reach
   double largest_rate_;
   bool in_the_money_;  // today, or once its dividends are paid
 };
@@ -286,7 +297,8 @@ WARPCALC_HD Valuation FromNodes(const Put& put, bool american, const double* v, 
   };
   if (is_exercised(0)) return ExerciseNow(put);
   const double slope = (8 * (v[1] - v[-1]) - (v[2] - v[-2])) / (12 * h);
-  double bend = (16 * (v[1] + v[-1]) - (v[2] + v[-2]) - 30 * v[0]) / (12 * h * h) - slope;
+  // Every fourth node, because the finest spacing is so small that rounding would show in theta.
+  double bend = (16 * (v[4] + v[-4]) - (v[8] + v[-8]) - 30 * v[0]) / (192 * h * h) - slope;
 
   // Gamma jumps at the exercise boundary, where theta is zero and the pricing equation gives it.
   constexpr int kClear = 12;

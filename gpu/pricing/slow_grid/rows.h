@@ -13,7 +13,12 @@ inline constexpr int kFirstGrid = 512;
 inline constexpr int kLargeGrid = 1024;
 
 enum PriceRound : uint8_t { kAsAmerican, kAsEuropean, kPriceRounds };
-enum GreeksRound : uint8_t { kUnbumped, kLivelier, kDearer, kHeldThroughEve, kGreeksRounds };
+enum GreeksRound : uint8_t { kUnbumped, kLivelier, kOtherRate, kHeldThroughEve, kGreeksRounds };
+
+// A smaller bump of the volatility would be lost in the rounding of the steps' weights.
+WARPCALC_HD double VolatilityBump(const Option& o) { return 3e-5 * o.volatility; }
+// At a rate of zero, rho is for the side on which interest gives no reason to exercise.
+WARPCALC_HD double RateBump(const Option& o) { return o.call ? 1e-6 : -1e-6; }
 
 struct Solves {
   GridResult of[kGreeksRounds];
@@ -50,13 +55,13 @@ WARPCALC_HD void FinishPrice(const Row& row, const Option& o, int nodes, const S
 WARPCALC_HD void FinishGreeks(const Row& row, const Option& o, const Solves& solves) {
   const Valuation& valuation = solves.of[kUnbumped].valuation;
   const auto change = [&](GreeksRound round) {
-    return (solves.of[round].valuation.value - valuation.value) / kTinyBump;
+    return solves.of[round].valuation.value - valuation.value;
   };
   if (IsCallOnEve(o) &&
       HeldThroughEve(o).spot * solves.of[kHeldThroughEve].valuation.value <= o.exercise_value())
     row.SetExerciseNow();
-  const double vega = o.volatility > 0 ? change(kLivelier) / o.volatility : 0;
-  row.SetGreeks(o, WorthOf(WithStrike(o), valuation, vega, change(kDearer)));
+  const double vega = o.volatility > 0 ? change(kLivelier) / VolatilityBump(o) : 0;
+  row.SetGreeks(o, WorthOf(WithStrike(o), valuation, vega, change(kOtherRate) / RateBump(o)));
 }
 
 // `solve(plan)` gives a GridResult. It is called by all the lanes that share the row.
@@ -76,8 +81,8 @@ WARPCALC_HD void RunRounds(const Batch& batch, uint64_t unit, bool writes, Solve
       needed = IsCallOnEve(o) && HeldThroughEve(o).spot > 0;
       o = HeldThroughEve(o);
     } else {
-      variation = {true, round == kLivelier ? kTinyBump * o.volatility : 0,
-                   round == kDearer ? kTinyBump : 0};
+      variation = {true, round == kLivelier ? VolatilityBump(o) : 0,
+                   round == kOtherRate ? RateBump(o) : 0};
     }
     o = WithStrike(o);
     const GridResult result =
