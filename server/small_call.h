@@ -57,7 +57,8 @@ class SmallCall final : public grpc::ServerGenericBidiReactor {
 
   void OnDone() override {
     // As after an oversized message, which at first looks like the end of the input.
-    if (context_.IsCancelled()) pass_.report.status = absl::CancelledError("the call was cancelled");
+    if (context_.IsCancelled())
+      pass_.report.status = absl::CancelledError("the call was cancelled");
     gate_.Leave(pass_);
     delete this;
   }

@@ -10,11 +10,10 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "items are sent as they lie in memory");
 
 template <class T>
-constexpr v1::DataType kTypeOf = std::is_floating_point_v<T>
-                                     ? (sizeof(T) == 4 ? v1::DATA_TYPE_F32 : v1::DATA_TYPE_F64)
-                                 : std::is_signed_v<T>
-                                     ? (sizeof(T) == 4 ? v1::DATA_TYPE_I32 : v1::DATA_TYPE_I64)
-                                     : (sizeof(T) == 4 ? v1::DATA_TYPE_U32 : v1::DATA_TYPE_U64);
+constexpr v1::DataType kTypeOf =
+    std::is_floating_point_v<T> ? (sizeof(T) == 4 ? v1::DATA_TYPE_F32 : v1::DATA_TYPE_F64)
+    : std::is_signed_v<T>       ? (sizeof(T) == 4 ? v1::DATA_TYPE_I32 : v1::DATA_TYPE_I64)
+                                : (sizeof(T) == 4 ? v1::DATA_TYPE_U32 : v1::DATA_TYPE_U64);
 
 template <class T>
 void Pack(std::span<const T> values, v1::Items& items) {

@@ -165,7 +165,7 @@ def test_its_figures_are_right_and_its_urls_relative(browser, show):
 
 
 def test_it_lists_named_clients_by_their_use(browser, stack, tmp_path):
-    names = ["<b>\"desk\"\\", "constructor", "silent"]
+    names = ['<b>"desk"\\', "constructor", "silent"]
     tokens = tmp_path / "tokens"
     tokens.write_text("".join(f"{n} {str(i) * 16}\n" for i, n in enumerate(names)))
     server = stack.enter_context(Server(f"--token-file={tokens}"))

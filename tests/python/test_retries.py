@@ -69,7 +69,7 @@ def test_busy_is_retried_until_the_deadline(through, proxy, monkeypatch):
 
 def test_a_call_cut_short_by_its_deadline_has_an_id(through, proxy):
     with pytest.raises(warpcalc.DeadlineExceeded) as caught:
-        through.pi(target_error=1e-9, timeout=1)
+        through.pi(10**11, timeout=1)
     assert caught.value.request_id == proxy.ids[-1]
     assert f"[request id {proxy.ids[-1]}]" in str(caught.value)
 

@@ -212,7 +212,7 @@ SCENARIOS = {
     "torn by its deadline": Staged(
         [(0, "DEADLINE_EXCEEDED", "Stream removed (Deadline Exceeded)", [])],
         1,
-        "^error.*Deadline Exceeded",
+        "^error.*timeout",
     ),
     "a garbled detail": Staged(
         [(0, "UNAVAILABLE", "", [("grpc-status-details-bin", b"\xff")])], 2

@@ -17,6 +17,7 @@ UNUSED = (
     "schedule",
     "expiry",
     "expiry_time",
+    "date_order",
     "as_of",
     "scale",
     "rate_curve",

@@ -186,8 +186,7 @@ class Plan {
     if (gain * step > carry) step = carry / gain;
     if (for_price && !o_.call && ahead_ > 0 && strike_ > 0 && gain > 0)
       step = std::min(step, ShareOfCarry(span, step) * carry / gain);
-    if (!for_price && deep_put && has_boundary)
-      step = StepForDeepPut(span, step);
+    if (!for_price && deep_put && has_boundary) step = StepForDeepPut(span, step);
     // The boundary leaves a kink as the root of time, and the first steps lose a carry at the nodes
     // that it passes. Those hold about sqrt(step / end) of the spot's distribution. A span that
     // waits has a like error, though far smaller, from the jump in gamma that it inherits.

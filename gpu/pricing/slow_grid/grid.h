@@ -163,7 +163,7 @@ class GridPlan {
   // Enough for each neighbour to weigh a sixth, where the scheme is most accurate, and exactly four
   // times as many for twice the nodes.
   WARPCALC_HD static int StepsOf(double start, double end, int nodes,
- double deviations = kDeviations) {
+                                 double deviations = kDeviations) {
     constexpr int kBase = 32;
     const double steps = 3 * kBase * kBase / (4 * deviations * deviations) * (end - start) / end;
     return static_cast<int>(std::ceil(steps)) * (nodes / kBase) * (nodes / kBase);
