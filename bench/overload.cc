@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <future>
+#include <nlohmann/json.hpp>
 
 #include "absl/strings/str_format.h"
 #include "bench/harness.h"
@@ -9,6 +10,7 @@
 #include "gpu/core/clock.h"
 #include "gpu/pi/job.h"
 #include "tests/reference/pricing.h"
+#include "tests/support/process.h"
 #include "tests/support/requests.h"
 #include "tests/support/running_server.h"
 #include "tests/support/unread_streams.h"
@@ -140,27 +142,24 @@ Result LoneJob(Harness& harness) {
   return worst;
 }
 
-// The slowest of a light client's one-row calls, from the moment that heavy clients arrive.
+// The slowest of a light client's one-row calls as heavy clients arrive. It has a process of its
+// own, or it would queue behind them in this one's gRPC.
 Result BesideUnreadStreams(Harness& harness) {
-  constexpr pricing::Option kOption{false, true, 100, 95, 0.05, 0.01, 0.2, 1};
-  constexpr double kSeconds = 8;
-  const v1::PriceRequest request = testing::PriceRequestOf({&kOption, 1});
   const testing::TemporaryFolder folder;
   const std::string tokens = folder.Write("tokens", testing::UnreadStreams::TokenFile());
+  const std::string token = folder.Write("token", testing::UnreadStreams::LightToken());
   Result worst{0, "s", ""};
   for (const char* budget : {"1GiB", "2GiB", "4GiB"}) {
     const RunningServer server({"--device", harness.on_gpu() ? "cuda" : "cpu", "--host-memory",
                                 budget, "--token-file", tokens});
-    const client::Client light = testing::UnreadStreams::LightClient(server.address());
+    testing::Process light({"warpcalc", "load", "--server", server.address(), "--token-file", token,
+                            "--mix", "price", "--rate", "50", "--seconds", "8", "--json"});
+    Require(server.MetricBecomes(R"(warpcalc_connections{state="in_use"})", 1), "the light client");
     const testing::UnreadStreams heavy(server.address());
-    double slowest = 0;
-    for (double start = Now(), end = start + kSeconds; start < end; start = Now()) {
-      const absl::StatusOr<v1::PriceResponse> reply = light.Price(request);
-      slowest = std::max(slowest, Now() - start);
-      Require(reply.ok(), reply.status().ToString());
-      Require(std::fabs(reply->price(0) - reference::BlackScholes(kOption)) < 1e-10, "a price");
-      std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    }
+    Require(light.Wait() == 0, light.err());
+    const nlohmann::json tally = nlohmann::json::parse(light.out());
+    Require(tally.at("refused") == 0 && tally.at("expired") == 0, light.out());
+    const double slowest = tally.at("max_seconds");
     Require(server.Metric(R"(warpcalc_request_memory_bytes{state="in_use"})") > 256 * kMiB,
             "the heavy clients' load");
     worst.value = std::max(worst.value, slowest);

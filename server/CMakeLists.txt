@@ -1,5 +1,5 @@
 # The call life cycle, with neither gRPC nor protobuf in it.
-add_library(warpcalc_call STATIC call.cc host_pool.cc memory_guard.cc)
+add_library(warpcalc_call STATIC call.cc host_pool.cc read_turns.cc memory_guard.cc)
 target_link_libraries(warpcalc_call PUBLIC warpcalc_gpu)
 
 add_library(warpcalc_codecs STATIC

@@ -13,6 +13,8 @@ constexpr size_t kMostStages = 4;
 // Below these, decoding and encoding take less time than a hand-over between threads.
 constexpr uint64_t kLightMessageBytes = 8 * kKiB;
 constexpr uint64_t kLightPartBytes = 128 * kKiB;
+// A smaller message arrives within gRPC's first window, whether or not it is asked for.
+constexpr uint64_t kLargeMessageBytes = 64 * kKiB;
 
 // After this long on a pool thread, a call lets the others that are waiting go first.
 constexpr double kTurnSeconds = 5e-3;
@@ -43,6 +45,7 @@ void Call::Refuse(const absl::Status& status) {
 void Call::OnRead(std::function<void()> deliver) {
   Post([this, deliver = std::move(deliver)] {
     if (input_ == Input::kEnded) return;
+    EndTurn();
     if (!deliver) {
       input_ = Input::kEnded;
       receiving_since_ = kNever;
@@ -51,6 +54,7 @@ void Call::OnRead(std::function<void()> deliver) {
     deliver();
     input_ = Input::kArrived;
     heavy_ |= codec_->message_bytes() > kLightMessageBytes;
+    takes_turns_ = codec_->message_bytes() > kLargeMessageBytes;
   });
 }
 
@@ -264,13 +268,27 @@ bool Call::Decode() {
     heavy_ |= slow_ || (decoding_ && next_->host_bytes() > kLightPartBytes);
     return true;
   }
-  if (input_ == Input::kIdle) {
-    input_ = Input::kReading;
-    receiving_since_ = Now();
-    transport_.Read();
-    return true;
+  if (input_ != Input::kIdle) return false;
+  input_ = Input::kAwaitingTurn;
+  if (takes_turns_) {
+    backend_.read_turns.Take(client_, this,
+                             [self = shared_from_this()] { self->Post([self] { self->Read(); }); });
+  } else {
+    Read();
   }
-  return false;
+  return true;
+}
+
+void Call::Read() {
+  if (input_ != Input::kAwaitingTurn) return;
+  input_ = Input::kReading;
+  receiving_since_ = Now();
+  transport_.Read();
+}
+
+void Call::EndTurn() {
+  if (takes_turns_ && (input_ == Input::kAwaitingTurn || input_ == Input::kReading))
+    backend_.read_turns.Leave(this);
 }
 
 bool Call::Accept() {
@@ -314,6 +332,7 @@ void Call::WaitOrStop(const absl::Status& refusal) {
 
 void Call::StopInput(const absl::Status& status) {
   status_.Update(status);
+  EndTurn();
   input_ = Input::kEnded;
   decoding_ = false;
   next_.reset();

@@ -19,6 +19,7 @@
 #include "server/call_times.h"
 #include "server/codec.h"
 #include "server/host_pool.h"
+#include "server/read_turns.h"
 
 namespace warpcalc::server {
 
@@ -42,6 +43,7 @@ struct Backend {
   Admission& admission;
   HostPool& host_pool;
   HostPool& slow_pool;  // for calls with slow parts, which would hold up the others
+  ReadTurns& read_turns;
 };
 
 // The On... functions may be called from any thread, also from inside the transport's functions.
@@ -87,7 +89,7 @@ class Call : public std::enable_shared_from_this<Call> {
     bool encoded = false;
   };
 
-  enum class Input : uint8_t { kIdle, kReading, kArrived, kEnded };
+  enum class Input : uint8_t { kIdle, kAwaitingTurn, kReading, kArrived, kEnded };
 
   // Events are applied by one thread at a time, which then advances the call as far as it can go.
   void Post(std::function<void()> event);
@@ -109,6 +111,8 @@ class Call : public std::enable_shared_from_this<Call> {
   bool Accept();
   bool FinishIfDone();
 
+  void Read();
+  void EndTurn();
   // Hands the engine a pass of the stage's jobs.
   void Launch(size_t index, absl::StatusOr<Jobs> jobs);
 
@@ -132,6 +136,7 @@ class Call : public std::enable_shared_from_this<Call> {
 
   // The rest belongs to the thread that is draining.
   Input input_ = Input::kIdle;
+  bool takes_turns_ = true;  // its next message is the first, or follows a large one
   std::shared_ptr<Admission::Ticket> message_;  // the accepted one's
   bool decoding_ = false;                       // the accepted message may have more parts
   std::unique_ptr<Part> next_;                  // decoded and not yet admitted

@@ -87,11 +87,9 @@ void SetLimits(const Config& config, const v1::Limits& limits, grpc::ServerBuild
     builder.AddChannelArgument(name, static_cast<int>(value));
   };
   set(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
-  // gRPC widens each call's window to megabytes, and fills it before a call can be refused. A small
-  // budget has no room for that.
-  if (!getenv("X_BDP")) set(GRPC_ARG_HTTP2_BDP_PROBE, 0);
-  if (getenv("X_LOOK")) set(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, atoi(getenv("X_LOOK")));
-  if (getenv("X_FRAME")) set(GRPC_ARG_HTTP2_MAX_FRAME_SIZE, atoi(getenv("X_FRAME")));
+  // gRPC would widen each call's window to megabytes, and fill it before the call has its turn to
+  // read or can be refused.
+  set(GRPC_ARG_HTTP2_BDP_PROBE, 0);
   set(GRPC_ARG_MAX_CONCURRENT_STREAMS, limits.calls_per_connection());
   // Connections that say nothing, have no calls or whose other end is gone give up their places.
   set(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 10'000);

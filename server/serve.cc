@@ -164,6 +164,7 @@ absl::Status Serve(const Config& config, const DeviceOpener& open_device) {
   const uint32_t host_threads = std::clamp(std::thread::hardware_concurrency(), 2U, 16U);
   HostPool host_pool(host_threads);
   HostPool slow_pool(host_threads);
+  ReadTurns read_turns;
   const auto engine = Engine::Start(device, budgets->engine, watcher);
   if (!engine.ok()) return engine.status();
   const std::jthread watchdog = StartWatchdog(**engine, config.watchdog_seconds);
@@ -194,7 +195,7 @@ absl::Status Serve(const Config& config, const DeviceOpener& open_device) {
   const auto grpc = GrpcServer::Start({config,
                                        access,
                                        connections,
-                                       {**engine, admission, host_pool, slow_pool},
+                                       {**engine, admission, host_pool, slow_pool, read_turns},
                                        guard,
                                        metrics,
                                        device.info(),

@@ -20,7 +20,8 @@ function(warpcalc_add_tests name)
 endfunction()
 
 warpcalc_add_tests(warpcalc-engine-tests
-  engine/call_test.cc engine/engine_test.cc engine/parts_test.cc engine/scheduler_test.cc)
+  engine/call_test.cc engine/engine_test.cc engine/parts_test.cc engine/read_turns_test.cc
+  engine/scheduler_test.cc)
 target_link_libraries(warpcalc-engine-tests PRIVATE warpcalc_call)
 
 warpcalc_add_tests(warpcalc-workload-tests

@@ -123,8 +123,10 @@ Outcome RunCommand(const Command& command, const CommonFlags& flags) {
   }
   const client::Client client(*options);
   Outcome outcome = command.run({client, *options, output, console});
-  if (flags.timeout_seconds && absl::IsDeadlineExceeded(outcome.status()))
-    return absl::DeadlineExceededError(kTimedOut);
+  if (flags.timeout_seconds && absl::IsDeadlineExceeded(outcome.status())) {
+    const std::string id = client::RequestIdOf(outcome.status());
+    return absl::DeadlineExceededError(kTimedOut + (id.empty() ? "" : " [request id " + id + "]"));
+  }
   if (outcome.ok()) WARPCALC_TRY(output.Commit());
   return outcome;
 }

@@ -56,12 +56,13 @@ void Pricer::Finish() {
       Fail(slow.row, status);
   }
   if (!on_trees_) return;
+  const Results& trees = *on_trees_;
   for (uint32_t row = 0; row < book_.rows; ++row) {
-    if (on_trees_->statuses[row] != RowStatus::kOk) {
-      Fail(row, on_trees_->statuses[row]);
+    if (trees.statuses[row] != RowStatus::kOk) {
+      Fail(row, trees.statuses[row]);
     } else if (results_.statuses[row] == RowStatus::kOk) {
-      results_.values[row] = on_trees_->values[row];
-      results_.methods[row] = on_trees_->methods[row];
+      results_.values[row] = trees.values[row];
+      results_.methods[row] = trees.methods[row];
     }
   }
 }

@@ -123,7 +123,8 @@ class CallTest : public ::testing::Test {
   Admission admission_{"places", 100, kBytes / 7 * 8};
   server::HostPool pool_{2};
   Rig rig_{std::make_unique<FakeDevice>()};
-  server::Backend backend_{rig_.engine(), admission_, pool_, pool_};
+  server::ReadTurns read_turns_;
+  server::Backend backend_{rig_.engine(), admission_, pool_, pool_, read_turns_};
 };
 
 TEST_F(CallTest, AnswersInOrderWhateverFinishesFirst) {

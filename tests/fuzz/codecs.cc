@@ -25,6 +25,7 @@ struct Server final : Observer {
   CpuDevice device;
   Admission admission{"places", 100, 256 * kMiB};
   server::HostPool pool{1};
+  server::ReadTurns read_turns;
   std::unique_ptr<Engine> engine =
       Engine::Start(device, {.device_bytes = 256 * kMiB, .staging_bytes = 4 * kMiB}, *this).value();
 };
@@ -40,9 +41,10 @@ class Exchange final : public server::Transport {
     auto codec = std::make_unique<CodecType>(
         server::CodecOptions{streaming_, &shared.device.info(), &shared.admission});
     codec_ = codec.get();
-    call_ = std::make_shared<server::Call>(
-        server::Backend{*shared.engine, shared.admission, shared.pool, shared.pool},
-        std::move(codec), *this, 0, Now() + kDeadlineSeconds);
+    call_ =
+        std::make_shared<server::Call>(server::Backend{*shared.engine, shared.admission,
+                                                       shared.pool, shared.pool, shared.read_turns},
+                                       std::move(codec), *this, 0, Now() + kDeadlineSeconds);
     std::future<absl::Status> finished = finished_.get_future();
     call_->Start();
     const absl::Status status = finished.get();

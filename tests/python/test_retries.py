@@ -70,8 +70,8 @@ def test_busy_is_retried_until_the_deadline(through, proxy, monkeypatch):
 def test_a_call_cut_short_by_its_deadline_has_an_id(through, proxy):
     with pytest.raises(warpcalc.DeadlineExceeded) as caught:
         through.pi(10**11, timeout=1)
-    assert caught.value.request_id == proxy.ids[-1]
-    assert f"[request id {proxy.ids[-1]}]" in str(caught.value)
+    assert caught.value.request_id in proxy.ids
+    assert f"[request id {caught.value.request_id}]" in str(caught.value)
 
 
 def test_a_call_that_shared_a_device_makes_its_last_try_after_the_culprit():

@@ -224,9 +224,14 @@ std::array<double, 5> GreeksOn(const pricing::Option& option, int nodes) {
   Solver solver(option, nodes, kZoom);
   const double price = solver.Price();
   const auto [delta, gamma, theta] = solver.Slopes();
-  const double shift = option.call ? kBump : -kBump;  // the documented side, at a rate of zero
+  // Beside the boundary rho can change within a bump, so it is taken from both sides. At a rate of
+  // zero it is for the documented side.
+  const bool one_sided = option.rate == 0 && option.rate_curve.empty();
+  const double up = one_sided && !option.call ? 0 : kBump / 10;
+  const double down = one_sided && option.call ? 0 : -kBump / 10;
+  const auto at = [&](double shift) { return Solver(option, nodes, kZoom, 0, shift).Price(); };
   return {delta, gamma, theta, (Solver(option, nodes, kZoom, kBump).Price() - price) / kBump,
-          (Solver(option, nodes, kZoom, 0, shift).Price() - price) / shift};
+          (at(up) - at(down)) / (up - down)};
 }
 
 template <class Function>

@@ -133,7 +133,7 @@ TEST_F(Observe, FailedCallsAreLoggedAtALimitedRateAndQuickOnesNot) {
   RunningServer& server = Start({"--slow-call-seconds", "600"});
   ASSERT_OK(Pi("desk", 1));
   const client::Client lab = As("lab");
-  double failed = 0;
+  int failed = 0;
   for (; failed < 300 || server.process().err().find("omitted") == std::string::npos; ++failed)
     ASSERT_FALSE(lab.Pi({}).ok());
   EXPECT_FALSE(Pi("desk", 1'000'000'000'000'000'000).ok());

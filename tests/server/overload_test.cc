@@ -104,7 +104,8 @@ TEST_P(Overload, UnreadStreamsLeaveMemoryAndAPlaceForALightClient) {
   const TemporaryFolder folder;
   Restart({"--host-memory", "2GiB", "--device-memory", "32MiB", "--token-file",
            folder.Write("tokens", UnreadStreams::TokenFile())});
-  const client::Client light = UnreadStreams::LightClient(server().address());
+  const client::Client light(
+      {.address = server().address(), .token = UnreadStreams::LightToken(), .retry_seconds = 0});
   const auto request = Parse<v1::PriceRequest>(
       "style: 1 type: 1 spot: 100 strike: 95 rate: 0.05 volatility: 0.2 expiry_years: 1");
   const double alone = light.Price(request).value().price(0);

@@ -4,6 +4,7 @@
 #include <grpcpp/grpcpp.h>
 
 #include "gpu/core/sizes.h"
+#include "warpcalc/client.h"
 
 namespace warpcalc::testing {
 namespace {
@@ -55,9 +56,7 @@ std::string UnreadStreams::TokenFile() {
   return text;
 }
 
-client::Client UnreadStreams::LightClient(const std::string& address) {
-  return client::Client({.address = address, .token = TokenOf(kHeavyClients), .retry_seconds = 0});
-}
+std::string UnreadStreams::LightToken() { return TokenOf(kHeavyClients); }
 
 UnreadStreams::UnreadStreams(const std::string& address) {
   grpc::ChannelArguments arguments;

@@ -4,8 +4,6 @@
 #include <thread>
 #include <vector>
 
-#include "warpcalc/client.h"
-
 namespace warpcalc::testing {
 
 // Four heavy clients, which open 200 scan streams on 100 connections, send messages of 2 MiB for as
@@ -16,8 +14,7 @@ class UnreadStreams {
 
   // What the server's --token-file must hold: the heavy clients' tokens and the light one's.
   static std::string TokenFile();
-  // A fifth client, which does not retry.
-  static client::Client LightClient(const std::string& address);
+  static std::string LightToken();
 
   explicit UnreadStreams(const std::string& address);
 

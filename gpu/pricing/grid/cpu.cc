@@ -41,6 +41,7 @@ class FieldByField {
   }
 
  private:
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): a price's node is a single field
   using Fields = std::array<Real, sizeof(Struct) / sizeof(Real)>;
   std::array<std::array<Real, kMostNodes + 16>, std::tuple_size_v<Fields>> columns_;
 };

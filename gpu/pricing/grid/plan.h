@@ -105,10 +105,10 @@ class Plan {
     const float step = ChooseStep(span);
     const bool sharp = aim_ == Aim::kSharpGreeks && outlook_.variance * end_ > 3e-5;
     // A short span far ahead counts for little, and may have longer steps if its nodes do not fit.
-    const float most = span.start > 0.95 * span.end ? 2 : 1;
+    const int most = span.start > 0.95 * span.end ? 8 : 4;
     WARPCALC_NO_UNROLL
-    for (float share = sharp ? 0.25F : 1; share <= most && span.nodes == 0; share *= 2)
-      Divide(span, step * share);
+    for (int quarters = sharp ? 1 : 4; quarters <= most && span.nodes == 0; quarters *= 2)
+      Divide(span, step * static_cast<float>(quarters) / 4);
 
     span.starts_at_ex_date = paid_ > 0 && span.start == ex_date;
     if (span.kinked) kink_ = end_;

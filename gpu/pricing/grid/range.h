@@ -99,8 +99,8 @@ WARPCALC_HD bool Suits(const Option& o, const Outlook& outlook) {
 // About how many steps of one node a price takes, with each span's set-up counted as some more.
 inline double WorkOf(const Option& o) {
   const Outlook outlook(o);
-  const auto spans = static_cast<float>(2 + o.dividends.size() + o.rate_curve.size() / 2 +
-                                        o.yield_curve.size() / 2);
+  const size_t points = o.rate_curve.size() / 2 + o.yield_curve.size() / 2;
+  const auto spans = static_cast<float>(2 + o.dividends.size() + points);
   const float rate = std::max(outlook.gain / Outlook::MostCarry(o), 1 / outlook.LongestStep());
   const float steps = 300 + rate * static_cast<float>(o.expiry_years);
   const float work = steps * std::min<float>(4.5F * std::sqrt(steps), kMostNodes) + 8000 * spans;

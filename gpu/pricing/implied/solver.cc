@@ -22,8 +22,9 @@ Jobs ImpliedSolver::NextPass() {
       pricer_.emplace(probes_.emplace(probes).book(), PricerSettings{});
     }
     if (Jobs jobs = pricer_->NextPass(); !jobs.empty()) return jobs;
+    const Results& priced = pricer_->results();
     for (size_t i = 0; i < searches_.size(); ++i)
-      Advance(searches_[i], pricer_->results().values[i], pricer_->results().methods[i]);
+      Advance(searches_[i], priced.values[i], priced.methods[i]);
     pricer_.reset();
     std::erase_if(searches_, [&](const Search& search) {
       return results_.statuses[search.row] != RowStatus::kOpen;
