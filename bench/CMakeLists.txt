@@ -17,7 +17,7 @@ target_link_libraries(warpcalc-bench PRIVATE
   warpcalc_reference warpcalc_server_driver CLI11::CLI11 nlohmann_json::nlohmann_json)
 add_executable(warpcalc-echo echo.cc)
 target_link_libraries(warpcalc-echo PRIVATE warpcalc_stubs)
-add_dependencies(warpcalc-bench warpcalcd warpcalc-echo warpcalc-reference)
+add_dependencies(warpcalc-bench warpcalc warpcalcd warpcalc-echo warpcalc-reference)
 warpcalc_optimise_lightly(main.cc)
 if(WARPCALC_HAS_CUDA)
   target_sources(warpcalc-bench PRIVATE peers.cu)
