@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/warpcalc)
-install(TARGETS warpcalc_client warpcalc_messages warpcalc_stubs EXPORT warpcalc-targets
+install(TARGETS warpcalc_client warpcalc_messages warpcalc_pem warpcalc_stubs EXPORT warpcalc-targets
         ARCHIVE COMPONENT client INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY client/cpp/warpcalc ${PROJECT_BINARY_DIR}/proto/warpcalc proto/warpcalc
         TYPE INCLUDE COMPONENT client FILES_MATCHING PATTERN *.h PATTERN *.proto)

@@ -4,7 +4,7 @@ import re
 import sys
 from pathlib import Path
 
-PROJECT = ("bench/", "client/", "gpu/", "server/", "tests/")
+PROJECT = ("bench/", "client/", "gpu/", "server/", "tests/", "tls/")
 WIRE = ("grpc", "google/protobuf/", "prometheus/", "warpcalc/")
 
 # What a folder may include besides itself; the first match counts.
@@ -22,8 +22,8 @@ ALLOWED: dict[str, tuple[str, ...]] = {
         "warpcalc/v1/",
     ),
     "server/call.": ("gpu/core/", "gpu/engine/", "server/"),
-    "server/": ("gpu/", "server/", *WIRE),
-    "client/cpp/": WIRE,
+    "server/": ("gpu/", "server/", "tls/", *WIRE),
+    "client/cpp/": ("tls/", *WIRE),
     "client/load/": ("warpcalc/",),
     "client/cli/": ("client/load/", "warpcalc/"),
     "examples/": ("warpcalc/",),

@@ -10,8 +10,8 @@ add_library(warpcalc_codecs STATIC
 target_link_libraries(warpcalc_codecs PUBLIC warpcalc_gpu warpcalc_messages)
 
 add_library(warpcalc_settings STATIC
-  access.cc call_id.cc config.cc container.cc http_message.cc pem.cc)
-target_link_libraries(warpcalc_settings PUBLIC warpcalc_gpu PRIVATE CLI11::CLI11 OpenSSL::SSL)
+  access.cc call_id.cc config.cc container.cc http_message.cc)
+target_link_libraries(warpcalc_settings PUBLIC warpcalc_gpu PRIVATE CLI11::CLI11 warpcalc_pem)
 
 add_library(warpcalc_server STATIC
   call_log.cc client_metrics.cc connections.cc grpc_server.cc heap.cc http_server.cc

@@ -1,4 +1,4 @@
-#include "server/pem.h"
+#include "tls/pem.h"
 
 #include <openssl/err.h>
 #include <openssl/pem.h>
@@ -6,7 +6,7 @@
 
 #include <memory>
 
-namespace warpcalc::server {
+namespace warpcalc::tls {
 namespace {
 
 template <class Type, class Result>
@@ -49,4 +49,4 @@ bool IsKeyOf(const std::string& key, const std::string& chain) {
   return fits;
 }
 
-}  // namespace warpcalc::server
+}  // namespace warpcalc::tls

@@ -4,11 +4,11 @@
 
 #include <string>
 
-namespace warpcalc::server {
+namespace warpcalc::tls {
 
 // One or more, and none that is damaged or cut short.
 bool AreCertificates(const std::string& pem);
 // Whether TLS can use the key, without a password, with the first certificate of the chain.
 bool IsKeyOf(const std::string& key, const std::string& chain);
 
-}  // namespace warpcalc::server
+}  // namespace warpcalc::tls
