@@ -39,7 +39,7 @@ BigintCase Draw(const Work& work, gmp_randclass& random) {
 size_t RowsFor(const Harness& harness, const BigintCase& row, double waves) {
   const std::vector cases = {row};
   bigint::Calculator calculator(reference::RowsOf(cases), harness.device().fast_fp64);
-  const JobShape shape = calculator.NextPass()[0]->Shape(DeviceKind::kCuda);
+  const JobShape shape = calculator.NextJobs()[0]->Shape(DeviceKind::kCuda);
   const double rows = waves * shape.units_per_multiprocessor * harness.device().processors;
   return static_cast<size_t>(std::max((harness.on_gpu() ? rows : rows / 32) - 1, 1.0));
 }
@@ -55,17 +55,17 @@ Result Compute(Harness& harness, const Work& work, double waves) {
   double gmp_seconds = 0;
   double checked = 0;
   const double seconds =
-      harness.MeasurePasses([&] { return calculator.NextPass(); },
-                            [&] {
-                              for (size_t row = 0; row < rows && gmp_seconds < 1;
-                                   row += rows / kMostCheckedRows + 1, ++checked) {
-                                const double start = Now();
-                                const reference::BigintAnswer expected = cases[row].Answer();
-                                gmp_seconds += Now() - start;
-                                Require(reference::FromAnswer(calculator.answer(row)) == expected,
-                                        "row " + std::to_string(row) + " against GMP");
-                              }
-                            });
+      harness.MeasureTasks([&] { return calculator.NextJobs(); },
+                           [&] {
+                             for (size_t row = 0; row < rows && gmp_seconds < 1;
+                                  row += rows / kMostCheckedRows + 1, ++checked) {
+                               const double start = Now();
+                               const reference::BigintAnswer expected = cases[row].Answer();
+                               gmp_seconds += Now() - start;
+                               Require(reference::FromAnswer(calculator.answer(row)) == expected,
+                                       "row " + std::to_string(row) + " against GMP");
+                             }
+                           });
   if (waves == 0) return {seconds, "s", absl::StrFormat("GMP on one core %.3g s", gmp_seconds)};
   return {static_cast<double>(rows) / seconds, "operations/s",
           absl::StrFormat("%d rows; GMP on one core %.3g/s", rows, checked / gmp_seconds)};

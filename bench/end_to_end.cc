@@ -17,7 +17,7 @@ namespace warpcalc::bench {
 namespace {
 
 // One stream, timed from options in memory to prices and Greeks in memory.
-Result Book(Harness& /*harness*/) {
+Result WholeBook(Harness& /*harness*/) {
   constexpr size_t kRows = 1'000'000;
   constexpr size_t kRowsPerMessage = 32'768;
   constexpr int kRuns = 5;
@@ -68,7 +68,7 @@ double StreamRate(const std::string& address, bool sums) {
   constexpr uint64_t kMessages = 4096;
   std::vector<int64_t> items(kMiB / sizeof(int64_t));
   int64_t total = 0;
-  for (int64_t next = 0; int64_t& item : items) total += item = ++next * 7919 % 1001;
+  for (int64_t next = 0; int64_t & item : items) total += item = ++next * 7919 % 1001;
   int64_t sent = 0;
   int64_t received = 0;
   const double start = Now();
@@ -127,7 +127,7 @@ Result SobolToTarget(Harness& /*harness*/) {
 }  // namespace
 
 std::vector<Benchmark> EndToEndBenchmarks() {
-  return {{"book_end_to_end", Book, /*needs_gpu=*/true},
+  return {{"book_end_to_end", WholeBook, /*needs_gpu=*/true},
           {"scan_stream_vs_echo", StreamAgainstEcho},
           {"pi_sobol_to_1e-7", SobolToTarget, /*needs_gpu=*/true}};
 }

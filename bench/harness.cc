@@ -36,19 +36,19 @@ Harness::Harness(Device& device)
       stream_(Unwrap(device.NewStream(Priority::kNormal))) {}
 
 double Harness::Measure(const Jobs& jobs, const std::function<void()>& check) {
-  return MeasurePasses([left = jobs]() mutable { return std::exchange(left, {}); }, check);
+  return MeasureTasks([left = jobs]() mutable { return std::exchange(left, {}); }, check);
 }
 
-double Harness::MeasurePasses(const std::function<Jobs()>& next_pass,
-                              const std::function<void()>& check) {
+double Harness::MeasureTasks(const std::function<Jobs()>& next_jobs,
+                             const std::function<void()>& check) {
   std::vector<Slice> slices;
-  for (Jobs jobs; !(jobs = next_pass()).empty();) {
+  for (Jobs jobs; !(jobs = next_jobs()).empty();) {
     for (Job* job : jobs) {
       if (job->Shape(device().kind).units == 0) continue;
       Slice& slice = slices.emplace_back(Load(*job));
       Run(slice);
       std::vector<std::byte> output(slice.layout.output_bytes());
-      Time([&] { stream_->Download(output, slice.memory.get() + slice.layout.output_offset()); });
+      Time([&] { stream_->Download(output, slice.memory.data() + slice.layout.output_offset()); });
       slice.Collect(output.data());
     }
   }
@@ -66,13 +66,13 @@ double Harness::MeasurePeer(void (*launch)(const Batch&, CudaStreamHandle), uint
   const Lease<DevicePool> memory = Unwrap(pool_->Acquire(bytes));
   const Kernel kernel{.name = "peer", .launch_on_cuda = launch};
   const auto run = [&] {
-    return Time([&] { stream_->Launch(kernel, {.memory = memory.get(), .units = units}); });
+    return Time([&] { stream_->Launch(kernel, {.memory = memory.data(), .units = units}); });
   };
-  Time([&] { stream_->Upload(memory.get(), input); });
+  Time([&] { stream_->Upload(memory.data(), input); });
   run();
   const double seconds = Median(run);
   std::vector<std::byte> after(bytes);
-  Time([&] { stream_->Download(after, memory.get()); });
+  Time([&] { stream_->Download(after, memory.data()); });
   check(after);
   return seconds;
 }
@@ -86,8 +86,8 @@ Slice Harness::Load(Job& job) {
   std::vector<std::byte> input(slice.layout.output_offset());
   slice.Stage(input.data());
   Time([&] {
-    stream_->Upload(slice.memory.get(), input);
-    stream_->Clear(slice.memory.get() + input.size(),
+    stream_->Upload(slice.memory.data(), input);
+    stream_->Clear(slice.memory.data() + input.size(),
                    slice.layout.output_bytes() + slice.layout.scratch_bytes());
   });
   return slice;
@@ -104,13 +104,13 @@ double Harness::Run(Slice& slice) {
       static_cast<uint32_t>(std::clamp(kStepSeconds / round_seconds, 1.0, 1e6));
   return Time([&] {
     if (slice.rounds == 1 && slice.layout.scratch_bytes() > 0) {
-      stream_->Clear(slice.memory.get() + slice.layout.scratch_offset(),
+      stream_->Clear(slice.memory.data() + slice.layout.scratch_offset(),
                      slice.layout.scratch_bytes());
     }
     for (slice.end_round = 0; slice.end_round < slice.rounds;) {
       slice.first_round = slice.end_round;
       slice.end_round = std::min(slice.rounds, slice.first_round + rounds_per_step);
-      stream_->Launch(slice.kernel(), slice.AsBatch(slice.memory.get()));
+      stream_->Launch(slice.kernel(), slice.AsBatch(slice.memory.data()));
     }
   });
 }

@@ -27,8 +27,8 @@ class Harness {
   // Runs each job whole, gives it its results, calls `check`, and returns the seconds that the
   // kernels take: the median of several more runs, by the stream's own events.
   double Measure(const Jobs& jobs, const std::function<void()>& check);
-  // The same over every pass, until `next_pass` has no more jobs.
-  double MeasurePasses(const std::function<Jobs()>& next_pass, const std::function<void()>& check);
+  // The same over every task, until `next_jobs` has no more jobs.
+  double MeasureTasks(const std::function<Jobs()>& next_jobs, const std::function<void()>& check);
 
   // Times a peer's launcher in the same way, on `bytes` of memory that begin with `input`.
   // `check` gets the memory as the last run left it.

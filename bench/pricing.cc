@@ -38,8 +38,8 @@ Result Price(Harness& harness, const std::vector<Option>& book,
   std::ranges::transform(rows, sample.begin(), [&](size_t row) { return book[row]; });
 
   double worst = 0;
-  const double seconds = harness.MeasurePasses(
-      [&] { return pricer.NextPass(); },
+  const double seconds = harness.MeasureTasks(
+      [&] { return pricer.NextJobs(); },
       [&] {
         const pricing::Results& results = pricer.results();
         Require(std::ranges::count(results.statuses, pricing::RowStatus::kOk) == std::ssize(book),
@@ -106,7 +106,7 @@ Result MarketDividends(Harness& harness) {
 std::vector<double> PricesOf(Harness& harness, const std::vector<Option>& book) {
   const pricing::OwnedBook columns(book);
   pricing::Pricer pricer(columns.book(), {});
-  harness.MeasurePasses([&] { return pricer.NextPass(); }, [] {});
+  harness.MeasureTasks([&] { return pricer.NextJobs(); }, [] {});
   return pricer.results().values;
 }
 
@@ -116,12 +116,12 @@ Result ImpliedVolatility(Harness& harness) {
   std::vector<Option> book = Ordinary(harness, 1'000'003);
   const std::vector<double> prices = PricesOf(harness, book);
   const pricing::OwnedBook columns(book);
-  pricing::Book quotes = columns.book();
+  pricing::BookView quotes = columns.book();
   quotes.volatility = {prices};
   pricing::ImpliedSolver solver(quotes);
   size_t solved = 0;
-  const double seconds = harness.MeasurePasses(
-      [&] { return solver.NextPass(); },
+  const double seconds = harness.MeasureTasks(
+      [&] { return solver.NextJobs(); },
       [&] {
         for (size_t row = 0; row < book.size(); ++row) {
           const bool found = solver.results().statuses[row] == pricing::RowStatus::kOk;
@@ -159,8 +159,8 @@ void PrintPricingErrors(Harness& harness) {
   const auto print = [&](const char* name, const pricing::PricerSettings& settings) {
     pricing::Pricer pricer(columns.book(), settings);
     double worst = 0;
-    const double seconds = harness.MeasurePasses(
-        [&] { return pricer.NextPass(); },
+    const double seconds = harness.MeasureTasks(
+        [&] { return pricer.NextJobs(); },
         [&] {
           for (size_t row = 0; row < truth.size(); ++row)
             worst = std::max(worst, std::fabs(pricer.results().values[row] - truth[row].value));

@@ -57,8 +57,8 @@ void Compare() {
   CpuDevice device;
   const pricing::OwnedBook columns(book);
   pricing::Pricer pricer(columns.book(), {});
-  const double our_seconds = Harness(device).MeasurePasses(
-      [&] { return pricer.NextPass(); },
+  const double our_seconds = Harness(device).MeasureTasks(
+      [&] { return pricer.NextJobs(); },
       [&] {
         for (size_t row = 0; row < book.size(); ++row)
           Require(std::fabs(pricer.results().values[row] - theirs[row]->NPV()) < 3e-4,

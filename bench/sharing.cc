@@ -17,8 +17,8 @@ namespace {
 constexpr pricing::Option kOption{false, true, 100, 95, 0.05, 0.01, 0.2, 1};
 
 // The sorted seconds of each call that `callers` make for a while, over at most eight connections.
-std::vector<double> SmallCalls(const std::string& address, int callers, double seconds,
-                               bool prices) {
+std::vector<double> InfoCalls(const std::string& address, int callers, double seconds,
+                              bool prices) {
   const v1::PriceRequest request = testing::PriceRequestOf({&kOption, 1});
   const double expected = prices ? reference::BlackScholes(kOption) : kOption.spot;
   std::vector<client::Client> connections;
@@ -50,8 +50,8 @@ Result AgainstEcho(int callers) {
   const testing::RunningServer server({"--device", "cuda"});
   const testing::RunningServer echo({}, "warpcalc-echo");
   Require(server.started() && echo.started(), "the servers' start");
-  const std::vector<double> theirs = SmallCalls(echo.address(), callers, 2, /*prices=*/false);
-  const std::vector<double> ours = SmallCalls(server.address(), callers, 2, /*prices=*/true);
+  const std::vector<double> theirs = InfoCalls(echo.address(), callers, 2, /*prices=*/false);
+  const std::vector<double> ours = InfoCalls(server.address(), callers, 2, /*prices=*/true);
   if (callers > 1) {
     return {static_cast<double>(ours.size()) / static_cast<double>(theirs.size()), "ratio",
             absl::StrFormat("%d calls/s; echo %d", ours.size() / 2, theirs.size() / 2)};
@@ -128,7 +128,7 @@ Result WorstUnder(
 Result UnderLoad(Harness& /*harness*/) {
   return WorstUnder(3, [](const testing::RunningServer& server, double deadline) {
     const std::vector<double> times =
-        SmallCalls(server.address(), 1, deadline - Now() - 0.3, /*prices=*/true);
+        InfoCalls(server.address(), 1, deadline - Now() - 0.3, /*prices=*/true);
     return times[times.size() * 99 / 100];
   });
 }

@@ -1,13 +1,12 @@
 add_library(warpcalc_gpu STATIC
   core/error.cc
   device/cpu_device.cc device/device_pool.cc device/pinned_pool.cc
-  engine/admission.cc engine/busy_time.cc engine/cost_model.cc engine/engine.cc engine/fair_share.cc
-  engine/layout.cc
-  engine/scheduler.cc engine/slice.cc engine/worker.cc
+  engine/busy_time.cc engine/cost_model.cc engine/engine.cc engine/fair_share.cc
+  engine/layout.cc engine/scheduler.cc engine/slice.cc engine/worker.cc
   bigint/calculator.cc bigint/class_job.cc bigint/cpu.cc bigint/fold.cc bigint/huge/plan.cc
   bigint/row_class.cc bigint/text.cc
   pi/cpu.cc pi/estimate.cc pi/job.cc pi/run.cc pi/sobol_job.cc
-  pricing/book_job.cc pricing/pass.cc pricing/pricer.cc pricing/shapes.cc
+  pricing/book_job.cc pricing/job_set.cc pricing/pricer.cc pricing/shapes.cc
   pricing/boundary/cpu.cc pricing/formula/cpu.cc pricing/grid/cpu.cc pricing/slow_grid/cpu.cc
   pricing/tree/cpu.cc pricing/implied/dip_search.cc pricing/implied/solver.cc
   pricing/model/option.cc pricing/model/owned_book.cc

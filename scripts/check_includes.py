@@ -5,39 +5,57 @@ import sys
 from pathlib import Path
 
 PROJECT = ("bench/", "client/", "gpu/", "server/", "tests/", "tls/")
+PROTOBUF = ("google/protobuf/", "warpcalc/v1/")
 WIRE = ("grpc", "google/protobuf/", "prometheus/", "warpcalc/")
+
+ENGINE = ("gpu/core/", "gpu/device/", "gpu/engine/")
+CALL = (*ENGINE, "server/config/", "server/memory/", "server/call/")
+CODEC = (*CALL, *PROTOBUF, "server/codecs/common/")
+OBSERVE = (*CALL, "server/net/", "server/observe/", "prometheus/")
+RPC = (*CODEC, *OBSERVE, "server/codecs/workloads.h", "server/access/", "server/rpc/")
 
 # What a folder may include besides itself; the first match counts.
 ALLOWED: dict[str, tuple[str, ...]] = {
     "gpu/core/": (),
     "gpu/device/": ("gpu/core/",),
-    "gpu/engine/": ("gpu/core/", "gpu/device/"),
+    "gpu/engine/": ENGINE,
     "gpu/no_cuda.cc": ("gpu/",),
-    "gpu/": ("gpu/core/", "gpu/engine/job.h"),
-    "server/codecs/": (
-        "gpu/",
-        "server/codec.h",
-        "server/limits.h",
-        "google/protobuf/",
-        "warpcalc/v1/",
-    ),
-    "server/call.": ("gpu/core/", "gpu/engine/", "server/"),
-    "server/": ("gpu/", "server/", "tls/", *WIRE),
+    **{
+        f"gpu/{name}/": ("gpu/core/", "gpu/engine/job.h")
+        for name in ("bigint", "pi", "pricing", "scan")
+    },
+    "tls/": (),
+    "server/config/": ("gpu/core/",),
+    "server/net/": ("gpu/core/", "server/config/"),
+    "server/memory/": ENGINE,
+    "server/call/": CALL,
+    "server/codecs/common/": CODEC,
+    "server/codecs/workloads.h": CODEC,
+    **{
+        f"server/codecs/{name}/": (*CODEC, "server/codecs/workloads.h", f"gpu/{name}/")
+        for name in ("bigint", "pi", "pricing", "scan")
+    },
+    "server/observe/": OBSERVE,
+    "server/access/": ("gpu/core/", "server/config/", "server/observe/log.h", "tls/"),
+    "server/rpc/": (*RPC, "grpc"),
+    "server/app/": RPC,
     "client/cpp/": ("tls/", *WIRE),
     "client/load/": ("warpcalc/",),
     "client/cli/": ("client/load/", "warpcalc/"),
     "examples/": ("warpcalc/",),
+    "bench/": PROJECT + WIRE,
+    "tests/": PROJECT + WIRE,
 }
 
 
 def is_allowed(source: str, header: str) -> bool:
-    own = "/".join(source.split("/")[:2]) + "/"
-    if not header.startswith(PROJECT + WIRE) or header.startswith(own):
+    """A folder that is not in the table may include nothing of the project."""
+    if not header.startswith(PROJECT + WIRE):
         return True
     for folder, allowed in ALLOWED.items():
         if source.startswith(folder):
-            return header.startswith(allowed)
-    return True
+            return header.startswith((folder, *allowed))
+    return False
 
 
 if __name__ == "__main__":

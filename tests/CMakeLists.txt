@@ -20,16 +20,18 @@ function(warpcalc_add_tests name)
 endfunction()
 
 warpcalc_add_tests(warpcalc-engine-tests
-  engine/call_test.cc engine/engine_test.cc engine/parts_test.cc engine/read_turns_test.cc
-  engine/scheduler_test.cc)
+  call/admission_test.cc call/call_test.cc call/read_turns_test.cc
+  engine/accounting_test.cc engine/engine_test.cc engine/pool_test.cc engine/scheduler_test.cc)
 target_link_libraries(warpcalc-engine-tests PRIVATE warpcalc_call)
 
 warpcalc_add_tests(warpcalc-workload-tests
-  workloads/bigint_cases.cc workloads/bigint_test.cc workloads/contract_test.cc workloads/limbs_test.cc
-  workloads/pi_test.cc workloads/tree_test.cc
-  workloads/auto_pricing_test.cc workloads/greeks_test.cc workloads/implied_test.cc
-  workloads/pricing_cases.cc workloads/samples.cc
-  workloads/scan_accuracy_test.cc workloads/scan_cases.cc workloads/scan_test.cc workloads/scan_token_test.cc)
+  workloads/contract_test.cc workloads/samples.cc
+  workloads/bigint/bigint_cases.cc workloads/bigint/bigint_test.cc workloads/bigint/limbs_test.cc
+  workloads/pi/pi_test.cc
+  workloads/pricing/auto_pricing_test.cc workloads/pricing/greeks_test.cc
+  workloads/pricing/implied_test.cc workloads/pricing/pricing_cases.cc workloads/pricing/tree_test.cc
+  workloads/scan/scan_accuracy_test.cc workloads/scan/scan_cases.cc workloads/scan/scan_test.cc
+  workloads/scan/scan_token_test.cc)
 
 warpcalc_add_tests(warpcalc-server-tests
   server/access_test.cc server/bigint_test.cc server/client_test.cc server/fault_test.cc

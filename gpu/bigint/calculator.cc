@@ -76,7 +76,7 @@ Calculator::Calculator(Rows rows, bool fast_fp64)
   results_.resize(offset);
 }
 
-Jobs Calculator::NextPass() {
+Jobs Calculator::NextJobs() {
   if (std::exchange(started_, true)) {
     for (const auto& [variant, job] : std::exchange(jobs_, {})) {
       if (RoutineOf(variant) <= Routine::kDivide) continue;

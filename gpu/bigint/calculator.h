@@ -13,7 +13,7 @@ namespace warpcalc::bigint {
 double EstimateSeconds(Operation op, const std::array<uint64_t, 3>& bytes, DeviceKind device);
 
 // Computes a batch of mixed operations and sizes. It checks each row, keeps the signs, and hands
-// the magnitudes to one routine after another: a pass has a job for each class that some row needs
+// the magnitudes to one routine after another: a task has a job for each class that some row needs
 // next.
 class Calculator final : public Computation, private RowStore {
  public:
@@ -23,7 +23,7 @@ class Calculator final : public Computation, private RowStore {
   // `fast_fp64` says whether the device suits kFloatPower.
   Calculator(Rows rows, bool fast_fp64);
 
-  Jobs NextPass() override;
+  Jobs NextJobs() override;
   Answer answer(uint32_t row) const override;
 
  private:

@@ -43,16 +43,16 @@ JobShape ClassJob::Shape(DeviceKind device) const {
 void ClassJob::Stage(Range range, std::span<std::byte> input) const {
   const uint64_t bytes = format_.input() * kWordBytes;
   for (uint64_t i = 0; i < range.count; ++i)
-    StagePart(range.first + i, 0, input.subspan(i * bytes, bytes));
+    StageWindow(range.first + i, 0, input.subspan(i * bytes, bytes));
 }
 
 void ClassJob::Collect(Range range, std::span<const std::byte> output) {
   const uint64_t bytes = format_.output() * kWordBytes;
   for (uint64_t i = 0; i < range.count; ++i)
-    CollectPart(range.first + i, 0, output.subspan(i * bytes, bytes));
+    CollectWindow(range.first + i, 0, output.subspan(i * bytes, bytes));
 }
 
-void ClassJob::StagePart(uint64_t unit, uint64_t offset, std::span<std::byte> input) const {
+void ClassJob::StageWindow(uint64_t unit, uint64_t offset, std::span<std::byte> input) const {
   const Arguments arguments = store_.ArgumentsOf(rows_[unit]);
   const Header header = arguments.header();
   std::ranges::fill(input, std::byte{0});
@@ -61,7 +61,7 @@ void ClassJob::StagePart(uint64_t unit, uint64_t offset, std::span<std::byte> in
     CopyOverlap(arguments.operands[i].magnitude(), format_.Place(i) * kWordBytes, input, offset);
 }
 
-void ClassJob::CollectPart(uint64_t unit, uint64_t offset, std::span<const std::byte> output) {
+void ClassJob::CollectWindow(uint64_t unit, uint64_t offset, std::span<const std::byte> output) {
   uint64_t place = 0;
   for (int i = 0; const std::span<std::byte> result : store_.ResultsOf(rows_[unit])) {
     const uint64_t width = format_.results[i++] * kWordBytes;

@@ -39,8 +39,8 @@ class ClassJob final : public Job {
   JobShape Shape(DeviceKind device) const override;
   void Stage(Range range, std::span<std::byte> input) const override;
   void Collect(Range range, std::span<const std::byte> output) override;
-  void StagePart(uint64_t unit, uint64_t offset, std::span<std::byte> input) const override;
-  void CollectPart(uint64_t unit, uint64_t offset, std::span<const std::byte> output) override;
+  void StageWindow(uint64_t unit, uint64_t offset, std::span<std::byte> input) const override;
+  void CollectWindow(uint64_t unit, uint64_t offset, std::span<const std::byte> output) override;
 
  private:
   RowStore& store_;

@@ -7,9 +7,9 @@ Fold::Fold(Operation op, Values values, std::optional<Integer> modulus)
   if (!modulus_ || (!modulus_->negative() && !modulus_->is_zero())) BeginLevel();
 }
 
-Jobs Fold::NextPass() {
+Jobs Fold::NextJobs() {
   while (level_ != nullptr) {
-    if (Jobs jobs = level_->NextPass(); !jobs.empty()) return jobs;
+    if (Jobs jobs = level_->NextJobs(); !jobs.empty()) return jobs;
     const bool last = values_.count <= 2;
     if (last && (reducing_ || !modulus_ || op_ == Operation::kMultiply)) break;
     reducing_ = last;

@@ -6,7 +6,7 @@
 
 namespace warpcalc::bigint {
 
-// The sum or product of many values, as one row's answer. Each pass combines neighbours, so the
+// The sum or product of many values, as one row's answer. Each level combines neighbours, so the
 // factors of a product stay balanced.
 class Fold final : public Computation {
  public:
@@ -19,7 +19,7 @@ class Fold final : public Computation {
   // the factors of a product have at most MaxOperandBits between them.
   Fold(Operation op, Values values, std::optional<Integer> modulus);
 
-  Jobs NextPass() override;
+  Jobs NextJobs() override;
   Answer answer(uint32_t row) const override;
 
  private:

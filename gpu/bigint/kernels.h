@@ -12,16 +12,23 @@ void LaunchGcd(const Batch& batch, CudaStreamHandle stream);
 void LaunchPrime(const Batch& batch, CudaStreamHandle stream);
 void LaunchHuge(const Batch& batch, CudaStreamHandle stream);
 
+// The CPU leaves every row to GMP, which cannot pause.
+constexpr Kernel KernelOf(const char* name, decltype(Kernel::launch_on_cuda) launch,
+                          double core_rate, double multiprocessor_rate) {
+  return {name,      ComputeWithGmp,      launch,
+          core_rate, multiprocessor_rate, /*is_bounded_on_cpu=*/false};
+}
+
 // Cost is in limbs.
-inline constexpr Kernel kAdd{"bigint_add", ComputeWithGmp, LaunchArithmetic, 3e8, 1e9};
+inline constexpr Kernel kAdd = KernelOf("bigint_add", LaunchArithmetic, 3e8, 1e9);
 // Cost is in products of two limbs, or what takes a card as long.
-inline constexpr Kernel kMultiply{"bigint_mul", ComputeWithGmp, LaunchArithmetic, 4e9, 5e10};
-inline constexpr Kernel kDivide{"bigint_divmod", ComputeWithGmp, LaunchArithmetic, 1e10, 5e10};
-inline constexpr Kernel kModMultiply{"bigint_modmul", ComputeWithGmp, LaunchArithmetic, 1e10, 5e10};
-inline constexpr Kernel kPower{"bigint_modexp", ComputeWithGmp, LaunchPower, 5e9, 5e10};
-inline constexpr Kernel kGcd{"bigint_gcd", ComputeWithGmp, LaunchGcd, 3e10, 5e10};
-inline constexpr Kernel kPrimality{"bigint_isprime", ComputeWithGmp, LaunchPrime, 6e9, 5e10};
+inline constexpr Kernel kMultiply = KernelOf("bigint_mul", LaunchArithmetic, 4e9, 5e10);
+inline constexpr Kernel kDivide = KernelOf("bigint_divmod", LaunchArithmetic, 1e10, 5e10);
+inline constexpr Kernel kModMultiply = KernelOf("bigint_modmul", LaunchArithmetic, 1e10, 5e10);
+inline constexpr Kernel kPower = KernelOf("bigint_modexp", LaunchPower, 5e9, 5e10);
+inline constexpr Kernel kGcd = KernelOf("bigint_gcd", LaunchGcd, 3e10, 5e10);
+inline constexpr Kernel kPrimality = KernelOf("bigint_isprime", LaunchPrime, 6e9, 5e10);
 // Cost is in words moved.
-inline constexpr Kernel kHuge{"bigint_huge", ComputeWithGmp, LaunchHuge, 5e8, 5e9};
+inline constexpr Kernel kHuge = KernelOf("bigint_huge", LaunchHuge, 5e8, 5e9);
 
 }  // namespace warpcalc::bigint

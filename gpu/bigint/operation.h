@@ -84,7 +84,7 @@ class Computation {
   virtual ~Computation() = default;
 
   // The jobs to run next, once those of the last call have run. None from when it is done.
-  virtual Jobs NextPass() = 0;
+  virtual Jobs NextJobs() = 0;
   // Once it is done.
   virtual Answer answer(uint32_t row) const = 0;
 };

@@ -97,20 +97,20 @@ JobShape ShapeOfClass(uint32_t variant, uint32_t rounds, DeviceKind device) {
   const Routine routine = RoutineOf(variant);
   const RowFormat format = FormatOfVariant(variant);
   const auto [kernel, cost] = CostOf(variant);
-  JobShape shape{
-      .kernel = kernel,
-      .variant = variant,
-      .unit_cost = cost,
-      .divisible = IsHuge(routine),
-      .single_pass = !IsHuge(routine) && routine != Routine::kSieve && format.scratch == 0,
-      .input = {0, format.input() * kWordBytes},
-      .output = {0, format.output() * kWordBytes}};
-  if (device == DeviceKind::kCpu) {
-    shape.unit_cost *= rounds;  // GMP cannot pause
-    shape.unbounded = true;
-    return shape;
+  // GMP cannot pause, so on the CPU one round does the work of all.
+  const bool on_cpu = device == DeviceKind::kCpu;
+  JobShape shape{.kernel = kernel,
+                 .variant = variant,
+                 .unit_cost = on_cpu ? cost * rounds : cost,
+                 .input = {0, format.input() * kWordBytes},
+                 .output = {0, format.output() * kWordBytes}};
+  if (const Resident resident{on_cpu ? 1 : rounds, IsHuge(routine)};
+      resident.rounds > 1 || resident.divisible) {
+    shape.kind = resident;
+  } else if (routine != Routine::kSieve && format.scratch == 0) {
+    shape.kind = Direct();
   }
-  shape.rounds = rounds;
+  if (on_cpu) return shape;
   if (IsHuge(routine)) {
     constexpr double kWordsToFillAMultiprocessor = 16384;
     shape.units_per_multiprocessor = kWordsToFillAMultiprocessor / format.input();

@@ -23,6 +23,8 @@ struct Kernel {
   // real rates as it goes.
   double core_rate;
   double multiprocessor_rate;
+  // False if one unit can keep a core for minutes, in which case the watchdog leaves it alone.
+  bool is_bounded_on_cpu = true;
 
   double RateOn(DeviceKind device) const {
     return device == DeviceKind::kCuda ? multiprocessor_rate : core_rate;

@@ -20,7 +20,7 @@ absl::StatusOr<Lease<DevicePool>> DevicePool::Acquire(uint64_t bytes) {
     in_use_ -= bytes;
     return memory.status();
   }
-  return Lease<DevicePool>(*memory, {this, bytes});
+  return Lease<DevicePool>(*this, *memory, bytes);
 }
 
 void DevicePool::Release(std::byte* memory, uint64_t bytes) {

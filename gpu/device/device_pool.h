@@ -19,7 +19,7 @@ class DevicePool {
   uint64_t in_use() const { return in_use_; }
 
  private:
-  friend ReturnToPool<DevicePool>;
+  friend Lease<DevicePool>;
   DevicePool(Device& device, uint64_t limit) : device_(device), limit_(limit) {}
   void Release(std::byte* memory, uint64_t bytes);
 

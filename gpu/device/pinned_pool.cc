@@ -25,7 +25,7 @@ absl::StatusOr<Lease<PinnedPool>> PinnedPool::Acquire(uint64_t bytes) {
   std::byte* block = free_blocks_.back();
   free_blocks_.pop_back();
   in_use_ += bytes;
-  return Lease<PinnedPool>(block, {this, bytes});
+  return Lease<PinnedPool>(*this, block, bytes);
 }
 
 uint64_t PinnedPool::in_use() const {

@@ -24,7 +24,7 @@ class PinnedPool {
   uint64_t in_use() const;
 
  private:
-  friend ReturnToPool<PinnedPool>;
+  friend Lease<PinnedPool>;
   PinnedPool(Device& device, std::byte* area, uint64_t block_bytes, uint32_t blocks);
   void Release(std::byte* block, uint64_t bytes);
 

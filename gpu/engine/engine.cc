@@ -66,6 +66,7 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Start(Device& device,
 Engine::Engine(const DeviceInfo& device, const SchedulerOptions& options, Observer& observer,
                std::unique_ptr<DevicePool> device_pool, std::unique_ptr<PinnedPool> pinned_pool)
     : observer_(observer),
+      kind_(device.kind),
       most_running_(options.workers),
       spin_seconds_(options.spin_seconds),
       device_pool_(std::move(device_pool)),
@@ -172,7 +173,7 @@ void Engine::Step(Slice& slice, std::unique_lock<std::mutex>& lock) {
                     .computed = slice.computes(),
                     .timeline = outcome.value_or(Timeline{}),
                     .shares = SharesOf(slice)};
-  if (slice.is_last_step()) slice.memory.reset();  // here, to keep the driver call out of the lock
+  if (slice.is_last_step()) slice.memory = {};  // here, to keep the driver call out of the lock
 
   lock.lock();
   if (IsDeviceLost(outcome.status()) && closed_.ok()) {
@@ -196,7 +197,8 @@ void Engine::Step(Slice& slice, std::unique_lock<std::mutex>& lock) {
 void Engine::PollForStall(int most_polls) {
   std::unique_lock lock(mutex_);
   for (auto& [slice, polls] : running_) {
-    if (!slice->members.front().shape.unbounded && ++polls > most_polls && closed_.ok())
+    const bool bounded = kind_ == DeviceKind::kCuda || slice->kernel().is_bounded_on_cpu;
+    if (bounded && ++polls > most_polls && closed_.ok())
       return LoseDevice(DeviceLost("a worker has stalled"), lock);
   }
 }

@@ -64,6 +64,7 @@ class Engine {
   void UnlockAndDeliver(std::unique_lock<std::mutex>& lock);
 
   Observer& observer_;
+  const DeviceKind kind_;
   const uint32_t most_running_;
   const double spin_seconds_;
   const std::unique_ptr<DevicePool> device_pool_;

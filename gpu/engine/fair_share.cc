@@ -18,8 +18,8 @@ void FairShare::Charge(uint64_t id, double seconds) {
   order_.erase({had, id});
   had = std::max(had, floor_ - most_credit_) + seconds;
   order_.emplace(had, id);
-  // Otherwise a supply of brief members, each starting at the floor, would shut out a lasting one.
-  // Counting one more keeps the floor just behind, so that a newcomer still goes first.
+  // Otherwise a supply of short-lived members, each starting at the floor, would shut out a lasting
+  // one. Counting one more keeps the floor just behind, so that a newcomer still goes first.
   floor_ += seconds / static_cast<double>(had_.size() + 1);
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <variant>
 #include <vector>
 
 #include "gpu/core/kernel.h"
@@ -26,6 +27,22 @@ struct Extent {
   uint64_t For(uint64_t units) const { return AddSizes(fixed, MultiplySizes(per_unit, units)); }
 };
 
+// The kinds of job. A plain one's slice is uploaded, computed and downloaded in one step.
+struct Plain {};
+// Like Plain, but the kernel reads its input and writes its output about once and uses no atomics.
+// So a slice of a few units can do without the copies, and work in the host's memory.
+struct Direct {};
+// Each range is collected before the next is staged, so the job can hand a carry on.
+struct Ordered {};
+// A slice keeps its device memory over several steps, with other work in between.
+struct Resident {
+  // A unit may outlast a slice's time. Each step advances it by a few of these rounds.
+  uint32_t rounds = 1;
+  // A unit too large for the staging memory is copied a window at a step.
+  bool divisible = false;
+};
+using JobKind = std::variant<Plain, Direct, Ordered, Resident>;
+
 struct JobShape {
   // Jobs with the same kernel and variant may share a launch.
   const Kernel* kernel = nullptr;
@@ -36,28 +53,20 @@ struct JobShape {
   // Fewer than this on each multiprocessor take no less time, so slices are not cut finer.
   double units_per_multiprocessor = 1;
 
-  // More than one if a single unit outlasts a slice. The range then keeps its device memory and
-  // advances a few rounds at a time, with other work in between.
-  uint32_t rounds = 1;
-  // Each range is collected before the next is staged, so the job can pass a carry.
-  bool ordered = false;
-  // A unit too large for the staging memory may be copied in parts, with other work in between.
-  bool divisible = false;
-  // A step takes as long as it takes, so the watchdog leaves it alone.
-  bool unbounded = false;
-  // The kernel reads its input and writes its output about once, and uses no atomics, so it is not
-  // much slower in the host's memory.
-  bool single_pass = false;
-
+  JobKind kind;
   Extent input;
   Extent output;
   Extent scratch;
 
-  // Whether a slice keeps its device memory from one step to the next.
-  bool is_resident() const { return rounds > 1 || divisible; }
+  template <class Kind>
+  bool Is() const {
+    return std::holds_alternative<Kind>(kind);
+  }
+  uint32_t rounds() const { return Is<Resident>() ? std::get<Resident>(kind).rounds : 1; }
+  bool is_divisible() const { return Is<Resident>() && std::get<Resident>(kind).divisible; }
 };
 
-// A count of like units that the engine may cut into ranges anywhere. Unless the job is ordered,
+// A count of like units that the engine may cut into ranges anywhere. Unless the job is Ordered,
 // workers stage and collect different ranges at the same time and in any order.
 class Job {
  public:
@@ -70,10 +79,10 @@ class Job {
   virtual void Collect(Range range, std::span<const std::byte> output) = 0;
 
   // For a divisible job: the same, for the bytes from `offset` on of one unit.
-  virtual void StagePart(uint64_t /*unit*/, uint64_t /*offset*/,
-                         std::span<std::byte> /*input*/) const {}
-  virtual void CollectPart(uint64_t /*unit*/, uint64_t /*offset*/,
-                           std::span<const std::byte> /*output*/) {}
+  virtual void StageWindow(uint64_t /*unit*/, uint64_t /*offset*/,
+                           std::span<std::byte> /*input*/) const {}
+  virtual void CollectWindow(uint64_t /*unit*/, uint64_t /*offset*/,
+                             std::span<const std::byte> /*output*/) {}
 };
 
 // The jobs of one request, borrowed. A request whose rows need different kernels has one for each.

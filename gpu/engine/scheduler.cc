@@ -10,8 +10,6 @@ namespace {
 
 // Copying this much on the host takes about as long as a slice should.
 constexpr uint64_t kTransferBytesPerSlice = 4 * kMiB;
-// Of the whole device: a few ordinary options.
-constexpr double kTinySeconds = 1e-7;
 // Keeps every grid inside CUDA's 32-bit block count.
 constexpr double kMostUnitsPerSlice = 1 << 24;
 
@@ -19,16 +17,21 @@ constexpr double kMostUnitsPerSlice = 1 << 24;
 constexpr double kMostCreditInSlices = 4;
 
 // A task of up to this many slices gets in whatever its client has queued.
-constexpr double kBriefSlices = 25;
+constexpr double kSlicesAlwaysAdmitted = 25;
 // The rest is for the network and for errors in the estimates.
 constexpr double kShareOfDeadline = 0.7;
 
+// Tiny work, such as a few ordinary options, takes less time than waking a worker does. The
+// seconds are the whole device's.
+bool IsTiny(double seconds) { return seconds < 1e-7; }
+
+// Brief work takes a twentieth of a slice, so it can go ahead of other work without delaying it.
 bool IsBrief(double seconds, const SchedulerOptions& options) {
   return seconds < options.slice_seconds / 20;
 }
 
 bool ShareKernel(const JobShape& a, const JobShape& b) {
-  return a.kernel == b.kernel && a.variant == b.variant && a.is_resident() == b.is_resident();
+  return a.kernel == b.kernel && a.variant == b.variant && a.Is<Resident>() == b.Is<Resident>();
 }
 
 }  // namespace
@@ -56,6 +59,7 @@ absl::StatusOr<TaskId> Scheduler::Submit(Task task, double now) {
   if (is_new) clients_.Add(task.client);
   own->second.Add(id);
   deadlines_.emplace(task.deadline, id);
+  tiny_tasks_ += IsTiny(seconds) ? 1 : 0;
   tasks_[id] = {
       .task = std::move(task), .jobs = std::move(jobs), .submitted = now, .seconds = seconds};
   EndIfIdle(id);
@@ -137,15 +141,10 @@ bool Scheduler::HasWaitingWork() const {
          std::ranges::any_of(tasks_, [](const auto& entry) { return !entry.second.jobs.empty(); });
 }
 
-bool Scheduler::HasOnlyTinyWork() const {
-  return std::ranges::all_of(tasks_,
-                             [](const auto& entry) { return entry.second.seconds < kTinySeconds; });
-}
-
 absl::Status Scheduler::CheckFits(const std::vector<QueuedJob>& jobs) const {
   for (const QueuedJob& job : jobs) {
     // A resident unit that needs it may have the whole half.
-    const bool resident = job.shape.is_resident();
+    const bool resident = job.shape.Is<Resident>();
     const uint64_t limit = resident ? options_.device_bytes / 2 : DeviceLimit(job.shape);
     if (const uint64_t needed = DeviceBytes(job.shape, 1); needed > limit) {
       return NeverFits("device_memory", needed, limit, "bytes in one slice",
@@ -154,7 +153,7 @@ absl::Status Scheduler::CheckFits(const std::vector<QueuedJob>& jobs) const {
     }
     Layout one_unit;
     one_unit.Add(job.shape, 1);
-    if (!job.shape.divisible && one_unit.staging_bytes() > TransferLimit(job.shape)) {
+    if (!job.shape.is_divisible() && one_unit.staging_bytes() > TransferLimit(job.shape)) {
       return NeverFits("host_memory", one_unit.staging_bytes(), TransferLimit(job.shape),
                        "bytes of staging", "raise --host-memory or lower --workers");
     }
@@ -171,7 +170,7 @@ absl::Status Scheduler::CheckFits(const std::vector<QueuedJob>& jobs) const {
 // take time from all the others and then be thrown away.
 absl::Status Scheduler::CheckQueue(const Task& task, double seconds, double now) const {
   constexpr double kMostRetrySeconds = 5;
-  constexpr double kLongestToFollowOn = 10;  // or a small first pass would let anything in
+  constexpr double kLongestToFollowOn = 10;  // or a small first task would let anything in
   if ((task.follows_on && seconds < kLongestToFollowOn) || task.deadline <= now ||
       seconds < options_.slice_seconds / 4)
     return absl::OkStatus();
@@ -193,7 +192,7 @@ absl::Status Scheduler::CheckQueue(const Task& task, double seconds, double now)
   const auto delay_ms = static_cast<uint64_t>(1e3 * std::clamp(seconds, 0.05, kMostRetrySeconds));
   const double share = options_.max_queued_seconds / static_cast<double>(by_client.size());
   if (total > options_.max_queued_seconds && own.left > share &&
-      seconds > kBriefSlices * options_.slice_seconds)
+      seconds > kSlicesAlwaysAdmitted * options_.slice_seconds)
     return AtLimit("queued_seconds", static_cast<uint64_t>(options_.max_queued_seconds), delay_ms);
 
   double finish = seconds;
@@ -219,23 +218,23 @@ double Scheduler::Seconds(const std::vector<QueuedJob>& jobs) const {
   double seconds = 0;
   for (const QueuedJob& job : jobs) {
     seconds +=
-        costs_.UnitSeconds(job.shape) * job.shape.rounds * static_cast<double>(job.remaining());
+        costs_.UnitSeconds(job.shape) * job.shape.rounds() * static_cast<double>(job.remaining());
   }
   return kind_ == DeviceKind::kCuda ? seconds : seconds / options_.workers;
 }
 
 uint64_t Scheduler::DeviceLimit(const JobShape& shape) const {
-  return options_.device_bytes / 2 / (shape.is_resident() ? 2 : options_.workers);
+  return options_.device_bytes / 2 / (shape.Is<Resident>() ? 2 : options_.workers);
 }
 
 uint64_t Scheduler::TransferLimit(const JobShape& shape) const {
-  if (shape.rounds > 1 && !shape.divisible)
+  if (shape.rounds() > 1 && !shape.is_divisible())
     return options_.staging_bytes;  // copied once for many steps
   return std::min(options_.staging_bytes, kTransferBytesPerSlice);
 }
 
 uint64_t Scheduler::UnitsInFullSlice(const JobShape& shape) const {
-  const double in_time = options_.slice_seconds / (costs_.UnitSeconds(shape) * shape.rounds);
+  const double in_time = options_.slice_seconds / (costs_.UnitSeconds(shape) * shape.rounds());
   const auto units = static_cast<uint64_t>(std::min(in_time, kMostUnitsPerSlice));
   const uint64_t wave = costs_.Wave(shape);
   return std::max(wave, units / wave * wave);
@@ -248,7 +247,7 @@ uint64_t Scheduler::UnitsToLead(const QueuedJob& job) const {
 }
 
 bool Scheduler::IsWaitingForCarry(const QueuedTask& task, const QueuedJob& job) {
-  return job.shape.ordered && job.next_unit > 0 && !task.slices.empty();
+  return job.shape.Is<Ordered>() && job.next_unit > 0 && !task.slices.empty();
 }
 
 Slice* Scheduler::FindWork(double now) {
@@ -271,7 +270,7 @@ Slice* Scheduler::FindWork(double now) {
     for (auto job = task.jobs.begin(); found == nullptr && job != task.jobs.end(); ++job) {
       if (IsWaitingForCarry(task, *job)) continue;
       const uint64_t units = UnitsToLead(*job);
-      if (job->shape.is_resident()) {
+      if (job->shape.Is<Resident>()) {
         const uint64_t bytes = DeviceBytes(job->shape, units);
         if (resident_bytes_ + bytes > half) awaited = std::max(awaited, bytes);
         if (resident_bytes_ + bytes > half || (awaited > 0 && bytes > (half - awaited) / 64))
@@ -290,7 +289,7 @@ Slice* Scheduler::FindWork(double now) {
 
 Slice& Scheduler::Open(TaskId id, QueuedJob& lead, uint64_t units, double now) {
   const JobShape shape = lead.shape;
-  const bool resident = shape.is_resident();
+  const bool resident = shape.Is<Resident>();
   const uint64_t device_limit = std::min(
       DeviceLimit(shape), resident ? options_.device_bytes / 2 - resident_bytes_ : kTooLarge);
   const auto portion = [&](const JobShape& of, uint64_t count) {
@@ -301,7 +300,7 @@ Slice& Scheduler::Open(TaskId id, QueuedJob& lead, uint64_t units, double now) {
   Take(slice, id, lead, units, now);
   double room = 1 - portion(shape, units);
   if (slice.layout.staging_bytes() > TransferLimit(shape)) {
-    slice.part_bytes = TransferLimit(shape);
+    slice.window_bytes = TransferLimit(shape);
     room = 0;
   }
   VisitInOrder([&](TaskId rider) {
@@ -373,7 +372,7 @@ void Scheduler::BeginStep(Slice& slice) {
 
 bool Scheduler::SuitsStaging(const Slice& slice) const {
   const JobShape& shape = slice.members.front().shape;
-  return slice.brief && shape.single_pass && !shape.is_resident() &&
+  return slice.brief && shape.Is<Direct>() &&
          slice.layout.device_bytes() <= std::min(options_.in_staging_bytes, options_.staging_bytes);
 }
 
@@ -389,7 +388,7 @@ void Scheduler::Close(Slice& slice) {
     std::erase(task.slices, &slice);
     task.device_bytes -= DeviceBytes(member.shape, member.range.count);
   }
-  if (slice.members.front().shape.is_resident()) resident_bytes_ -= slice.layout.device_bytes();
+  if (slice.members.front().shape.Is<Resident>()) resident_bytes_ -= slice.layout.device_bytes();
   slices_.remove_if([&](const Slice& each) { return &each == &slice; });
 }
 
@@ -420,6 +419,7 @@ void Scheduler::EndIfIdle(TaskId id) {
     tasks_of_.erase(task.task.client);
   }
   deadlines_.erase({task.task.deadline, id});
+  tiny_tasks_ -= IsTiny(task.seconds) ? 1 : 0;
   task.usage.kernel_seconds = task.kernel_time.total();
   ended_.push_back({std::move(task.task), task.status, task.usage});
   tasks_.erase(found);

@@ -68,7 +68,7 @@ class Scheduler {
   // False if Next would certainly find nothing.
   bool HasWaitingWork() const;
   // Whether every task is over in less time than waking a worker takes.
-  bool HasOnlyTinyWork() const;
+  bool HasOnlyTinyWork() const { return tiny_tasks_ == tasks_.size(); }
 
  private:
   struct QueuedJob {
@@ -120,6 +120,7 @@ class Scheduler {
 
   TaskId last_id_ = 0;
   std::map<TaskId, QueuedTask> tasks_;
+  size_t tiny_tasks_ = 0;
   FairShare clients_;
   std::map<ClientId, FairShare> tasks_of_;
   std::set<std::pair<double, TaskId>> deadlines_;  // of tasks that have not been stopped

@@ -7,25 +7,25 @@ namespace warpcalc {
 void Slice::Add(const Member& member) {
   members.push_back(member);
   layout.Add(member.shape, member.range.count);
-  rounds = std::max(rounds, member.shape.rounds);
+  rounds = std::max(rounds, member.shape.rounds());
 }
 
 void Slice::Advance(uint32_t most_rounds) {
-  upload = {upload.end(), std::min(part_bytes, layout.output_offset() - upload.end())};
+  upload = {upload.end(), std::min(window_bytes, layout.output_offset() - upload.end())};
   first_round = end_round;
   if (upload.end() == layout.output_offset())
     end_round += std::min(most_rounds, rounds - end_round);
   if (end_round == rounds)
-    download = {download.end(), std::min(part_bytes, layout.output_bytes() - download.end())};
+    download = {download.end(), std::min(window_bytes, layout.output_bytes() - download.end())};
 }
 
 void Slice::Stage(std::byte* staging) const {
   const std::vector<Piece> pieces = layout.Pieces();
   if (is_first_step()) std::memcpy(staging, pieces.data(), pieces.size() * sizeof(Piece));
-  if (part_bytes != kTooLarge) {
+  if (window_bytes != kTooLarge) {
     const uint64_t first = std::max(upload.first, pieces[0].input);
-    members[0].job->StagePart(members[0].range.first, first - pieces[0].input,
-                              {staging + (first - upload.first), upload.end() - first});
+    members[0].job->StageWindow(members[0].range.first, first - pieces[0].input,
+                                {staging + (first - upload.first), upload.end() - first});
     return;
   }
   for (size_t i = 0; i < members.size(); ++i) {
@@ -36,9 +36,9 @@ void Slice::Stage(std::byte* staging) const {
 }
 
 void Slice::Collect(const std::byte* staging) const {
-  if (part_bytes != kTooLarge)
-    return members[0].job->CollectPart(members[0].range.first, download.first,
-                                       {staging, download.count});
+  if (window_bytes != kTooLarge)
+    return members[0].job->CollectWindow(members[0].range.first, download.first,
+                                         {staging, download.count});
   const std::vector<Piece> pieces = layout.Pieces();
   for (size_t i = 0; i < members.size(); ++i) {
     const Member& member = members[i];

@@ -25,7 +25,7 @@ struct Slice {
 
   // Fills the bytes that this step uploads, of the piece table and the members' inputs.
   void Stage(std::byte* staging) const;
-  // Hands each member its part of the bytes that this step has downloaded.
+  // Hands each member its share of the bytes that this step has downloaded.
   void Collect(const std::byte* staging) const;
   // The current step, as a kernel that works in `place` sees it.
   Batch AsBatch(std::byte* place) const;
@@ -40,7 +40,7 @@ struct Slice {
   std::vector<Member> members;
   Layout layout;
   uint32_t rounds = 1;
-  uint64_t part_bytes = kTooLarge;  // the most copied in a step; less only for one divisible unit
+  uint64_t window_bytes = kTooLarge;  // the most copied in a step; less only for one divisible unit
   // The current step: bytes of the table and inputs, rounds [first_round, end_round), and bytes of
   // the outputs.
   Range upload;

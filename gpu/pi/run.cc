@@ -47,15 +47,15 @@ bool Run::Resume(const Tally& counted, std::span<const uint64_t> replicate_hits)
   return method_ == Method::kPlain || hits == counted.hits;
 }
 
-Jobs Run::NextPass(uint64_t until) {
-  if (passing_ > 0) TakeIn();
+Jobs Run::NextJobs(uint64_t until) {
+  if (counting_ > 0) TakeIn();
   if (is_complete() || total_.samples >= until) return {};
   const uint64_t first = samples_.first + total_.samples;
-  passing_ = std::min(samples_.last - first + 1,
-                      std::min(until, CheckAfter(total_.samples)) - total_.samples);
-  const Samples pass{samples_.seed, first, first + (passing_ - 1)};
-  if (method_ == Method::kSobol) return {&sobol_.emplace(*scrambles_, pass)};
-  return {&plain_.emplace(pass)};
+  counting_ = std::min(samples_.last - first + 1,
+                       std::min(until, CheckAfter(total_.samples)) - total_.samples);
+  const Samples next{samples_.seed, first, first + (counting_ - 1)};
+  if (method_ == Method::kSobol) return {&sobol_.emplace(*scrambles_, next)};
+  return {&plain_.emplace(next)};
 }
 
 std::span<const Tally> Run::replicates() const {
@@ -68,7 +68,7 @@ Estimate Run::estimate() const {
 }
 
 void Run::TakeIn() {
-  total_.samples += std::exchange(passing_, 0);
+  total_.samples += std::exchange(counting_, 0);
   if (plain_) total_.hits += plain_->hits();
   for (uint32_t i = 0; sobol_ && i < kReplicates; ++i) {
     const Tally tally = sobol_->tally(i);

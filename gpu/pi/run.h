@@ -18,21 +18,21 @@ double SamplesFor(Method method, double error);
 // The next count after `samples` at which a target is tested.
 uint64_t NextTest(Method method, uint64_t samples);
 
-// Counts a range of samples, a pass at a time. With a target it stops at the first of some fixed
-// counts at which the half-width has reached it, so where the passes are cut changes nothing.
+// Counts a range of samples, a task at a time. With a target it stops at the first of some fixed
+// counts at which the half-width has reached it, so where the tasks are cut changes nothing.
 class Run {
  public:
   Run(Method method, const Samples& samples, std::optional<double> target_error);
 
-  // Before the first pass: takes the range's first samples as counted, with the hits of each
+  // Before the first task: takes the range's first samples as counted, with the hits of each
   // replicate for kSobol. Returns false if no run could have given these counts.
   bool Resume(const Tally& counted, std::span<const uint64_t> replicate_hits);
 
-  // Takes in the last pass, and returns the next, if the run is neither complete nor `until`
-  // samples long.
-  Jobs NextPass(uint64_t until = kTooLarge);
+  // Takes in the last task's counts, and returns the next task's jobs, if the run is neither
+  // complete nor `until` samples long.
+  Jobs NextJobs(uint64_t until = kTooLarge);
 
-  // These cover the passes taken in, of which there must be one.
+  // These cover the tasks taken in, of which there must be one.
   const Tally& total() const { return total_; }
   std::span<const Tally> replicates() const;  // none for kPlain
   Estimate estimate() const;
@@ -52,7 +52,7 @@ class Run {
   std::unique_ptr<Scrambles> scrambles_;  // for kSobol
   std::optional<HitCount> plain_;
   std::optional<SobolCount> sobol_;
-  uint64_t passing_ = 0;  // samples in the pass that is out
+  uint64_t counting_ = 0;  // samples in the task that is out
   Tally total_;
   std::array<Tally, kReplicates> replicates_{};
   bool reached_target_ = false;

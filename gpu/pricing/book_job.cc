@@ -60,9 +60,9 @@ std::vector<uint32_t> Results::OpenRows() const {
   return rows;
 }
 
-uint64_t BookJob::ListBytes(const Book& book, uint64_t row) {
+uint64_t BookJob::ListBytes(const BookView& book, uint64_t row) {
   uint64_t bytes = 0;
-  Book::Visit(
+  BookView::Visit(
       book, [](const auto& /*column*/) {},
       [&](const auto& table) { bytes += IsSmall(table) ? 0 : table[row].size_bytes(); });
   return bytes;
@@ -85,7 +85,7 @@ JobShape BookJob::Shape(DeviceKind /*device*/) const {
   input = {sizeof(PieceHeader) + std::size(PieceHeader{}.places) * 2 * kArrayAlignment,
            list_bytes_};
   const auto column = [&](const auto& c) { input.per_unit += c.varies() ? sizeof(c[0]) : 0; };
-  Book::Visit(book_, column, [&](const auto& table) {
+  BookView::Visit(book_, column, [&](const auto& table) {
     if (IsSmall(table)) {
       input.fixed += table.bytes();
       column(table.choice);
@@ -117,7 +117,7 @@ void BookJob::Stage(Range range, std::span<std::byte> input) const {
       std::copy_n(&from.values[rows.first], rows.count, to + at);
     });
   };
-  Book::Visit(book_, column, [&]<class T>(const Table<T>& table) {
+  BookView::Visit(book_, column, [&]<class T>(const Table<T>& table) {
     if (IsSmall(table)) {
       writer.Copy(table.items);
       writer.Copy(table.ends);
@@ -153,7 +153,7 @@ void BookJob::Collect(Range range, std::span<const std::byte> output) {
   if (question == Question::kGreeks) {
     for (int i = 0; i < kGreekCount; ++i) take(layout.greeks * (1 + i), results_.greeks[i]);
     take(layout.exercise_now, results_.exercise_now);
-    if (shape_.kernel == &kSlowGrid) return;  // which found the price in an earlier pass
+    if (shape_.kernel == &kSlowGrid) return;  // which found the price in an earlier task
   }
   take(0, results_.values);
   take(layout.methods, results_.methods);

@@ -28,12 +28,12 @@ struct Results {
 // It borrows the book and the results. Different jobs can fill in different rows at the same time.
 class BookJob final : public Job {
  public:
-  BookJob(const Book& book, const JobShape& shape, const TreeSettings& tree, Results& results)
+  BookJob(const BookView& book, const JobShape& shape, const TreeSettings& tree, Results& results)
       : book_(book), shape_(shape), tree_(tree), results_(results) {}
 
   // A small table goes whole with each piece. Of a large one each row brings its own list, and this
   // is the room for those.
-  static uint64_t ListBytes(const Book& book, uint64_t row);
+  static uint64_t ListBytes(const BookView& book, uint64_t row);
 
   // Adds rows that cost so much in all, and need at most so many ListBytes each.
   void Add(Range rows, double cost, uint64_t list_bytes);
@@ -53,7 +53,7 @@ class BookJob final : public Job {
   template <class Function>
   void ForEachRun(Range range, Function f) const;
 
-  const Book& book_;
+  const BookView& book_;
   JobShape shape_;
   TreeSettings tree_;
   Results& results_;

@@ -11,28 +11,28 @@ Question QuestionFor(const PricerSettings& settings) {
 
 }  // namespace
 
-Pricer::Pricer(const Book& book, const PricerSettings& settings)
+Pricer::Pricer(const BookView& book, const PricerSettings& settings)
     : book_(book), settings_(settings), results_(book.rows, QuestionFor(settings)) {
   if (settings.tree && settings.greeks) on_trees_.emplace(book.rows, Question::kPrice);
 }
 
-Jobs Pricer::NextPass() {
-  pass_.Clear();
+Jobs Pricer::NextJobs() {
+  job_set_.Clear();
   if (phase_ == Phase::kDone) return {};
   if (phase_ == Phase::kNew) {
-    phase_ = Phase::kFirstPass;
-    if (settings_.tree) pass_.AddTrees(*settings_.tree, on_trees_ ? *on_trees_ : results_);
-    if (!settings_.tree || settings_.greeks) pass_.AddAll(QuestionFor(settings_), results_);
-    return pass_.jobs();
+    phase_ = Phase::kFirstTask;
+    if (settings_.tree) job_set_.AddTrees(*settings_.tree, on_trees_ ? *on_trees_ : results_);
+    if (!settings_.tree || settings_.greeks) job_set_.AddAll(QuestionFor(settings_), results_);
+    return job_set_.jobs();
   }
-  if (phase_ == Phase::kFirstPass) {
+  if (phase_ == Phase::kFirstTask) {
     phase_ = Phase::kSlowGrid;
     for (const uint32_t row : results_.OpenRows()) {
       if (!on_trees_ || on_trees_->statuses[row] == RowStatus::kOk) slow_rows_.push_back({row});
     }
   }
   for (SlowRow& slow : slow_rows_) AddSlowRow(slow);
-  Jobs jobs = pass_.jobs();
+  Jobs jobs = job_set_.jobs();
   if (jobs.empty()) Finish();
   return jobs;
 }
@@ -41,11 +41,11 @@ void Pricer::AddSlowRow(SlowRow& slow) {
   const bool has_price = !std::isnan(results_.values[slow.row]);
   if (!has_price && results_.statuses[slow.row] == RowStatus::kOpen) {
     slow.nodes = slow.nodes == 0 ? slow_grid::kFirstGrid : slow_grid::kLargeGrid;
-    pass_.AddToSlowGrid(slow.row, Question::kPrice, slow.nodes, results_);
+    job_set_.AddToSlowGrid(slow.row, Question::kPrice, slow.nodes, results_);
   } else if (has_price && settings_.greeks && !slow.has_greeks) {
     slow.has_greeks = true;
-    pass_.AddToSlowGrid(slow.row, Question::kGreeks, std::max(slow.nodes, slow_grid::kFirstGrid),
-                        results_);
+    job_set_.AddToSlowGrid(slow.row, Question::kGreeks, std::max(slow.nodes, slow_grid::kFirstGrid),
+                           results_);
   }
 }
 

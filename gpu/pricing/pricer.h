@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "gpu/pricing/pass.h"
+#include "gpu/pricing/job_set.h"
 
 namespace warpcalc::pricing {
 
@@ -17,18 +17,18 @@ struct PricerSettings {
 
 // Prices a book, whose columns it borrows. A row's results do not depend on its neighbours.
 //
-// The first pass answers nearly every row. Those that it leaves open go to the slow grid: for their
+// The first task answers nearly every row. Those that it leaves open go to the slow grid: for their
 // price, again on a larger grid if that has not settled, and then for their Greeks.
 class Pricer {
  public:
   static constexpr uint64_t kHostBytesPerRow = 2 * Results::kBytesPerRow + 64;
 
-  Pricer(const Book& book, const PricerSettings& settings);
+  Pricer(const BookView& book, const PricerSettings& settings);
   Pricer(const Pricer&) = delete;
   Pricer& operator=(const Pricer&) = delete;
 
   // The jobs to run next, once those of the last call have run. None from when the book is done.
-  Jobs NextPass();
+  Jobs NextJobs();
 
   // Once it is done.
   const Results& results() const { return results_; }
@@ -40,18 +40,18 @@ class Pricer {
     bool has_greeks = false;
   };
 
-  enum class Phase : uint8_t { kNew, kFirstPass, kSlowGrid, kDone };
+  enum class Phase : uint8_t { kNew, kFirstTask, kSlowGrid, kDone };
 
   void AddSlowRow(SlowRow& slow);
   void Finish();
   void Fail(uint32_t row, RowStatus status);
 
-  Book book_;
+  BookView book_;
   PricerSettings settings_;
   Results results_;
   std::optional<Results> on_trees_;  // the prices, where results_ holds the model's for its Greeks
   std::vector<SlowRow> slow_rows_;
-  Pass pass_{book_};
+  JobSet job_set_{book_};
   Phase phase_ = Phase::kNew;
 };
 

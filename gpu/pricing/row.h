@@ -12,7 +12,7 @@
 #include "gpu/core/warp.h"
 #include "gpu/pricing/kernels.h"
 #include "gpu/pricing/method.h"
-#include "gpu/pricing/model/book.h"
+#include "gpu/pricing/model/book_view.h"
 #include "gpu/pricing/model/worth.h"
 #include "gpu/pricing/tree/tree.h"
 
@@ -29,17 +29,17 @@ struct PieceHeader {
   };
 
   TreeSettings tree;
-  Place places[Book::kColumns + 3 * Book::kTables];  // in the order of Book::Visit
+  Place places[BookView::kColumns + 3 * BookView::kTables];  // in the order of BookView::Visit
 
-  WARPCALC_HD Book Open() const {
-    Book book;
+  WARPCALC_HD BookView Open() const {
+    BookView book;
     int next = 0;
     const auto open = [&]<class T>(std::span<const T>& array) {
       const Place place = places[next++];
       array = {reinterpret_cast<const T*>(reinterpret_cast<const std::byte*>(this) + place.offset),
                place.size};
     };
-    Book::Visit(
+    BookView::Visit(
         book, [&](auto& column) { open(column.values); },
         [&](auto& table) {
           open(table.items);

@@ -70,19 +70,19 @@ JobShape ShapeOf(const Kernel& kernel, Question question, int size) {
   JobShape shape{.kernel = &kernel,
                  .variant = VariantOf(question, size),
                  .units_per_multiprocessor = 512,
-                 .single_pass = true,
+                 .kind = Direct(),
                  .output = {0, OutputLayout(question, 1).end}};
   if (&kernel == &kFormula || &kernel == &kEuropeanTree) return shape;
   if (&kernel == &kAmericanTree) {
     shape.units_per_multiprocessor = 16.0 * kNarrowCapacity / size;
     return shape;
   }
-  shape.single_pass = false;
+  shape.kind = Plain();
   shape.scratch = {sizeof(PerQueue), sizeof(PerQueue)};
   if (&kernel == &kSlowGrid) {
     shape.units_per_multiprocessor = size < slow_grid::kLargeGrid ? 16 : 8;
-    shape.rounds = question == Question::kGreeks ? uint32_t{slow_grid::kGreeksRounds}
-                                                 : uint32_t{slow_grid::kPriceRounds};
+    shape.kind = Resident{question == Question::kGreeks ? uint32_t{slow_grid::kGreeksRounds}
+                                                        : uint32_t{slow_grid::kPriceRounds}};
     shape.scratch.per_unit += sizeof(slow_grid::Solves);
     return shape;
   }

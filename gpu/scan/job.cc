@@ -59,7 +59,7 @@ JobShape Scanner::Shape(DeviceKind /*device*/) const {
           .units = DivideRoundingUp(bytes, kTileBytes),
           .unit_cost = static_cast<double>(UnitBytes()),
           .units_per_multiprocessor = 6,
-          .ordered = true,
+          .kind = Ordered(),
           .input = {sizeof(InputHeader), UnitBytes() + head_bytes},
           .output = {sizeof(OutputHeader), UnitBytes()},
           .scratch = {kTicketBytes, state_bytes_}};

@@ -13,7 +13,7 @@ namespace {
 constexpr SchedulerOptions kOneWorker{
     .workers = 1, .device_bytes = kMiB, .staging_bytes = 64 * kKiB};
 
-constexpr CountingJob::Options kTiny{.units = 3, .unit_seconds = 1e-9, .single_pass = true};
+constexpr CountingJob::Options kTiny{.units = 3, .unit_seconds = 1e-9, .direct = true};
 
 void ExpectPoolsEmpty(Rig& rig) {
   EXPECT_EQ(rig.engine().stats().device_bytes_in_use, 0U);
@@ -98,12 +98,12 @@ int64_t LeasesFor(const CountingJob::Options& options) {
   return (device.allocations() - before) / 2;
 }
 
-TEST(Engine, OnlyASmallBriefSinglePassNeedsNoDeviceMemory) {
+TEST(Engine, OnlyASmallBriefDirectJobNeedsNoDeviceMemory) {
   EXPECT_EQ(LeasesFor(kTiny), 0);
   EXPECT_EQ(LeasesFor({.units = 3, .unit_seconds = 1e-9}), 1);
-  EXPECT_EQ(LeasesFor({.units = 2000, .unit_seconds = 1e-9, .single_pass = true}), 1);
-  EXPECT_EQ(LeasesFor({.unit_seconds = 1e-3, .single_pass = true}), 1);
-  EXPECT_EQ(LeasesFor({.unit_seconds = 1e-9, .rounds = 2, .single_pass = true}), 1);
+  EXPECT_EQ(LeasesFor({.units = 2000, .unit_seconds = 1e-9, .direct = true}), 1);
+  EXPECT_EQ(LeasesFor({.unit_seconds = 1e-3, .direct = true}), 1);
+  EXPECT_EQ(LeasesFor({.unit_seconds = 1e-9, .rounds = 2, .direct = true}), 1);
 }
 
 TEST(Engine, ALoneTinyJobRunsOnItsSubmittersThread) {
@@ -166,7 +166,7 @@ void SubmitFromManyThreads(double spin_seconds) {
         CountingJob job({.units = 1 + i % 9,
                          .unit_seconds = i % 50 == 0 ? 1e-4 : 1e-9,
                          .variant = i % 2,
-                         .single_pass = i % 2 == 0});
+                         .direct = i % 2 == 0});
         ASSERT_OK(rig.SubmitAtOnce({&job}).get().status);
         ASSERT_TRUE(job.IsRight());
       }

@@ -325,9 +325,9 @@ class RandomSchedule {
     for (const Slice::Member& member : slice.members) {
       uint64_t& started = records_[member.task - 1].units_started[member.job];
       EXPECT_EQ(member.range.first, std::exchange(started, started + member.range.count));
-      EXPECT_EQ(member.shape.variant, slice.AsBatch(slice.memory.get()).variant);
+      EXPECT_EQ(member.shape.variant, slice.AsBatch(slice.memory.data()).variant);
       for (const Slice* other : running_) {
-        EXPECT_FALSE(member.shape.ordered &&
+        EXPECT_FALSE(member.shape.Is<Ordered>() &&
                      std::ranges::count(other->members, member.job, &Slice::Member::job) > 0);
       }
     }

@@ -8,12 +8,15 @@
 #include "absl/strings/str_split.h"
 #include "gpu/core/clock.h"
 #include "gpu/device/cpu_device.h"
-#include "server/call.h"
-#include "server/codecs/bigint_codec.h"
-#include "server/codecs/pi_codec.h"
-#include "server/codecs/price_codec.h"
-#include "server/codecs/scan_codec.h"
+#include "gpu/scan/progress.h"
+#include "server/call/call.h"
+#include "server/codecs/common/typed_codec.h"
+#include "server/codecs/workloads.h"
 #include "tests/fuzz/targets.h"
+#include "warpcalc/v1/bigint.pb.h"
+#include "warpcalc/v1/pi.pb.h"
+#include "warpcalc/v1/pricing.pb.h"
+#include "warpcalc/v1/scan.pb.h"
 
 namespace warpcalc::fuzz {
 namespace {
@@ -23,23 +26,21 @@ constexpr double kDeadlineSeconds = 0.02;
 
 struct Server final : Observer {
   CpuDevice device;
-  Admission admission{"places", 100, 256 * kMiB};
+  server::Admission admission{"places", 100, 256 * kMiB};
   server::HostPool pool{1};
   server::ReadTurns read_turns;
   std::unique_ptr<Engine> engine =
       Engine::Start(device, {.device_bytes = 256 * kMiB, .staging_bytes = 4 * kMiB}, *this).value();
 };
 
-template <class CodecType>
 class Exchange final : public server::Transport {
  public:
   Exchange(std::vector<std::string> messages, bool streaming)
       : messages_(std::move(messages)), streaming_(streaming) {}
 
-  absl::Status Run() {
+  absl::Status Run(const server::Workload& workload) {
     static auto& shared = *new Server;
-    auto codec = std::make_unique<CodecType>(
-        server::CodecOptions{streaming_, &shared.device.info(), &shared.admission});
+    auto codec = workload.new_codec({streaming_, &shared.device.info(), &shared.admission});
     codec_ = codec.get();
     call_ =
         std::make_shared<server::Call>(server::Backend{*shared.engine, shared.admission,
@@ -67,9 +68,7 @@ class Exchange final : public server::Transport {
   }
 
   void Write(server::Part& part) override {
-    auto& typed = static_cast<server::TypedPart<typename CodecType::StreamResponse>&>(part);
-    const size_t bytes =
-        typed.reply().ByteSizeLong() + typed.TakeAttachment().payload.bytes().size();
+    const uint64_t bytes = static_cast<server::WirePart&>(part).TakeReply(streaming_).size();
     replies_fit_ &= !streaming_ || bytes < 4 * kMiB;
     call_->OnWritten(true);
   }
@@ -84,7 +83,7 @@ class Exchange final : public server::Transport {
   size_t next_ = 0;
   bool replies_fit_ = true;
   std::promise<absl::Status> finished_;
-  CodecType* codec_ = nullptr;
+  server::WireCodec* codec_ = nullptr;
   std::shared_ptr<server::Call> call_;
 };
 
@@ -98,20 +97,20 @@ void CheckParsedBytes(const std::string& bytes) {
     Expect(message.SpaceUsedLong() <= bound, "a message fits the memory measured for it");
 }
 
-template <class CodecType, class StreamRequest>
-Target TargetFor(const std::string& name, const std::vector<std::string>& requests) {
-  const auto run = [](const std::string& input) {
+template <class StreamRequest>
+Target TargetFor(const server::Workload& workload, const std::vector<std::string>& requests) {
+  const auto run = [workload](const std::string& input) {
     if (input.empty()) return false;
     const bool streaming = input[0] % 2 != 0;
     std::vector<std::string> messages = {input.substr(1)};
     if (streaming) messages = absl::StrSplit(input.substr(1), kBetweenMessages);
     for (const std::string& message : messages)
       streaming ? CheckParsedBytes<StreamRequest>(message)
-                : CheckParsedBytes<typename CodecType::Request>(message);
-    const absl::Status status = Exchange<CodecType>(messages, streaming).Run();
+                : CheckParsedBytes<typename server::TypedCodec<StreamRequest>::Request>(message);
+    const absl::Status status = Exchange(messages, streaming).Run(workload);
     return status.ok() || absl::IsDeadlineExceeded(status);
   };
-  Target target{name, run};
+  Target target{workload.name, run};
   for (const std::string& text : requests) {
     StreamRequest message;
     Expect(google::protobuf::TextFormat::ParseFromString(text, &server::Inner(message)), text);
@@ -139,7 +138,7 @@ bool ResumeScan(std::string token) {
   request.mutable_items()->mutable_raw()->assign(800, '\1');
   if (settings.op() == v1::SCAN_OP_LINEAR) request.mutable_coefficients()->add_floats(0.5);
   const absl::Status status =
-      Exchange<server::ScanCodec>({request.SerializeAsString()}, false).Run();
+      Exchange({request.SerializeAsString()}, false).Run(server::ScanWorkload());
   return status.ok() || absl::IsDeadlineExceeded(status);
 }
 
@@ -170,8 +169,8 @@ std::vector<Target> CodecTargets() {
       "rate_curves {years: [0.5, 1, 2] rate: [0.05, 0.04, 0.01] sizes: [2, 1] curve: [2, 1]} "
       "dividend_yield_curves {years: [0, 0.1, 1] rate: [0, 0.1, 0.02]} ";
   const std::string numerals = R"(a {text: "12,-0xff"} m {text: "1000000007"} )";
-  Target bigint = TargetFor<server::BigintCodec, v1::BigintStreamRequest>(
-      "bigint",
+  Target bigint = TargetFor<v1::BigintStreamRequest>(
+      server::BigintWorkload(),
       {numerals + R"(op: [4, 6] b {text: "7"} floor: true)", numerals + "fold: 2 result_form: 3",
        R"(op: [3, 8, 9] a {magnitudes: "abcdef" sizes: [1, -2, 3]} b {magnitudes: "xy" sizes: 2})"});
   // A numeral that goes on in a second message.
@@ -181,19 +180,21 @@ std::vector<Target> CodecTargets() {
                          "\x0A\x05\x12\x03\x0A\x01"
                          "7");
   return {
-      TargetFor<server::PriceCodec, v1::PriceStreamRequest>(
-          "price",
+      TargetFor<v1::PriceStreamRequest>(
+          server::PriceWorkload(),
           {option + "volatility: 0.2 greeks: true", option + "volatility: 0.2 method: 2 steps: 9",
            option + "volatility: 0.2 " + dividends,
            curved + "volatility: 0.2 greeks: true " + dividends}),
-      TargetFor<server::ImpliedVolCodec, v1::ImpliedVolStreamRequest>(
-          "implied_vol", {option + "price: 12", option + "price: [3, 14] " + dividends,
-                          curved + "price: [3, 14]"}),
-      TargetFor<server::PiCodec, v1::PiStreamRequest>(
-          "pi", {"samples: 999 seed: 1 first_sample: 7 counted {samples: 5 hits: 3}",
-                 "method: 2 target_error: 0.1"}),
-      TargetFor<server::ScanCodec, v1::ScanStreamRequest>(
-          "scan",
+      TargetFor<v1::ImpliedVolStreamRequest>(
+          server::ImpliedVolWorkload(),
+          {option + "price: 12", option + "price: [3, 14] " + dividends,
+           curved + "price: [3, 14]"}),
+      TargetFor<v1::PiStreamRequest>(
+          server::PiWorkload(),
+          {"samples: 999 seed: 1 first_sample: 7 counted {samples: 5 hits: 3}",
+           "method: 2 target_error: 0.1"}),
+      TargetFor<v1::ScanStreamRequest>(
+          server::ScanWorkload(),
           {"settings {op: 1 dtype: 1 widen: true initial {ints: 4}} items {ints: [1, -2, 3]} "
            "boundaries: [1, 3]",
            R"(settings {op: 9 dtype: 5 reverse: true exclusive: true row_length: 2} items {raw: "abcdefghijkl"} coefficients {floats: 0.5})"}),

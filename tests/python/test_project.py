@@ -59,7 +59,12 @@ def test_links_in_the_docs_lead_somewhere():
         ("gpu/pi/job.cc", "gpu/scan/job.h", False),
         ("gpu/engine/worker.cc", "gpu/pi/job.h", False),
         ("gpu/device/device.h", "prometheus/gauge.h", False),
-        ("server/call.cc", "grpcpp/grpcpp.h", False),
+        ("server/call/call.cc", "grpcpp/grpcpp.h", False),
+        ("server/call/call.cc", "server/memory/admission.h", True),
+        ("server/memory/memory_guard.cc", "server/call/call.h", False),
+        ("server/codecs/pi/pi_codec.cc", "gpu/scan/job.h", False),
+        ("server/rpc/grpc_server.cc", "gpu/pi/run.h", False),
+        ("server/unlisted/file.cc", "gpu/core/sizes.h", False),
         ("client/cli/main.cc", "gpu/core/sizes.h", False),
     ],
 )

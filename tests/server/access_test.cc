@@ -1,5 +1,5 @@
 // TLS, tokens, settings from the environment, and the log.
-#include "server/access.h"
+#include "server/access/access.h"
 
 #include <atomic>
 #include <csignal>
@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "absl/strings/str_split.h"
-#include "server/container.h"
-#include "server/resources.h"
+#include "server/app/resources.h"
+#include "server/config/container.h"
 #include "tests/server/server_test.h"
 
 namespace warpcalc::testing {

@@ -9,8 +9,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "server/call_id.h"
-#include "server/socket.h"
+#include "server/net/socket.h"
+#include "server/observe/call_id.h"
 #include "tests/server/server_test.h"
 
 namespace warpcalc::testing {

@@ -5,7 +5,7 @@
 #include <future>
 #include <thread>
 
-#include "server/config.h"
+#include "server/config/config.h"
 #include "tests/reference/pi.h"
 #include "tests/server/server_test.h"
 
@@ -129,7 +129,7 @@ TEST_P(Service, ADeadlineOrCancellationStopsTheWork) {
   EXPECT_EQ(server().Metric("warpcalc_queued_work_seconds"), 0);
 }
 
-TEST_P(Service, SmallCallsAreAnsweredWhileEndlessWorkRuns) {
+TEST_P(Service, InfoCallsAreAnsweredWhileEndlessWorkRuns) {
   std::promise<void> running;
   std::atomic<bool> enough = false;
   const std::jthread bulk([&] {

@@ -30,6 +30,12 @@ void Count(const Batch& batch) {
   }
 }
 
+JobKind KindOf(const CountingJob::Options& options) {
+  if (options.rounds > 1) return Resident{options.rounds};
+  if (options.ordered) return Ordered();
+  return options.direct ? JobKind(Direct()) : Plain();
+}
+
 constexpr Kernel kCount{"count", Count, nullptr, 1, 1};
 
 }  // namespace
@@ -49,9 +55,7 @@ JobShape CountingJob::Shape(DeviceKind /*device*/) const {
           .units = options_.units,
           .unit_cost = options_.unit_seconds,
           .units_per_multiprocessor = 4,
-          .rounds = options_.rounds,
-          .ordered = options_.ordered,
-          .single_pass = options_.single_pass,
+          .kind = KindOf(options_),
           .input = {sizeof(Input), 0},
           .output = {0, sizeof(uint64_t)},
           .scratch = {0, options_.scratch_bytes}};

@@ -18,7 +18,7 @@ class CountingJob final : public Job {
     bool ordered = false;
     uint32_t variant = 0;
     uint64_t scratch_bytes = sizeof(uint64_t);
-    bool single_pass = false;
+    bool direct = false;
   };
 
   explicit CountingJob(const Options& options) : options_(options), results_(options.units) {}

@@ -5,8 +5,8 @@
 #include <thread>
 
 #include "absl/strings/match.h"
-#include "server/resources.h"
-#include "server/serve.h"
+#include "server/app/resources.h"
+#include "server/app/serve.h"
 
 namespace warpcalc::testing {
 

@@ -39,10 +39,10 @@ class BookSample final : public Sample {
   explicit BookSample(uint32_t size, Settings... settings)
       : columns_(MixedBook(size, sizeof...(settings) == 0)),
         solver_(columns_.book(), settings...),
-        first_(solver_.NextPass()) {}
+        first_(solver_.NextJobs()) {}
 
   Jobs jobs() override { return first_; }
-  Jobs More() override { return solver_.NextPass(); }
+  Jobs More() override { return solver_.NextJobs(); }
   std::string Result() override {
     std::string bytes = BytesOf(solver_.results().values) + BytesOf(solver_.results().statuses);
     for (const std::vector<double>& greek : solver_.results().greeks) bytes += BytesOf(greek);
@@ -63,10 +63,10 @@ class PiSample final : public Sample {
              {size, 65'001 * size,
               65'001 * size + (method == pi::Method::kSobol ? 601 : 151) * size * size},
              {}),
-        first_(run_.NextPass()) {}
+        first_(run_.NextJobs()) {}
 
   Jobs jobs() override { return first_; }
-  Jobs More() override { return run_.NextPass(); }
+  Jobs More() override { return run_.NextJobs(); }
   std::string Result() override { return BytesOf(std::vector{run_.estimate()}); }
 
  private:
@@ -113,10 +113,10 @@ class BigintSample final : public Sample {
   explicit BigintSample(uint32_t size)
       : cases_(BigintCases(size)),
         calculator_(reference::RowsOf(cases_), /*fast_fp64=*/true),
-        first_(calculator_.NextPass()) {}
+        first_(calculator_.NextJobs()) {}
 
   Jobs jobs() override { return first_; }
-  Jobs More() override { return calculator_.NextPass(); }
+  Jobs More() override { return calculator_.NextJobs(); }
   std::string Result() override {
     std::string text;
     for (uint32_t row = 0; row < cases_.size(); ++row)

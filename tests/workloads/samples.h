@@ -13,9 +13,9 @@ namespace warpcalc::testing {
 class Sample {
  public:
   virtual ~Sample() = default;
-  // The first pass's jobs, until More is called.
+  // The first task's jobs, until More is called.
   virtual Jobs jobs() = 0;
-  // The next pass's, once those have run.
+  // The next task's, once those have run.
   virtual Jobs More() { return {}; }
   // Once the jobs have run: everything a caller would see, as bytes.
   virtual std::string Result() = 0;

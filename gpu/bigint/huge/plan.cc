@@ -10,13 +10,13 @@ namespace {
 
 constexpr uint32_t kMostSchoolbookWords = 32;
 
-Number Part(const Number& x, uint32_t first, uint32_t count) {
+Number Portion(const Number& x, uint32_t first, uint32_t count) {
   return {x.region, x.offset + first, count};
 }
 
 // The top `count` words, with zeros below if there are fewer.
 Number Top(const Number& x, uint32_t count) {
-  if (count <= x.count) return Part(x, x.count - count, count);
+  if (count <= x.count) return Portion(x, x.count - count, count);
   return {x.region, x.offset, x.count, count - x.count};
 }
 
@@ -120,18 +120,18 @@ Number Plan::Reciprocal(const Number& divisor, uint32_t precision) {
   const Number product = Temporary(precision + 1);
   const Number correction = Temporary(precision + 2);
 
-  Number x = Part(homes[precisions.size() % 2], 0, 3);
+  Number x = Portion(homes[precisions.size() % 2], 0, 3);
   steps_.push_back({.kind = StepKind::kSeed, .threads = 1, .x = divisor, .out = x});
   for (; !precisions.empty(); precisions.pop_back()) {
     const uint32_t had = x.count - 1;
     const uint32_t wanted = precisions.back();
-    Multiply(Top(divisor, wanted), x, Part(product, 0, wanted + 1));
-    Number error = Part(product, had, wanted - had + 1);
+    Multiply(Top(divisor, wanted), x, Portion(product, 0, wanted + 1));
+    Number error = Portion(product, had, wanted - had + 1);
     error.inverted = true;
-    Multiply(x, error, Part(correction, 0, wanted + 2));
-    const Number next = Part(homes[(precisions.size() - 1) % 2], 0, wanted + 1);
+    Multiply(x, error, Portion(correction, 0, wanted + 2));
+    const Number next = Portion(homes[(precisions.size() - 1) % 2], 0, wanted + 1);
     Sum({.x = Top(x, wanted + 1),
-         .y = Part(correction, had, wanted - had + 2),
+         .y = Portion(correction, had, wanted - had + 2),
          .out = next,
          .constant = -5});
     x = next;
@@ -160,22 +160,22 @@ void Plan::Divide(Number dividend, const Number& divisor, bool floor) {
   const Number taken = Temporary(width + 2);
   const Number left = Temporary(width + 1);
   for (const uint32_t place : {half, 0U}) {
-    const Number window = Part(rest, place, half + width);
+    const Number window = Portion(rest, place, half + width);
     Multiply(Top(window, half + 1), reciprocal, product);
-    Multiply(estimate, filled, Part(taken, 0, width + 1));
-    Sum({.x = window, .y = Part(taken, 0, width + 1), .out = left, .subtract = true});
+    Multiply(estimate, filled, Portion(taken, 0, width + 1));
+    Sum({.x = window, .y = Portion(taken, 0, width + 1), .out = left, .subtract = true});
     Sum({.x = left, .y = filled, .out = taken, .subtract = true});
     const Number negative = Top(taken, 1);
     Sum({.x = left,
          .y = filled,
-         .out = Part(window, 0, width),
+         .out = Portion(window, 0, width),
          .subtract = true,
          .veto = negative});
     Sum({.x = estimate, .out = {Region::kOutput, place, half}, .constant = 1, .veto = negative});
   }
 
   const Number remainder{Region::kOutput, 2 * half, width};
-  Shift(StepKind::kShiftDown, Part(rest, 0, width), floor ? filled : remainder);
+  Shift(StepKind::kShiftDown, Portion(rest, 0, width), floor ? filled : remainder);
   if (floor) Sum({.x = divisor, .y = filled, .out = remainder, .subtract = true, .constant = -1});
 }
 

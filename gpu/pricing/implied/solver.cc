@@ -4,11 +4,11 @@
 
 namespace warpcalc::pricing {
 
-Jobs ImpliedSolver::NextPass() {
+Jobs ImpliedSolver::NextJobs() {
   if (phase_ == Phase::kNew) {
     phase_ = Phase::kInKernels;
-    pass_.AddAll(Question::kVolatility, results_);
-    return pass_.jobs();
+    job_set_.AddAll(Question::kVolatility, results_);
+    return job_set_.jobs();
   }
   if (phase_ == Phase::kInKernels) {
     phase_ = Phase::kFromHere;
@@ -21,7 +21,7 @@ Jobs ImpliedSolver::NextPass() {
                              [&](const Search& search) { return ProbeOf(search); });
       pricer_.emplace(probes_.emplace(probes).book(), PricerSettings{});
     }
-    if (Jobs jobs = pricer_->NextPass(); !jobs.empty()) return jobs;
+    if (Jobs jobs = pricer_->NextJobs(); !jobs.empty()) return jobs;
     const Results& priced = pricer_->results();
     for (size_t i = 0; i < searches_.size(); ++i)
       Advance(searches_[i], priced.values[i], priced.methods[i]);

@@ -19,13 +19,13 @@ class ImpliedSolver {
  public:
   static constexpr uint64_t kHostBytesPerRow = 512 + Pricer::kHostBytesPerRow;
 
-  explicit ImpliedSolver(const Book& book)
+  explicit ImpliedSolver(const BookView& book)
       : book_(book), results_(book.rows, Question::kVolatility) {}
   ImpliedSolver(const ImpliedSolver&) = delete;
   ImpliedSolver& operator=(const ImpliedSolver&) = delete;
 
   // The jobs to run next, once those of the last call have run. None when the book is done.
-  Jobs NextPass();
+  Jobs NextJobs();
 
   // Once it is done.
   const Results& results() const { return results_; }
@@ -42,9 +42,9 @@ class ImpliedSolver {
   Option ProbeOf(const Search& search) const;
   void Advance(Search& search, double price, Method method);
 
-  Book book_;
+  BookView book_;
   Results results_;
-  Pass pass_{book_};
+  JobSet job_set_{book_};
   Phase phase_ = Phase::kNew;
   std::vector<Search> searches_;
   // A row for each search.

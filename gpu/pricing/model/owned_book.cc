@@ -25,7 +25,7 @@ OwnedBook::OwnedBook(std::span<const Option> options) {
   }
 }
 
-Book OwnedBook::book() const {
+BookView OwnedBook::book() const {
   const auto table = []<class T>(const Lists<T>& lists) {
     return lists.table.lists() == 0 ? Table<T>{} : lists.table.With(lists.choice);
   };

@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "gpu/pricing/model/book.h"
+#include "gpu/pricing/model/book_view.h"
 
 namespace warpcalc::pricing {
 
@@ -30,7 +30,7 @@ class OwnedBook {
  public:
   explicit OwnedBook(std::span<const Option> options);
 
-  Book book() const;
+  BookView book() const;
 
  private:
   // A list that several rows borrow is kept once.

@@ -1,0 +1,240 @@
+#include "server/codecs/bigint/bigint_batch.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "gpu/bigint/calculator.h"
+#include "gpu/bigint/text.h"
+#include "gpu/core/column.h"
+
+namespace warpcalc::server {
+namespace {
+
+using bigint::Operation;
+
+// The enums list their values in the same order.
+static_assert(static_cast<int>(Operation::kIsPrime) + 1 == v1::BigintOp_MAX);
+
+constexpr uint64_t kBytesPerValue = bigint::Calculator::kHostBytesPerRow;
+
+}  // namespace
+
+// Upper bounds.
+struct BigintBatch::Needs {
+  uint64_t reply_bytes = 0;
+  uint64_t host_bytes = 0;
+  uint64_t conversion_bytes = 0;  // values are converted one at a time
+  double seconds = 0;             // of one processor
+  double conversion_seconds = 0;
+
+  double TotalSeconds(const DeviceInfo& device) const {
+    return seconds / device.processors + conversion_seconds;
+  }
+
+  // Text is held beside its binary, in a buffer that grows.
+  void AddOperand(const IntegerCursor& cursor, uint64_t bytes) {
+    host_bytes += IntegerRun::kHostBytesPerRow + bytes * (cursor.is_text() ? 5 : 1);
+    conversion_seconds += bigint::ConversionSeconds(cursor.decimal_digits());
+    if (cursor.is_text()) conversion_bytes = std::max(conversion_bytes, cursor.ConversionBytes());
+  }
+};
+
+absl::StatusOr<std::shared_ptr<BigintBatch>> BigintBatch::Read(
+    std::shared_ptr<const v1::BigintRequest> request, uint64_t first_row, DeviceKind device) {
+  auto batch = std::make_shared<BigintBatch>();
+  WARPCALC_RETURN_IF_ERROR(
+      CheckEnum("fold", request->fold(), *v1::BigintFold_descriptor(), Unspecified::kAllowed));
+  WARPCALC_RETURN_IF_ERROR(CheckEnum("result_form", request->result_form(),
+                                     *v1::IntegerForm_descriptor(), Unspecified::kAllowed));
+  if (request->fold() != v1::BIGINT_FOLD_UNSPECIFIED) first_row = 0;
+  const std::array opened = {IntegerCursor::Open("a", request->a(), first_row),
+                             IntegerCursor::Open("b", request->b(), first_row),
+                             IntegerCursor::Open("m", request->m(), first_row)};
+  for (size_t i = 0; i < opened.size(); ++i) {
+    if (!opened[i].ok()) return opened[i].status();
+    batch->cursors_[i] = *opened[i];
+  }
+  batch->request_ = std::move(request);
+  batch->device_ = device;
+  WARPCALC_RETURN_IF_ERROR(batch->is_fold() ? batch->CheckFold() : batch->CountRowsOfOperations());
+  return batch;
+}
+
+v1::IntegerForm BigintBatch::result_form() const {
+  if (request_->result_form() != v1::INTEGER_FORM_UNSPECIFIED) return request_->result_form();
+  return request_->a().has_text() ? v1::INTEGER_FORM_DECIMAL : v1::INTEGER_FORM_BINARY;
+}
+
+Operation BigintBatch::OperationAt(uint64_t row) const {
+  if (is_fold())
+    return request_->fold() == v1::BIGINT_FOLD_SUM ? Operation::kAdd : Operation::kMultiply;
+  return static_cast<Operation>(Column<int>{SpanOf(request_->op())}[row] - 1);
+}
+
+SizeLimit BigintBatch::LimitOf(Operation op) const {
+  const bool modular = is_fold() ? cursors_[2].size() > 0 : !bigint::TakesHugeOperands(op);
+  return modular ? SizeLimit{"modular_bits", bigint::kMaxModularBits}
+                 : SizeLimit{"operand_bits", bigint::MaxOperandBits(device_)};
+}
+
+absl::StatusOr<BigintBatch::Run> BigintBatch::NextRun(Range rest, const CodecOptions& options) {
+  Run run{.cursors = cursors_, .rows = 1};
+  Needs needs;
+  if (is_fold()) {
+    WARPCALC_RETURN_IF_ERROR(MeasureFold(options, needs));
+  } else {
+    const absl::StatusOr<uint64_t> rows = MeasureRows(rest, options, needs);
+    if (!rows.ok()) return rows.status();
+    run.rows = *rows;
+  }
+  if (!options.streaming && needs.reply_bytes > options.reply_bytes())
+    return options.ReplyTooLarge(needs.reply_bytes);
+  // The engine judges one task at a time, and the first may be the smallest.
+  if (const double seconds = needs.TotalSeconds(*options.device); seconds > kMaxWorkSeconds) {
+    return NeverFits("work_seconds", static_cast<uint64_t>(std::ceil(seconds)), kMaxWorkSeconds,
+                     "seconds of device time", "send the work in several requests");
+  }
+  for (size_t i = 0; i < shared_.size(); ++i) {
+    const IntegerCursor& cursor = run.cursors[i];
+    run.operands[i] = shared_[i] != nullptr ? shared_[i]
+                                            : std::make_shared<IntegerRun>(
+                                                  cursor, is_fold() ? cursor.size() : run.rows);
+    if (cursor.size() == 1) shared_[i] = run.operands[i];
+  }
+  // A reply is a growing string and then its copy on the wire.
+  run.host_bytes = needs.host_bytes + needs.conversion_bytes + 3 * needs.reply_bytes;
+  run.conversion_seconds = needs.conversion_seconds;
+  return run;
+}
+
+absl::Status BigintBatch::CheckFactors(uint64_t bits) const {
+  const SizeLimit limit = LimitOf(Operation::kMultiply);
+  if (OperationAt(0) != Operation::kMultiply || cursors_[2].size() > 0 || bits <= limit.bits)
+    return absl::OkStatus();
+  return NeverFits(limit.name, bits, limit.bits, "bits in all its factors", "fold fewer at a time");
+}
+
+absl::Status BigintBatch::CheckFold() const {
+  const auto values = [](int64_t count) { return absl::StrCat(count, " values"); };
+  if (request_->op_size() > 0)
+    return InvalidField("op", values(request_->op_size()), "none in a fold");
+  if (cursors_[1].size() > 0)
+    return InvalidField("b", values(cursors_[1].size()), "none in a fold");
+  if (cursors_[2].size() > 1)
+    return InvalidField("m", values(cursors_[2].size()), "at most 1 in a fold");
+  return absl::OkStatus();
+}
+
+absl::Status BigintBatch::CountRowsOfOperations() {
+  WARPCALC_RETURN_IF_ERROR(CheckEnums("op", SpanOf(request_->op()), *v1::BigintOp_descriptor()));
+  std::array<bool, 3> needed{};
+  for (int row = 0; row < request_->op_size(); ++row) {
+    const Operation op = OperationAt(row);
+    for (size_t i = 0; i < needed.size(); ++i) needed[i] |= bigint::OperandsOf(op)[i];
+    has_division_ |= op == Operation::kDivMod;
+  }
+  const absl::StatusOr<uint32_t> rows = CountRows({{"op", request_->op_size()},
+                                                   {"a", cursors_[0].size()},
+                                                   {"b", cursors_[1].size(), needed[1]},
+                                                   {"m", cursors_[2].size(), needed[2]}});
+  rows_ = rows.value_or(0);
+  for (size_t i = 1; i < needed.size(); ++i) {
+    if (!needed[i]) cursors_[i] = IntegerCursor();
+  }
+  return rows.status();
+}
+
+absl::Status BigintBatch::AddResult(uint64_t bytes, Needs& needs) const {
+  const v1::IntegerForm form = result_form();
+  uint64_t written = form == v1::INTEGER_FORM_BINARY ? bytes : 2 * bytes;
+  if (form == v1::INTEGER_FORM_DECIMAL) {
+    written = bigint::MostDecimalDigits(bytes);
+    needs.conversion_seconds += bigint::ConversionSeconds(written);
+    if (written > bigint::kMaxDecimalDigits) {
+      return NeverFits("decimal_digits", written, bigint::kMaxDecimalDigits, "digits for a result",
+                       "ask for it in hex or binary");
+    }
+  }
+  if (form != v1::INTEGER_FORM_BINARY) {
+    needs.conversion_bytes =
+        std::max(needs.conversion_bytes,
+                 bigint::ConversionBytes(bytes, form == v1::INTEGER_FORM_HEX ? 16 : 10));
+  }
+  needs.reply_bytes += written + 6;  // a status, and a size or else a sign, a prefix and a comma
+  needs.host_bytes += bytes + sizeof(int64_t);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<uint64_t> BigintBatch::MeasureRows(Range rest, const CodecOptions& options,
+                                                  Needs& needs) {
+  std::pair<Operation, std::array<uint64_t, 3>> last{};  // neighbours are mostly alike
+  double last_seconds = 0;
+  uint64_t rows = 0;
+  for (; rows < rest.count && needs.TotalSeconds(*options.device) < options.part_seconds() &&
+         needs.host_bytes + 3 * needs.reply_bytes < options.part_host_bytes();
+       ++rows) {
+    const Operation op = OperationAt(rest.first + rows);
+    Needs with = needs;
+    std::array<uint64_t, 3> bytes{};
+    for (size_t i = 0; i < bytes.size(); ++i) {
+      const IntegerCursor& cursor = cursors_[i];
+      WARPCALC_RETURN_IF_ERROR(
+          cursor.CheckSize(LimitOf(bigint::OperandsOf(op)[i] ? op : Operation::kAdd)));
+      bytes[i] = cursor.most_bytes();
+      if (cursor.size() > 1 || rows == 0) with.AddOperand(cursor, bytes[i]);
+    }
+    const auto [result, remainder] = bigint::ResultBytes(op, bytes);
+    WARPCALC_RETURN_IF_ERROR(AddResult(result, with));
+    if (has_division_) WARPCALC_RETURN_IF_ERROR(AddResult(remainder, with));
+    if (options.streaming && rows > 0 && with.reply_bytes > options.reply_bytes()) break;
+
+    if (std::exchange(last, {op, bytes}) != std::pair(op, bytes))
+      last_seconds = bigint::EstimateSeconds(op, bytes, device_);
+    with.seconds += last_seconds;
+    with.host_bytes += kBytesPerValue;
+    needs = with;
+    for (IntegerCursor& cursor : cursors_) cursor.Advance();
+  }
+  return rows;
+}
+
+absl::Status BigintBatch::MeasureFold(const CodecOptions& options, Needs& needs) {
+  const Operation op = OperationAt(0);
+  const SizeLimit limit = LimitOf(op);
+  auto& [values, unused, modulus] = cursors_;
+  WARPCALC_RETURN_IF_ERROR(modulus.CheckSize(limit));
+  needs.AddOperand(modulus, modulus.most_bytes());
+  uint64_t total_bits = 0;
+  uint64_t least_bits = 0;
+  uint64_t longest = 0;
+  for (int64_t i = 0; i < values.size(); ++i, values.Advance()) {
+    WARPCALC_RETURN_IF_ERROR(values.CheckSize(limit));
+    needs.AddOperand(values, values.most_bytes());
+    total_bits += values.most_bits();
+    least_bits += BitsAsFactor(values.least_bits());
+    longest = std::max(longest, values.most_bytes());
+  }
+
+  // Two levels are held at a time, which have fewer results between them than there are values.
+  const auto count = static_cast<uint64_t>(values.size());
+  const uint64_t total = DivideRoundingUp(total_bits, 8);
+  needs.host_bytes += (count + 2) * (kBytesPerValue + 2);
+  if (op == Operation::kAdd) {
+    needs.host_bytes += 2 * (total + longest + modulus.most_bytes());
+    return AddResult(modulus.size() > 0 ? modulus.most_bytes() : longest + sizeof(uint32_t), needs);
+  }
+  if (modulus.size() > 0) {
+    needs.host_bytes += (count + 2) * modulus.most_bytes();
+    needs.seconds =
+        static_cast<double>(count) *
+        bigint::EstimateSeconds(Operation::kModMultiply, {longest, longest, modulus.most_bytes()},
+                                options.device->kind);
+    return AddResult(modulus.most_bytes(), needs);
+  }
+  WARPCALC_RETURN_IF_ERROR(CheckFactors(least_bits));
+  needs.host_bytes += 2 * total;
+  return AddResult(total + 1, needs);
+}
+
+}  // namespace warpcalc::server

@@ -1,0 +1,64 @@
+// A checked BigintRequest, and what each run of its rows will take.
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "gpu/bigint/operation.h"
+#include "server/codecs/bigint/integer_column.h"
+#include "server/codecs/common/columns.h"
+#include "server/codecs/common/typed_codec.h"
+
+namespace warpcalc::server {
+
+using IntegerCursors = std::array<IntegerCursor, 3>;  // a, b and m
+
+class BigintBatch {
+ public:
+  // The rows of one reply.
+  struct Run {
+    IntegerCursors cursors;                               // at the first
+    std::array<std::shared_ptr<IntegerRun>, 3> operands;  // a single value serves every run
+    uint64_t rows = 0;
+    uint64_t host_bytes = 0;
+    double conversion_seconds = 0;  // estimated
+  };
+
+  // Errors count rows from `first_row`.
+  static absl::StatusOr<std::shared_ptr<BigintBatch>> Read(
+      std::shared_ptr<const v1::BigintRequest> request, uint64_t first_row, DeviceKind device);
+
+  const v1::BigintRequest& request() const { return *request_; }
+  bool is_fold() const { return request_->fold() != v1::BIGINT_FOLD_UNSPECIFIED; }
+  bool has_division() const { return has_division_; }
+  // A fold is one row.
+  uint32_t rows() const { return rows_; }
+  v1::IntegerForm result_form() const;
+
+  bigint::Operation OperationAt(uint64_t row) const;
+  SizeLimit LimitOf(bigint::Operation op) const;
+  // For a fold: a product without a modulus may have only so many bits in all its factors.
+  static uint64_t BitsAsFactor(uint64_t bits) { return bits > 1 ? bits : 0; }
+  absl::Status CheckFactors(uint64_t bits) const;
+
+  // Moves past as many of the remaining rows as suit one reply. Fails if they break a limit.
+  absl::StatusOr<Run> NextRun(Range rest, const CodecOptions& options);
+
+ private:
+  struct Needs;
+
+  absl::Status CheckFold() const;
+  absl::Status CountRowsOfOperations();
+  absl::Status AddResult(uint64_t bytes, Needs& needs) const;
+  absl::StatusOr<uint64_t> MeasureRows(Range rest, const CodecOptions& options, Needs& needs);
+  absl::Status MeasureFold(const CodecOptions& options, Needs& needs);
+
+  std::shared_ptr<const v1::BigintRequest> request_;
+  DeviceKind device_ = DeviceKind::kCpu;
+  IntegerCursors cursors_;
+  std::array<std::shared_ptr<IntegerRun>, 3> shared_;  // the columns of one value
+  uint32_t rows_ = 1;
+  bool has_division_ = false;
+};
+
+}  // namespace warpcalc::server

@@ -1,0 +1,143 @@
+#include "server/codecs/bigint/integer_column.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "gpu/bigint/text.h"
+#include "gpu/core/clock.h"
+#include "gpu/core/error.h"
+#include "gpu/core/sizes.h"
+
+namespace warpcalc::server {
+
+absl::Status TooLong(const std::string& field, uint64_t bits, const SizeLimit& limit) {
+  return WithDetail(InvalidField(field, absl::StrCat("at least ", bits, " bits"),
+                                 absl::StrFormat("at most %d (%s)", limit.bits, limit.name)),
+                    {.field = field, .limit = limit.bits, .needed = bits});
+}
+
+void AppendInteger(const bigint::Integer* value, v1::IntegerForm form, v1::Integers& column) {
+  if (form == v1::INTEGER_FORM_BINARY) {
+    const bigint::Integer number = value != nullptr ? *value : bigint::Integer();
+    const std::span<const std::byte> bytes = number.magnitude();
+    column.mutable_magnitudes()->append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    column.add_sizes(number.negative() ? -std::ssize(bytes) : std::ssize(bytes));
+    return;
+  }
+  const bool first = !column.has_text();
+  std::string& text = *column.mutable_text();
+  if (!first) text += ',';
+  if (value != nullptr) bigint::AppendNumeral(*value, form == v1::INTEGER_FORM_HEX ? 16 : 10, text);
+}
+
+absl::StatusOr<IntegerCursor> IntegerCursor::Open(std::string_view name, const v1::Integers& column,
+                                                  uint64_t first_row) {
+  IntegerCursor cursor;
+  cursor.name_ = name;
+  cursor.first_row_ = first_row;
+  cursor.column_ = &column;
+  if (column.has_text()) {
+    if (!column.sizes().empty() || !column.magnitudes().empty()) {
+      return InvalidField(name, "both forms", "either text, or magnitudes with sizes");
+    }
+    cursor.data_ = column.text();
+    cursor.size_ = std::ranges::count(cursor.data_, ',') + 1;
+  } else {
+    cursor.data_ = column.magnitudes();
+    cursor.size_ = column.sizes_size();
+    uint64_t total = 0;
+    for (const int64_t size : column.sizes()) total = AddSizes(total, BytesOfSize(size));
+    if (total != cursor.data_.size()) {
+      return InvalidField(absl::StrFormat("%s.sizes", name),
+                          absl::StrCat("a total of ", total, " bytes"),
+                          absl::StrCat(cursor.data_.size(), " as in magnitudes"));
+    }
+  }
+  if (cursor.size_ > INT32_MAX)
+    return InvalidField(name, absl::StrCat(cursor.size_, " values"), "fewer than 2^31");
+  cursor.Measure();
+  return cursor;
+}
+
+uint64_t IntegerCursor::ConversionBytes() const {
+  return bigint::ConversionBytes(most_bytes(), decimal_digits_ > 0 ? 10 : 16);
+}
+
+absl::Status IntegerCursor::CheckSize(const SizeLimit& limit) const {
+  if (least_bits_ > limit.bits) return TooLong(FieldOf(0), least_bits_, limit);
+  if (decimal_digits_ <= bigint::kMaxDecimalDigits) return absl::OkStatus();
+  return WithDetail(
+      InvalidField(FieldOf(0), absl::StrCat(decimal_digits_, " digits"),
+                   absl::StrCat("at most ", bigint::kMaxDecimalDigits,
+                                " (decimal_digits); send it in hex or binary")),
+      {.field = FieldOf(0), .limit = bigint::kMaxDecimalDigits, .needed = decimal_digits_});
+}
+
+void IntegerCursor::Advance() {
+  if (index_ + 1 >= size_) return;
+  ++index_;
+  offset_ += length_ + (is_text() ? 1 : 0);
+  Measure();
+}
+
+bigint::Integer IntegerCursor::Binary() const {
+  const std::string_view bytes = Current();
+  return {column_->sizes(index_) < 0, std::as_bytes(std::span(bytes))};
+}
+
+void IntegerCursor::Measure() {
+  if (size_ == 0) return;
+  if (is_text()) {
+    length_ = std::min(data_.find(',', offset_), data_.size()) - offset_;
+    const bigint::Numeral numeral = bigint::ReadNumeral(Current()).value_or(bigint::Numeral{});
+    least_bits_ = numeral.LeastBits();
+    most_bits_ = numeral.MostBits();
+    decimal_digits_ = numeral.base == 10 ? numeral.digits.size() : 0;
+  } else {
+    length_ = BytesOfSize(column_->sizes(index_));
+    most_bits_ = least_bits_ = Binary().bits();
+  }
+}
+
+std::string IntegerCursor::FieldOf(uint64_t rows_on) const {
+  return absl::StrFormat("%s[%d]", name_, first_row_ + index_ + rows_on);
+}
+
+bool IntegerRun::ReadSome(double deadline) {
+  if (values_.size() == count_) return false;
+  if (!cursor_.is_text()) {
+    malformed_.assign(count_, cursor_.size() == 0);
+    values_.resize(count_);
+    for (uint64_t i = 0; i < count_ && cursor_.size() > 0; ++i, cursor_.Advance())
+      values_[i] = cursor_.Binary();
+    return false;
+  }
+
+  ends_and_signs_.reserve(count_);
+  for (; ends_and_signs_.size() < count_; cursor_.Advance()) {
+    if (Now() > deadline) return true;
+    const std::optional<bigint::Numeral> numeral = bigint::ReadNumeral(cursor_.Current());
+    if (numeral) bigint::AppendMagnitude(*numeral, converted_);
+    malformed_.push_back(!numeral);
+    ends_and_signs_.emplace_back(converted_.size(), numeral && numeral->negative);
+  }
+  values_.reserve(count_);
+  for (uint64_t start = 0; const auto& [end, negative] : std::exchange(ends_and_signs_, {})) {
+    values_.emplace_back(negative, std::span(converted_).subspan(start, end - start));
+    start = end;
+  }
+  return false;
+}
+
+absl::Status IntegerRun::CheckSize(uint32_t row, const SizeLimit& limit) const {
+  const uint64_t bits = value(row).bits();
+  return bits <= limit.bits ? absl::OkStatus() : TooLong(start_.FieldOf(Index(row)), bits, limit);
+}
+
+absl::Status IntegerRun::CheckWellFormed(uint32_t row) const {
+  if (!is_malformed(row)) return absl::OkStatus();
+  return InvalidField(start_.FieldOf(Index(row)), "no numeral", "a decimal or 0x integer");
+}
+
+}  // namespace warpcalc::server

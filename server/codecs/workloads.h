@@ -1,0 +1,20 @@
+// What the server offers. Each workload is declared beside its codec.
+#pragma once
+
+#include "server/codecs/common/workload.h"
+
+namespace warpcalc::server {
+
+Workload PriceWorkload();
+Workload ImpliedVolWorkload();
+Workload PiWorkload();
+Workload ScanWorkload();
+Workload BigintWorkload();
+
+inline const std::vector<Workload>& Workloads() {
+  static const std::vector all = {PriceWorkload(), ImpliedVolWorkload(), PiWorkload(),
+                                  ScanWorkload(), BigintWorkload()};
+  return all;
+}
+
+}  // namespace warpcalc::server

@@ -1,0 +1,152 @@
+#include "tests/workloads/bigint/bigint_cases.h"
+
+#include <gtest/gtest.h>
+
+#include <atomic>
+#include <thread>
+
+namespace warpcalc::testing {
+
+using bigint::Operation;
+using reference::BigintCase;
+
+HardBigints::HardBigints(uint64_t seed) : choices_(seed) {
+  gmp_randinit_default(digits_);
+  gmp_randseed_ui(digits_, seed);
+}
+
+HardBigints::~HardBigints() { gmp_randclear(digits_); }
+
+mpz_class HardBigints::Exactly(int bits) {
+  const mpz_class top = mpz_class(1) << (bits - 1);
+  mpz_class x;
+  switch (choices_() % 5) {
+    case 0:
+      return 2 * top - 1;
+    case 1:
+      return top;
+    case 2:
+      mpz_urandomb(x.get_mpz_t(), digits_, bits);
+      break;
+    default:
+      mpz_rrandomb(x.get_mpz_t(), digits_, bits);
+  }
+  return x | top;
+}
+
+mpz_class HardBigints::UpTo(int bits) {
+  const uint64_t choice = choices_() % 8;
+  if (choice == 0) return choices_() % 2;
+  return Exactly(choice < 5 ? bits : static_cast<int>(1 + choices_() % bits));
+}
+
+mpz_class HardBigints::Signed(const mpz_class& magnitude) {
+  return choices_() % 2 == 0 ? magnitude : mpz_class(-magnitude);
+}
+
+void HardBigints::AddArithmetic(int bits, int each, BigintCases& cases) {
+  for (int i = 0; i < each; ++i) {
+    for (const Operation op :
+         {Operation::kAdd, Operation::kSubtract, Operation::kMultiply, Operation::kDivMod}) {
+      BigintCase& row = cases.emplace_back(
+          BigintCase{op, Signed(Exactly(bits)), Signed(UpTo(bits)), 0, OneIn(2)});
+      if (OneIn(2)) swap(row.a, row.b);
+    }
+    // A remainder at either end of its range leaves the last digit's estimate in doubt.
+    const mpz_class divisor = Exactly(static_cast<int>(1 + choices_() % bits));
+    const mpz_class multiple = Exactly(bits) / divisor * divisor;
+    cases.push_back(
+        {Operation::kDivMod, Signed(multiple - choices_() % 2), Signed(divisor), 0, OneIn(2)});
+  }
+}
+
+BigintCase HardBigints::Modular(Operation op, int bits) {
+  BigintCase row{op, UpTo(bits), UpTo(bits), Exactly(bits)};
+  if (OneIn(6)) row = {op, Exactly(bits), row.b, UpTo(bits)};
+  if (!OneIn(3)) row.m |= 1;
+  if (OneIn(6)) row.a = row.b = row.m - 1;
+  if (OneIn(20)) row.a = row.m;
+  row.a = Signed(row.a);
+  row.b = Signed(row.b);
+  return row;
+}
+
+void HardBigints::AddCases(int bits, int most_exponent_bits, int each, BigintCases& cases) {
+  AddArithmetic(bits, each, cases);
+  for (int i = 0; i < each; ++i) {
+    for (const Operation op : {Operation::kModMultiply, Operation::kModInverse, Operation::kGcd})
+      cases.push_back(Modular(op, bits));
+    const mpz_class factor = Exactly((bits + 1) / 2);
+    cases.push_back({Operation::kGcd, factor * UpTo(std::max(bits / 2, 1)),
+                     Signed(factor * UpTo(std::max(bits / 2, 1)))});
+    for (int power = 0; power < 2; ++power) {
+      cases.push_back(Modular(Operation::kModExp, bits));
+      cases.back().b = UpTo(most_exponent_bits) * (OneIn(5) ? -1 : 1);
+    }
+  }
+}
+
+void HardBigints::AddPrimalityTests(int bits, int each, BigintCases& cases) {
+  const auto prime = [&](int length) {
+    mpz_class n = Exactly(length - 1) + (mpz_class(1) << (length - 2)) * (1 + choices_() % 2);
+    mpz_nextprime(n.get_mpz_t(), n.get_mpz_t());
+    return n;
+  };
+  for (int i = 0; i < each; ++i) {
+    const mpz_class whole = prime(bits);
+    const mpz_class half = prime(bits / 2);
+    for (const mpz_class& n : std::initializer_list<mpz_class>{
+             whole, -whole, whole + 2, half * half, half * prime(bits / 2), Exactly(bits) | 1}) {
+      cases.push_back({Operation::kIsPrime, n});
+    }
+  }
+}
+
+BigintCases StrongPseudoprimes() {
+  BigintCases cases;
+  // The first two are squares of Wieferich primes. The last three pass for 9, 12 and 13 prime
+  // bases.
+  for (const char* n :
+       {"1194649", "12327121", "1373653", "25326001", "2007193456621", "3825123056546413051",
+        "318665857834031151167461", "3317044064679887385961981"}) {
+    cases.push_back({Operation::kIsPrime, mpz_class(n)});
+  }
+  // So is every composite Mersenne or Fermat number.
+  for (const int p : {67, 101, 257, 523})
+    cases.push_back({Operation::kIsPrime, (mpz_class(1) << p) - 1});
+  for (const int p : {64, 128, 512})
+    cases.push_back({Operation::kIsPrime, (mpz_class(1) << p) + 1});
+  return cases;
+}
+
+BigintCases NearlyWholeQuotients(int bits, int count) {
+  BigintCases cases;
+  for (int i = 0; i < count; ++i) {
+    const mpz_class top = (mpz_class(1) << 78) / (11 * (1 << 25) + 1 + i) + 1;
+    cases.push_back({Operation::kModExp, 2, 3, (top << (bits - 50)) - 1});
+  }
+  return cases;
+}
+
+void ExpectGmpsAnswers(const BigintCases& cases, const bigint::Computation& computation) {
+  const auto brief = [](const mpz_class& x) { return x.get_str(16).substr(0, 600); };
+  std::atomic<uint32_t> next = 0;
+  std::atomic<int> wrong = 0;
+  const auto check = [&] {
+    for (uint32_t row = 0; (row = next++) < cases.size() && wrong < 3;) {
+      const BigintCase& c = cases[row];
+      const reference::BigintAnswer got = reference::FromAnswer(computation.answer(row));
+      const reference::BigintAnswer expected = c.Answer();
+      if (got == expected) continue;
+      ++wrong;
+      ADD_FAILURE() << "op " << int(c.op) << ", floor " << c.floor << ", row " << row << ", status "
+                    << int(got.status) << "\na " << brief(c.a) << "\nb " << brief(c.b) << "\nm "
+                    << brief(c.m) << "\ngot " << brief(got.result) << ' ' << brief(got.remainder)
+                    << "\nnot " << brief(expected.result) << ' ' << brief(expected.remainder);
+    }
+  };
+  std::vector<std::jthread> threads(std::thread::hardware_concurrency());
+  for (std::jthread& thread : threads) thread = std::jthread(check);
+}
+
+}  // namespace warpcalc::testing
