@@ -44,7 +44,7 @@ ClientMetrics::Series ClientMetrics::AddSeries(const std::string& label) {
     return &prometheus::BuildCounter().Name(name).Help(help).Register(registry_).Add(
         {{"client", label}});
   };
-  return {add("warpcalc_client_device_seconds_total", "Each client's part of the busy time."),
+  return {add("warpcalc_client_device_seconds_total", "Each client's share of the busy time."),
           add("warpcalc_client_requests_total", "Finished calls, by client."),
           add("warpcalc_client_refusals_total",
               "Calls turned away at a limit or for want of a token, by client.")};

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstring>
 #include <string>
+#include <tuple>
 
 #include "google/protobuf/io/coded_stream.h"
 
@@ -36,7 +37,8 @@ WireReply Serialize(google::protobuf::Message& message, Attachment attachment) {
   const size_t attached = attachment.payload.bytes().size();
   if (attached == 0) {
     Payload whole(message.ByteSizeLong());
-    message.SerializeWithCachedSizesToArray(reinterpret_cast<uint8_t*>(whole.bytes().data()));
+    std::ignore =
+        message.SerializeWithCachedSizesToArray(reinterpret_cast<uint8_t*>(whole.bytes().data()));
     return {std::move(whole)};
   }
   const std::string before = BytesBeforePayload(message, attachment.path, attached);
