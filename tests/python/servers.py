@@ -11,7 +11,7 @@ from pathlib import Path
 from signal import SIGKILL
 
 import grpc
-from warpcalc._schema import message
+from warpcalc._rpc.schema import message
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("WARPCALC_BIN", ROOT / "build/bin"))

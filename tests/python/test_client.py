@@ -20,7 +20,8 @@ import trustme
 import warpcalc
 from books import PUT, random_book
 from servers import wait_until
-from warpcalc import _async_client, _retry
+from warpcalc import _async_client
+from warpcalc._rpc import retry
 
 ENDLESS = 10**13  # samples
 
@@ -84,7 +85,7 @@ def test_mutual_tls_and_tokens(start, tmp_path, monkeypatch):
 
     with pytest.raises(warpcalc.Unauthenticated):
         warpcalc.Client(address, **tls, token="wrong").scan(np.ones(10**6))
-    monkeypatch.setattr(_retry, "CONNECT_SECONDS", 0.1)
+    monkeypatch.setattr(retry, "CONNECT_SECONDS", 0.1)
     for lacking in ({}, {"tls": True}, {"tls_ca": ca}):
         with pytest.raises(warpcalc.Unavailable, match="cannot reach.*TLS"):
             warpcalc.Client(address, **lacking, token=token).info()

@@ -10,7 +10,7 @@ import warpcalc
 from books import random_book
 from numpy.testing import assert_array_equal
 from servers import wait_until
-from warpcalc import _pi, _retry
+from warpcalc._rpc import retry
 
 BOOK = random_book(600_000)
 ITEMS = np.random.default_rng(1).normal(size=8_000_000)
@@ -27,7 +27,7 @@ WORK = {
 
 @pytest.fixture(autouse=True)
 def short_ranges(monkeypatch):
-    monkeypatch.setattr(_pi, "_FEWEST_SAMPLES", 10**6)
+    monkeypatch.setattr("warpcalc._workloads.pi._FEWEST_SAMPLES", 10**6)
 
 
 def once(action):
@@ -86,7 +86,7 @@ def test_a_lone_server_may_restart(client, start, workload, how):
 
 
 def test_a_server_lost_before_its_first_reply_counts_as_lost(start, monkeypatch):
-    monkeypatch.setattr(_retry, "RETURN_SECONDS", 0.5)
+    monkeypatch.setattr(retry, "RETURN_SECONDS", 0.5)
     server = start()
     idle = server.launches()
 

@@ -8,7 +8,7 @@ import pytest
 import trustme
 import warpcalc
 from servers import BIN
-from warpcalc import _retry, _settings
+from warpcalc._rpc import retry, settings
 
 
 @pytest.fixture(params=["http_proxy", "https_proxy"])
@@ -67,13 +67,13 @@ def test_tls_trusts_the_systems_authorities(start, tmp_path, monkeypatch):
             return client.add(1, 2)
 
     with monkeypatch.context() as patch:
-        patch.setattr(_retry, "CONNECT_SECONDS", 0.1)
+        patch.setattr(retry, "CONNECT_SECONDS", 0.1)
         with pytest.raises(warpcalc.Unavailable, match="cannot reach.*TLS"):
             add()
-        assert _settings.system_authorities().count(b"BEGIN CERTIFICATE") > 10
+        assert settings.system_authorities().count(b"BEGIN CERTIFICATE") > 10
     for variable in variables:
         with monkeypatch.context() as patch:
             patch.setenv(variable, str(bundle))
             assert add() == 3
-    monkeypatch.setattr(_settings, "_BUNDLES", (tmp_path / "absent", bundle))
+    monkeypatch.setattr(settings, "_BUNDLES", (tmp_path / "absent", bundle))
     assert add() == 3

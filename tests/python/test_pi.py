@@ -6,7 +6,6 @@ import subprocess
 import pytest
 import warpcalc
 from servers import ROOT
-from warpcalc import _pi
 
 METHODS = pytest.mark.parametrize("method", ["plain", "sobol"])
 
@@ -15,7 +14,7 @@ METHODS = pytest.mark.parametrize("method", ["plain", "sobol"])
 def test_ranges_add_up_to_the_command_lines_one_run(
     client, server, method, monkeypatch
 ):
-    monkeypatch.setattr(_pi, "_FEWEST_SAMPLES", 1000)
+    monkeypatch.setattr("warpcalc._workloads.pi._FEWEST_SAMPLES", 1000)
     before = server.calls("pi")
     run = client.pi(3_000_001, seed=2**64 - 1, first_sample=77, method=method)
     assert server.calls("pi") - before > 10

@@ -9,14 +9,14 @@ import warpcalc
 from books import random_book
 from numpy.testing import assert_array_equal
 from servers import detail, lost
-from warpcalc import _retry
+from warpcalc._rpc import retry
 
 BUSY = (0, "UNAVAILABLE", "full", detail(field="open_calls", limit=9, retry_delay_ms=1))
 
 
 @pytest.fixture
 def through(proxy, monkeypatch):
-    monkeypatch.setattr(_retry, "_LONGEST_PAUSE", 0.01)
+    monkeypatch.setattr(retry, "_LONGEST_PAUSE", 0.01)
     with warpcalc.Client(proxy.address) as client:
         yield client
 
@@ -52,7 +52,9 @@ def test_lasting_failures_raise_their_own_kind(
 
 def test_the_servers_delay_is_honoured(through, proxy, monkeypatch):
     pauses = []
-    monkeypatch.setattr("warpcalc._scope.Scope.sleep", lambda _, x: pauses.append(x))
+    monkeypatch.setattr(
+        "warpcalc._rpc.scope.Scope.sleep", lambda _, x: pauses.append(x)
+    )
     proxy.faults = [(0, "UNAVAILABLE", "", detail(retry_delay_ms=7000))] * 2
     through.info()
     assert len(set(pauses)) == 2  # with jitter
@@ -60,7 +62,7 @@ def test_the_servers_delay_is_honoured(through, proxy, monkeypatch):
 
 
 def test_busy_is_retried_until_the_deadline(through, proxy, monkeypatch):
-    monkeypatch.setattr(_retry, "RETURN_SECONDS", 0.02)
+    monkeypatch.setattr(retry, "RETURN_SECONDS", 0.02)
     proxy.faults = [BUSY] * 10_000
     with pytest.raises(warpcalc.DeadlineExceeded, match="full") as caught:
         through.info(timeout=1.5)
@@ -77,7 +79,7 @@ def test_a_call_cut_short_by_its_deadline_has_an_id(through, proxy):
 def test_a_call_that_shared_a_device_makes_its_last_try_after_the_culprit():
     """Both are hit at once, and the longer-running one had come first."""
     culprit, bystander = (
-        _retry._pause_after_device_loss(2, ran) for ran in (0.01, 0.02)
+        retry._pause_after_device_loss(2, ran) for ran in (0.01, 0.02)
     )
     assert bystander > culprit + 0.01
 

@@ -6,8 +6,8 @@ import sys
 import numpy as np
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
 from servers import ROOT
-from warpcalc import _wire
-from warpcalc._schema import message
+from warpcalc._rpc import wire
+from warpcalc._rpc.schema import message
 
 
 def test_the_descriptor_is_that_of_the_protos(tmp_path):
@@ -25,7 +25,7 @@ def test_the_descriptor_is_that_of_the_protos(tmp_path):
 def test_protobuf_reads_our_columns():
     spots = np.linspace(1, 2, 3000)
     head = message("PriceStreamRequest", batch={"steps": 300})
-    data = _wire.encode(head, {"batch.spot": spots, "batch.type": np.uint8([2, 1])})
+    data = wire.encode(head, {"batch.spot": spots, "batch.type": np.uint8([2, 1])})
     expected = {"steps": 300, "spot": spots.tolist(), "type": [2, 1]}
     assert type(head).FromString(data) == message("PriceStreamRequest", batch=expected)
 
@@ -39,7 +39,7 @@ def test_we_read_protobufs_columns_in_pieces_and_skip_newer_fields():
     newer = b"\xf9\x07" + bytes(8) + b"\xfd\x07" + bytes(4) + b"\xfa\x07\x01x"
     data = serialized(price=[1.5] * 50, steps=7) + newer + serialized(price=[2.5])
     reply = message("PriceStreamResponse")
-    columns = _wire.decode(data, reply, ["batch.price", "batch.rho"])
+    columns = wire.decode(data, reply, ["batch.price", "batch.rho"])
     assert np.frombuffer(columns["batch.price"], "<f8").tolist() == [1.5] * 50 + [2.5]
     assert len(columns["batch.rho"]) == 0
     assert reply == message("PriceStreamResponse", first_row=999, batch={"steps": 7})

@@ -7,9 +7,9 @@ import pytest
 import warpcalc
 from books import PUT
 from warpcalc import Curve
-from warpcalc._book import Book
-from warpcalc._keys import distinct
-from warpcalc._schema import message
+from warpcalc._arrays.keys import distinct
+from warpcalc._options.book import Book
+from warpcalc._rpc.schema import message
 
 UNUSED = (
     "dividend_yield",

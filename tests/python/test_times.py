@@ -13,7 +13,8 @@ import pytest
 import warpcalc
 from books import black_scholes
 from numpy.testing import assert_allclose, assert_array_equal
-from warpcalc import _names, _symbols, _times
+from warpcalc._chains import names, symbols
+from warpcalc._options import times
 
 NEW_YORK = ZoneInfo("America/New_York")
 CALL = {"type": "call", "spot": 500, "strike": 500, "rate": 0.04, "volatility": 0.2}
@@ -165,11 +166,11 @@ def test_damaged_text_is_read_or_refused():
                 ["", *"09:-. eZ\n\0²٣"]
             )
         text = "".join(text)
-        assert _names.column_of(text, None).side in ("call", "put", None)
+        assert names.column_of(text, None).side in ("call", "put", None)
         with contextlib.suppress(warpcalc.InvalidArgument):
-            assert _symbols.contracts("type", [text])["type"] in ("C", "P")
+            assert symbols.contracts("type", [text])["type"] in ("C", "P")
         with contextlib.suppress(warpcalc.InvalidArgument):
-            point = _times.read("expiry", text, 10).points
+            point = times.read("expiry", text, 10).points
             read += 1
             assert np.isnan(point["years"]) != np.isnat(point["wall"])
     assert read > 300

@@ -5,7 +5,6 @@
 
 from ._async_client import AsyncClient
 from ._client import Client
-from ._curve import Curve
 from ._errors import (
     DeadlineExceeded,
     Error,
@@ -16,8 +15,9 @@ from ._errors import (
     Unauthenticated,
     Unavailable,
 )
-from ._results import ImpliedVols, Info, Integers, PiEstimate, Prices, Usage
-from ._scan import ScanState
+from ._options.curve import Curve
+from ._workloads.results import ImpliedVols, Info, Integers, PiEstimate, Prices, Usage
+from ._workloads.scan import ScanState
 
 __version__ = "0.1.0"
 

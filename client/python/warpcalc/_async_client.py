@@ -34,9 +34,9 @@ from ._keywords import (
     ScanKeywords,
     ScanOp,
 )
-from ._results import ImpliedVols, Prices, Usage
-from ._scope import GIVEN_SCOPE, SIGNAL_SECONDS, Scope
-from ._settings import Settings
+from ._rpc.scope import GIVEN_SCOPE, SIGNAL_SECONDS, Scope
+from ._rpc.settings import Settings
+from ._workloads.results import ImpliedVols, Prices, Usage
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

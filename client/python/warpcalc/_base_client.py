@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Self
 
-from ._fleet import Fleet
-from ._operation import Operation
-from ._progress import Meter, Progress
-from ._results import Usage
-from ._schema import Message
-from ._scope import GIVEN_SCOPE, Scope
-from ._settings import File, Settings, addresses_of, path_of
+from ._rpc.fleet import Fleet
+from ._rpc.operation import Operation
+from ._rpc.progress import Meter, Progress
+from ._rpc.schema import Message
+from ._rpc.scope import GIVEN_SCOPE, Scope
+from ._rpc.settings import File, Settings, addresses_of, path_of
+from ._workloads.results import Usage
 
 
 class BaseClient:

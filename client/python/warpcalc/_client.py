@@ -7,10 +7,8 @@ from typing import Any, Literal, Self, Unpack, overload
 
 from numpy.typing import ArrayLike, NDArray
 
-from . import _bigint, _info, _pi, _pricing, _scan
 from ._base_client import BaseClient
-from ._book import books_of
-from ._dates import DateOrder
+from ._chains.reader import books_of
 from ._keywords import (
     CallKeywords,
     Dividends,
@@ -29,9 +27,21 @@ from ._keywords import (
     ScanOp,
     Times,
 )
-from ._progress import Progress
-from ._results import ImpliedVols, Info, Integers, PiEstimate, Prices, frame_of
-from ._scan import ScanState
+from ._options.dates import DateOrder
+from ._rpc.progress import Progress
+from ._workloads.bigint import compute_rows, fold, plain
+from ._workloads.info import server_info
+from ._workloads.pi import estimate_pi
+from ._workloads.pricing import imply_volatilities, price_options
+from ._workloads.results import (
+    ImpliedVols,
+    Info,
+    Integers,
+    PiEstimate,
+    Prices,
+    frame_of,
+)
+from ._workloads.scan import Options, ScanState, scan_any
 
 
 class Client(BaseClient):
@@ -54,7 +64,7 @@ class Client(BaseClient):
     def info(self, *, timeout: float | None = None) -> Info:
         """Describes one of the servers: its release, device and limits."""
         with self._operation(timeout) as operation:
-            return _info.info(operation)
+            return server_info(operation)
 
     @overload
     def price(self, book: None = None, **keywords: Unpack[PriceKeywords]) -> Prices: ...
@@ -151,7 +161,7 @@ class Client(BaseClient):
             books = books_of(book, columns, ignore, calls)
             operation.meter.begin(len(books) * books[0].rows, "options")
             prices = [
-                _pricing.price(operation, side, method, steps, greeks or exercise_now)
+                price_options(operation, side, method, steps, greeks or exercise_now)
                 for side in books
             ]
         extras = ["exercise_now"] if exercise_now else []
@@ -220,7 +230,7 @@ class Client(BaseClient):
             books = books_of(book, columns, ignore, calls)
             passes = len(books) * (2 if bounds else 1)
             operation.meter.begin(passes * books[0].rows, "options")
-            vols = [_pricing.implied_vol(operation, side, bounds) for side in books]
+            vols = [imply_volatilities(operation, side, bounds) for side in books]
         return vols[0] if book is None else frame_of(vols)
 
     def pi(
@@ -246,7 +256,7 @@ class Client(BaseClient):
             resume: An earlier run to go on from. `samples` includes its own.
         """
         with self._operation(timeout, progress) as operation:
-            return _pi.pi(
+            return estimate_pi(
                 operation, samples, seed, first_sample, method, target_error, resume
             )
 
@@ -299,7 +309,7 @@ class Client(BaseClient):
             boundaries: Or cut it into segments before these indices, as numpy.split.
             state: Go on after the earlier scans that were given this state.
         """
-        options = _scan.Options(
+        options = Options(
             op=op,
             axis=axis,
             exclusive=exclusive,
@@ -313,7 +323,7 @@ class Client(BaseClient):
             state=state,
         )
         with self._operation(timeout, progress) as operation:
-            return _scan.scan(operation, items, coefficients, by, options)
+            return scan_any(operation, items, coefficients, by, options)
 
     def bigint(
         self,
@@ -342,50 +352,50 @@ class Client(BaseClient):
             form: "decimal" or "hex" gives results as text.
         """
         with self._operation(timeout, progress) as operation:
-            return _bigint.rows(operation, op, a, b, m, floor, form)
+            return compute_rows(operation, op, a, b, m, floor, form)
 
     def add(self, a: Ints, b: Ints, **keywords: Unpack[CallKeywords]) -> Ints:
         """a + b."""
-        return _bigint.plain(self.bigint("add", a, b, **keywords))
+        return plain(self.bigint("add", a, b, **keywords))
 
     def sub(self, a: Ints, b: Ints, **keywords: Unpack[CallKeywords]) -> Ints:
         """a - b."""
-        return _bigint.plain(self.bigint("sub", a, b, **keywords))
+        return plain(self.bigint("sub", a, b, **keywords))
 
     def mul(self, a: Ints, b: Ints, **keywords: Unpack[CallKeywords]) -> Ints:
         """a * b."""
-        return _bigint.plain(self.bigint("mul", a, b, **keywords))
+        return plain(self.bigint("mul", a, b, **keywords))
 
     def divmod(
         self, a: Ints, b: Ints, **keywords: Unpack[CallKeywords]
     ) -> tuple[Ints, Ints]:
         """a // b and a % b."""
         integers = self.bigint("divmod", a, b, **keywords)
-        return _bigint.plain(integers), _bigint.plain(integers, "remainder")
+        return plain(integers), plain(integers, "remainder")
 
     def modmul(
         self, a: Ints, b: Ints, m: Ints, **keywords: Unpack[CallKeywords]
     ) -> Ints:
         """a * b % m."""
-        return _bigint.plain(self.bigint("modmul", a, b, m, **keywords))
+        return plain(self.bigint("modmul", a, b, m, **keywords))
 
     def modexp(
         self, a: Ints, b: Ints, m: Ints, **keywords: Unpack[CallKeywords]
     ) -> Ints:
         """pow(a, b, m)."""
-        return _bigint.plain(self.bigint("modexp", a, b, m, **keywords))
+        return plain(self.bigint("modexp", a, b, m, **keywords))
 
     def modinv(self, a: Ints, m: Ints, **keywords: Unpack[CallKeywords]) -> Ints:
         """pow(a, -1, m)."""
-        return _bigint.plain(self.bigint("modinv", a, None, m, **keywords))
+        return plain(self.bigint("modinv", a, None, m, **keywords))
 
     def gcd(self, a: Ints, b: Ints, **keywords: Unpack[CallKeywords]) -> Ints:
         """math.gcd(a, b)."""
-        return _bigint.plain(self.bigint("gcd", a, b, **keywords))
+        return plain(self.bigint("gcd", a, b, **keywords))
 
     def isprime(self, a: Ints, **keywords: Unpack[CallKeywords]) -> Any:
         """Whether `a` passes the Baillie-PSW test, as no known composite does."""
-        return _bigint.plain(self.bigint("isprime", a, **keywords), dtype=bool)
+        return plain(self.bigint("isprime", a, **keywords), dtype=bool)
 
     def sum(
         self,
@@ -397,7 +407,7 @@ class Client(BaseClient):
     ) -> Ints:
         """The sum of all of `a`, modulo `m` if that is given."""
         with self._operation(**keywords) as operation:
-            return _bigint.fold(operation, "sum", a, m, form)
+            return fold(operation, "sum", a, m, form)
 
     def product(
         self,
@@ -409,4 +419,4 @@ class Client(BaseClient):
     ) -> Ints:
         """The product of all of `a`, modulo `m` if that is given."""
         with self._operation(**keywords) as operation:
-            return _bigint.fold(operation, "product", a, m, form)
+            return fold(operation, "product", a, m, form)

@@ -6,10 +6,10 @@ from typing import Any, Literal, Protocol, TypeAlias, TypedDict, TypeVar
 
 from numpy.typing import ArrayLike
 
-from ._curve import Curve
-from ._dates import DateOrder
-from ._progress import Progress
-from ._scan import ScanState
+from ._options.curve import Curve
+from ._options.dates import DateOrder
+from ._rpc.progress import Progress
+from ._workloads.scan import ScanState
 
 # An int or a numeral, or a sequence, array or Series of them. Results follow suit.
 Ints: TypeAlias = Any

@@ -1,0 +1,1 @@
+"""Callers' lists, frames and tensors as NumPy's arrays, and back again."""

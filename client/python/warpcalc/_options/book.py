@@ -1,0 +1,128 @@
+"""A book of options: the caller's columns, checked, and the requests for its rows."""
+
+import copy
+import math
+from collections.abc import Iterator, Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from .._arrays.columns import column, reals, shared_shape
+from .._arrays.frames import Array
+from .._arrays.keys import choices
+from .._chains.names import WORDS
+from .._errors import invalid
+from .._rpc import wire
+from .._rpc.schema import Message
+from . import times
+from .clock import Clock
+from .curve import Curve, curve_table
+from .dividends import dividend_table
+from .tables import Table
+
+_MOST_POINTS = 65_536  # of dividends and curves in a request, at 16 bytes each
+_PLAUSIBLE_YEARS = 10  # for a number in `expiry`, which could as well be days
+
+
+class Book:
+    """Checked columns that broadcast together."""
+
+    def __init__(
+        self, given: dict[str, Any], like: Any, rows: int | None = None
+    ) -> None:
+        """Takes `given` apart. `rows` is the frame's length, if there is a frame."""
+        self.like = like
+        clock = Clock(
+            given.pop("as_of"), given.pop("expiry_time"), given.pop("date_order")
+        )
+        if (expiry := given.pop("expiry")) is not None:
+            if given["expiry_years"] is not None:
+                raise invalid("expiry", "one beside `expiry_years`", "only one of them")
+            expiries = times.read("expiry", expiry, _PLAUSIBLE_YEARS, clock.order)
+            given["expiry_years"] = clock.years_to_expiry(expiries)
+        self._tables = _take_tables(given, clock)
+        scale = given.pop("scale")
+        self._columns: dict[str, Array] = {}
+        for name, values in given.items():
+            if values is None:
+                raise invalid(name, "nothing", "an argument or a column of that name")
+            self._columns[name] = (
+                _words(name, values) if name in WORDS else reals(name, values)
+            )
+        arrays = self._columns | {k: table.places for k, table in self._tables.items()}
+        if rows is not None:
+            arrays["the frame"] = np.broadcast_to(0, rows)
+        self.shape = shared_shape(arrays)
+        self.rows = math.prod(self.shape)
+        if rows is not None and self.shape != (rows,):
+            raise invalid("book", f"arguments of shape {self.shape}", "a value a row")
+        if scale is not None:
+            _rescale(self._columns, scale)
+        if all(array.size == 1 for array in self._columns.values()):
+            # The server takes the count of rows from the longest column.
+            self._columns["spot"] = np.broadcast_to(self._columns["spot"], self.shape)
+
+    def at_volatility(self, volatility: Array) -> "Book":
+        """The options of a book of quotes."""
+        book = copy.copy(self)
+        book._columns = self._columns | {"volatility": volatility}
+        del book._columns["price"]
+        return book
+
+    def requests(self, head: Message, rows: range) -> Iterator[tuple[range, bytes]]:
+        """Some rows in one request, or in several if they use too many points."""
+        tables = {k: v.used_by(self.shape, rows) for k, v in self._tables.items()}
+        points = sum(table.sizes.sum() for table in tables.values())
+        if points > _MOST_POINTS and len(rows) > 1:
+            yield from self.requests(head, rows[: len(rows) // 2])
+            yield from self.requests(head, rows[len(rows) // 2 :])
+            return
+        columns = {}
+        for name, array in self._columns.items():
+            values = column(array, self.shape, rows)
+            if name not in WORDS:
+                values = np.asarray(values, "<f8")
+            elif values.dtype.kind == "U":
+                values = choices(name, values, WORDS[name])
+            columns[f"batch.{name}"] = np.ascontiguousarray(values)
+        for name, table in tables.items():
+            fields = head.batch.DESCRIPTOR.fields_by_name[name].message_type.fields
+            for field, values in zip(fields, table.encode(), strict=True):
+                columns[f"batch.{name}.{field.name}"] = values
+        yield rows, wire.encode(head, columns)
+
+
+def _take_tables(given: dict[str, Any], clock: Clock) -> dict[str, Table]:
+    """Takes out the arguments that are not plain columns, by their requests' fields."""
+    tables = {}
+    dividends, schedule = given.pop("dividends"), given.pop("schedule")
+    if dividends is not None or schedule is not None:
+        tables["dividends"] = dividend_table(dividends, schedule, clock)
+    for name in ("rate", "dividend_yield"):
+        keys = given.pop(f"{name}_curve")
+        if keys is not None or isinstance(given[name], Curve | Mapping):
+            tables[f"{name}_curves"] = curve_table(name, given.pop(name), keys)
+    if given.get("dividend_yield", 0) is None:
+        del given["dividend_yield"]
+    return tables
+
+
+def _rescale(columns: dict[str, Array], scale: Any) -> None:
+    names = [name for name in columns if name not in WORDS]
+    if not isinstance(scale, Mapping) or not set(scale) <= set(names):
+        raise invalid("scale", f"{scale!r:.80}", f"factors for {', '.join(names)}")
+    for name in sorted(scale, key=lambda name: name != "spot"):
+        factor = scale[name]
+        if isinstance(factor, str) and factor == "spot":
+            factor = columns["spot"]
+        elif not (isinstance(factor, Real) and 0 < float(factor) < math.inf):
+            raise invalid("scale", f"{factor!r:.40}", 'a positive number, or "spot"')
+        columns[name] = np.multiply(columns[name], factor, dtype=np.float64)
+
+
+def _words(name: str, values: Any) -> Array:
+    """An array of strings is left for each chunk to read, while others are on the wire."""
+    if type(values) is np.ndarray and values.dtype.kind == "U":
+        return values
+    return choices(name, values, WORDS[name])

@@ -1,0 +1,96 @@
+"""Schedules of cash dividends, and which one each row has."""
+
+from collections.abc import Mapping
+from itertools import chain
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from .._arrays.columns import is_null, reals, shared_shape
+from .._arrays.frames import Array, array_of, series_of
+from .._arrays.keys import distinct, distinct_rows
+from .._errors import InvalidArgument, invalid
+from . import times
+from .clock import Clock, years_to_ex_dates
+from .tables import Table, look_up
+
+_MOST_YEARS = 200  # of an expiry. A larger number is a date, or else a mistake
+
+
+def dividend_table(dividends: Any, keys: Any, clock: Clock) -> Table:
+    if isinstance(dividends, Mapping) or keys is not None:
+        places, given = look_up("dividends", dividends, "schedule", keys)
+    elif _is_text(dividends):
+        places, texts = distinct("dividends", dividends)
+        given = texts.tolist()
+    else:
+        places, given = np.zeros((), np.intp), [dividends]
+    # A market has thousands of schedules, so their pairs are converted all at once.
+    schedules = [one if type(one) is list else _pairs_of(one) for one in given]
+    pairs = list(chain.from_iterable(schedules))
+    if not _are_pairs(pairs):
+        raise _malformed(next(one for one in schedules if not _are_pairs(one)))
+    when = list(map(itemgetter(0), pairs))
+    ex_dates = times.read("dividends", when, _MOST_YEARS, clock.order)
+    amounts = reals("dividends", list(map(itemgetter(1), pairs)))
+    if ex_dates.points.ndim > 1 or amounts.ndim > 1:
+        raise _malformed(dividends)
+    sizes = np.fromiter(map(len, schedules), np.intp)
+    table = Table.of(ex_dates.points["years"], amounts, sizes, places)
+    return _dated(table, ex_dates.points, clock) if ex_dates.has_dates() else table
+
+
+def _dated(table: Table, ex_dates: Array, clock: Clock) -> Table:
+    """Rows share a schedule of dates only if they have the same `as_of` too."""
+    as_of = clock.start
+    shape = shared_shape({"as_of": as_of.points, "dividends": table.places})
+    clocks = [distinct("as_of", as_of.points[name])[0] for name in ("wall", "offset")]
+    places, rows = distinct_rows([table.places, *clocks])
+    each = table.with_lists(np.broadcast_to(table.places, shape).flat[rows], places)
+    moments = np.arange(as_of.points.size).reshape(as_of.points.shape)
+    starts = as_of.take(np.broadcast_to(moments, shape).flat[rows].repeat(each.sizes))
+    points = each.points()
+    years = years_to_ex_dates(starts, ex_dates[points])
+    return Table.of(years, table.values[points], each.sizes, places)
+
+
+def _is_text(dividends: Any) -> bool:
+    """Whether this is a column of schedules, each written as "0.25:1;0.75:1"."""
+    if series_of(dividends) is not None:
+        return True
+    if isinstance(dividends, np.ndarray) and dividends.dtype.kind != "O":
+        return dividends.dtype.kind in "UT"
+    items = np.asarray(dividends, object)
+    return str in set(map(type, items.flat)) and (
+        items.ndim < 2 or isinstance(dividends, np.ndarray)
+    )
+
+
+def _pairs_of(schedule: Any) -> list[Any]:
+    if is_null(schedule):
+        return []
+    try:
+        if isinstance(schedule, str):
+            parts = filter(str.strip, schedule.split(";"))
+            pairs = (part.rsplit(":", 1) for part in parts)
+            return [(time, float(amount)) for time, amount in pairs]
+        if isinstance(schedule, tuple):
+            return list(schedule)
+        return list(array_of("dividends", schedule).tolist())
+    except (TypeError, ValueError):
+        raise _malformed(schedule) from None
+
+
+def _are_pairs(items: list[Any]) -> bool:
+    kinds = set(map(type, items))
+    try:
+        sizes = set(map(len, items))
+    except TypeError:
+        return False
+    return sizes <= {2} and all(issubclass(k, tuple | list | np.ndarray) for k in kinds)
+
+
+def _malformed(schedule: Any) -> InvalidArgument:
+    expected = '(ex-date, amount) pairs, or text such as "0.25:1;0.75:1"'
+    return invalid("dividends", f"{schedule!r:.80}", expected)

@@ -1,0 +1,1 @@
+"""Messages, connections and calls, with their retries. No workload is named here."""

@@ -1,0 +1,192 @@
+"""One use of a client: its deadline, and its calls with their threads and retries."""
+
+import math
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Protocol, TypeVar
+
+import grpc
+
+from .._errors import DeadlineExceeded, invalid
+from .fleet import ID_KEY, Connection, Fleet
+from .progress import Meter
+from .retry import Cause, Failure, Patience, failure_of
+from .schema import SERVICE, Message
+from .scope import SIGNAL_SECONDS, Scope
+
+Piece = TypeVar("Piece")
+Result = TypeVar("Result")
+
+_REST_SECONDS = 1.0  # for a server that failed, while others work
+_LONGEST_TIMEOUT = 1e8  # gRPC's clock overflows not far beyond
+
+
+class Exchange(Protocol):
+    """A piece of work, which takes as many calls as it needs to get through."""
+
+    method: str
+    resumes: bool  # a new call goes on from the last reply, and not from the start
+
+    def requests(self) -> bytes | Iterator[bytes]:
+        """The next call's one message, or its several, which another thread reads."""
+
+    def take(self, reply: bytes) -> Message | None:
+        """Takes in a reply, and returns its Usage if it has one."""
+
+
+def _take(waiting: deque[Piece]) -> Piece | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
+
+
+class Operation:
+    """Thread-safe."""
+
+    def __init__(
+        self,
+        fleet: Fleet,
+        scope: Scope,
+        timeout: float | None,
+        meter: Meter,
+        count_usage: Callable[[Message], None],
+    ) -> None:
+        if timeout is not None and math.isnan(timeout):
+            raise invalid("timeout", "nan", "seconds, or None")
+        self.meter = meter
+        self.parallel = fleet.settings.parallel
+        self._fleet = fleet
+        self._scope = scope
+        self._timeout = math.inf if timeout is None else timeout
+        self._count_usage = count_usage
+        self._under_way = False  # a server has been reached
+
+    def map(
+        self, work: Callable[[Piece], Result], pieces: Sequence[Piece]
+    ) -> list[Result]:
+        """Works on several pieces at once. The first failure cancels the rest."""
+        if len(pieces) <= 1:
+            return [work(piece) for piece in pieces]
+        waiting = deque(enumerate(pieces))
+        results: list[Any] = [None] * len(pieces)
+        failures: list[BaseException] = []
+        ended = threading.Semaphore(0)
+
+        def serve() -> None:
+            try:
+                while (taken := _take(waiting)) is not None:
+                    place, piece = taken
+                    results[place] = work(piece)
+            except BaseException as failure:  # noqa: BLE001 (the caller raises it)
+                failures.append(failure)
+                self._scope.cancel()
+            ended.release()
+
+        # Not an executor, which refuses work once the main thread has ended.
+        count = min(self.parallel, len(pieces))
+        try:
+            for _ in range(count):
+                threading.Thread(target=serve, name="warpcalc", daemon=True).start()
+            for _ in range(count):
+                while not ended.acquire(timeout=SIGNAL_SECONDS):
+                    pass
+        except BaseException:
+            self._scope.cancel()
+            raise
+        if failures:
+            raise failures[0]
+        return results
+
+    def run(self, exchange: Exchange) -> None:
+        """Calls one server after another until a call succeeds."""
+        patience = Patience(self._fleet.settings.addresses)
+        failure = cut_short = None
+        while self._seconds_left() > 0:
+            # Made here, so that a call which the server never answers has one too.
+            request_id, started = os.urandom(8).hex(), time.monotonic()
+            with self._fleet.connection(patience.tried) as connection:
+                try:
+                    return self._call(connection, exchange, patience, request_id)
+                except grpc.RpcError as error:
+                    latest = failure_of(error, request_id)
+            self._scope.check()
+            self._fleet.check_open()
+            if isinstance(latest.error, DeadlineExceeded):
+                cut_short = latest.error.request_id
+                break
+            failure = latest
+            if failure.cause is Cause.FINAL:
+                raise failure.error
+            if failure.cause is Cause.UNREACHED:
+                self._fleet.reconnect(connection)
+            else:
+                self._under_way = True
+            self._fleet.rest(connection.address, failure.delay or _REST_SECONDS)
+            pause = patience.pause_after(
+                connection.address, failure, time.monotonic() - started, self._under_way
+            )
+            self._scope.sleep(min(pause, self._seconds_left()))
+        raise self._too_late(failure, cut_short)
+
+    def _call(
+        self,
+        connection: Connection,
+        exchange: Exchange,
+        patience: Patience,
+        request_id: str,
+    ) -> None:
+        self._scope.check()
+        call = self._start(connection, exchange, request_id)
+        with self._scope.holding(call):
+            for reply in call:
+                self._under_way = True
+                if exchange.resumes:
+                    patience.renew()
+                if (usage := exchange.take(reply)) is not None:
+                    self._count_usage(usage)
+
+    def _start(
+        self, connection: Connection, exchange: Exchange, request_id: str
+    ) -> Any:
+        # On the wire every call is a stream. One message needs no thread to send it.
+        requests, channel = exchange.requests(), connection.channel
+        kind = (
+            channel.unary_stream
+            if isinstance(requests, bytes)
+            else channel.stream_stream
+        )
+        left = self._seconds_left()
+        try:
+            return kind(SERVICE + exchange.method)(
+                requests,
+                timeout=left if left < _LONGEST_TIMEOUT else None,
+                metadata=[*self._fleet.metadata, (ID_KEY, request_id)],
+            )
+        except ValueError:
+            self._fleet.check_open()
+            raise
+
+    def _seconds_left(self) -> float:
+        return self._scope.started + self._timeout - time.monotonic()
+
+    def _too_late(
+        self, failure: Failure | None, cut_short: str | None
+    ) -> DeadlineExceeded:
+        """`cut_short` is the id of the call that was open at the deadline, if one was."""
+        where = ", ".join(self._fleet.settings.addresses)
+        text = f"{where} did not finish within the timeout of {self._timeout:g} s"
+        if cut_short is not None:
+            text += f" [request id {cut_short}]"
+        if failure is None:
+            return DeadlineExceeded(text, request_id=cut_short)
+        last = failure.error
+        return DeadlineExceeded(
+            f"{text}; the last failure was: {last}",
+            field=last.field,
+            limit=last.limit,
+            request_id=cut_short or last.request_id,
+        )

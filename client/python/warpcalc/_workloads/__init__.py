@@ -1,0 +1,1 @@
+"""Each workload, from a method's arguments through its calls to its result."""

@@ -1,0 +1,232 @@
+"""Big integers: rows cut into chunks by their size, a call for each."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from .._arrays.columns import Shape, column, cut, labelled, shared_shape
+from .._arrays.frames import Array
+from .._arrays.keys import choice, choices
+from .._arrays.kinds import like
+from .._errors import Error, RowError, invalid
+from .._rpc import wire
+from .._rpc.operation import Operation
+from .._rpc.schema import Message, message, names, numbers
+from .integers import Operand, decode_integers
+from .results import Integers
+
+_CHUNK_BYTES = 2 << 20
+_FEWEST_BYTES = 16 << 10  # in a chunk, unless it is the only one
+_ROW_BYTES = 16  # for a row's operation and sizes
+
+_OPS = numbers("BigintOp")
+_OK = numbers("BigintStatus")["ok"]
+_FORMS = {"int": numbers("IntegerForm")["binary"]} | {
+    form: numbers("IntegerForm")[form] for form in ("decimal", "hex")
+}
+
+
+class _Chunk:
+    """Gathers the results of some rows. A retry starts afresh."""
+
+    method = "BigintStream"
+    resumes = False
+
+    def __init__(
+        self,
+        options: dict[str, object],
+        operands: Sequence[Operand],
+        shape: Shape,
+        rows: range,
+    ) -> None:
+        self._rows = rows
+        self._long: dict[str, memoryview] = {}
+        batch = dict(options)
+        for operand in operands:
+            batch[operand.name], field, data = operand.encode(shape, rows)
+            self._long[f"batch.{operand.name}.{field}"] = memoryview(data)
+        self._head = message("BigintStreamRequest", batch=batch)
+        count = 1 if "fold" in options else len(rows)
+        self.status = np.zeros(count, np.uint8)
+        self.results = {"result": _nones(count), "remainder": _nones(count)}
+        self._received = 0
+        self._parts: list[Message] = []
+
+    def run(self, operation: Operation) -> None:
+        try:
+            operation.run(self)
+        except Error as error:
+            _renumber(error, self._rows.start)
+            raise
+        wire.expect(self._received == len(self.status))
+
+    def requests(self) -> bytes | Iterator[bytes]:
+        self._received = 0
+        self._parts = []
+        self._head.more = sum(map(len, self._long.values())) > _CHUNK_BYTES
+        return (
+            self._in_parts() if self._head.more else wire.encode(self._head, self._long)
+        )
+
+    def _in_parts(self) -> Iterator[bytes]:
+        """The first part has all but the integers' bytes, and the last is empty."""
+        yield wire.encode(self._head, {})
+        more = message("BigintStreamRequest", more=True)
+        for path, data in self._long.items():
+            for part in cut(len(data), _CHUNK_BYTES):
+                yield wire.encode(more, {path: data[part.start : part.stop]})
+        yield b""
+
+    def take(self, data: bytes) -> Message | None:
+        reply = message("BigintStreamResponse")
+        reply.ParseFromString(data)
+        self._parts.append(reply)
+        if reply.more:
+            return None
+        parts, self._parts = self._parts, []
+        first = parts[0].batch
+        rows = slice(self._received, self._received + len(first.status))
+        wire.expect(parts[0].first_row == rows.start and rows.stop <= len(self.status))
+        self._received = rows.stop
+        self.status[rows] = np.fromiter(first.status, np.uint8)
+        for name, values in self.results.items():
+            if first.HasField(name):
+                columns = [getattr(part.batch, name) for part in parts]
+                values[rows] = decode_integers(columns, len(first.status))
+        return first.usage
+
+
+def _nones(count: int) -> Array:
+    return np.full(count, None, object)
+
+
+def _renumber(error: Error, first_row: int) -> None:
+    """The server counts rows from the start of the call, as in "a[5]"."""
+    if match := re.fullmatch(r"(\w+)\[(\d+)\]", error.field or ""):
+        error.field = f"{match[1]}[{first_row + int(match[2])}]"
+        error.args = (str(error).replace(match[0], error.field, 1),)
+
+
+def _cut(operands: Sequence[Operand], shape: Shape, fewest_chunks: int) -> list[range]:
+    """Shared operands count for every row, because results are about as long."""
+    sizes = np.full(shape, _ROW_BYTES) + sum(operand.sizes for operand in operands)
+    ends = np.cumsum(sizes)
+    if len(ends) == 0:
+        return []
+    size = math.ceil(int(ends[-1]) / fewest_chunks) + int(np.max(sizes))
+    size = min(max(size, _FEWEST_BYTES), _CHUNK_BYTES)
+    edges = [0]
+    while (first := edges[-1]) < len(ends):
+        last = ends.searchsorted((ends[first - 1] if first else 0) + size, "right")
+        edges.append(max(int(last), first + 1))
+    return [range(*pair) for pair in pairwise(edges)]
+
+
+def compute_rows(
+    operation: Operation, op: Any, a: Any, b: Any, m: Any, floor: bool, form: str
+) -> Integers:
+    given = labelled({"a": a, "b": b, "m": m, "op": op})
+    ops = choices("op", op, _OPS)
+    operands = [Operand("a", a)]
+    operands += [Operand(k, v) for k, v in (("b", b), ("m", m)) if v is not None]
+    shape = shared_shape({"op": ops} | {o.name: o.values for o in operands})
+    options = {
+        "floor": bool(floor),
+        "result_form": choice("form", form, _FORMS),
+    }
+    count = math.prod(shape)
+    status, result, remainder = np.empty(count, np.uint8), _nones(count), _nones(count)
+
+    def work(rows: range) -> None:
+        codes = column(ops, shape, rows)
+        chunk = _Chunk({**options, "op": codes.tolist()}, operands, shape, rows)
+        chunk.run(operation)
+        ok, places = chunk.status == _OK, slice(rows.start, rows.stop)
+        divided = ok & (codes == _OPS["divmod"])
+        status[places] = chunk.status
+        np.copyto(result[places], chunk.results["result"], where=ok)
+        np.copyto(remainder[places], chunk.results["remainder"], where=divided)
+        operation.meter.advance(len(rows))
+
+    operation.meter.begin(count, "rows")
+    operation.map(work, _cut(operands, shape, operation.parallel))
+    return Integers(
+        result=result.reshape(shape)[()],
+        remainder=remainder.reshape(shape)[()],
+        _status=status.reshape(shape),
+        _like=given,
+    )
+
+
+def plain(integers: Integers, name: str = "result", dtype: type = object) -> Any:
+    """One column, of the inputs' kind, if no row failed."""
+    _check(integers._status)
+    objects = np.asarray(getattr(integers, name), object)
+    values: Array = objects.astype(dtype, copy=False)
+    if values.ndim == 0:
+        return values.item()
+    given = integers._like
+    if given is None or values.shape != getattr(given, "shape", (len(given),)):
+        return values
+    return like(given, values)
+
+
+def _check(status: Array) -> None:
+    failed = np.flatnonzero(status != _OK)
+    if len(failed) == 0:
+        return
+    row, reasons = int(failed[0]), names("BigintStatus")
+    code = int(status.flat[row])
+    reason = reasons[code if code < len(reasons) else 0]
+    text = reason.replace("_", " ")
+    if status.size > 1:
+        text = (
+            f"row {row}: {text}; {len(failed)} of {status.size} rows failed, and "
+            "bigint() would return the others"
+        )
+    raise RowError(text, row=row, status=reason)
+
+
+def fold(operation: Operation, kind: str, values: Any, m: Any, form: str) -> Any:
+    """Folds each chunk, and then their results."""
+    modulus = [] if m is None else [Operand("m", m)]
+    if modulus and modulus[0].values.size != 1:
+        raise invalid("m", f"{modulus[0].values.size} values", "one")
+    wanted = choice("form", form, _FORMS)
+
+    def fold_of(operand: Operand, rows: range, form: int) -> Any:
+        options: dict[str, object] = {
+            "fold": numbers("BigintFold")[kind],
+            "result_form": form,
+        }
+        # No values at all have no form, since empty text is one empty value.
+        operands = [operand, *modulus] if rows else modulus
+        chunk = _Chunk(options, operands, operand.values.shape, rows)
+        chunk.run(operation)
+        _check(chunk.status)
+        return chunk.results["result"][0]
+
+    operand = Operand("a", list(values) if _is_stream(values) else values)
+    chunks = _cut([operand], operand.values.shape, 1) or [range(0)]
+
+    def work(rows: range) -> Any:
+        result = fold_of(operand, rows, wanted if len(chunks) == 1 else _FORMS["int"])
+        operation.meter.advance(len(rows))
+        return result
+
+    operation.meter.begin(operand.values.size, "values")
+    results = operation.map(work, chunks)
+    if len(results) == 1:
+        return results[0]
+    return fold_of(Operand("a", results), range(len(results)), wanted)
+
+
+def _is_stream(values: Any) -> bool:
+    """Whether these are values that NumPy would take for one object, as a set's."""
+    return hasattr(values, "__iter__") and not (
+        isinstance(values, Sequence) or hasattr(values, "__array__")
+    )
