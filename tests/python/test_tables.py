@@ -8,7 +8,7 @@ import warpcalc
 from books import PUT
 from warpcalc import Curve
 from warpcalc._arrays.keys import distinct
-from warpcalc._options.book import Book
+from warpcalc._options.book import OptionBook
 from warpcalc._rpc.schema import message
 
 UNUSED = (
@@ -26,7 +26,7 @@ UNUSED = (
 
 
 def batches(**columns):
-    book = Book(dict.fromkeys(UNUSED) | PUT | columns, None)
+    book = OptionBook(dict.fromkeys(UNUSED) | PUT | columns, None)
     head = message("PriceStreamRequest")
     for rows, data in book.requests(head, range(book.rows)):
         assert len(data) < 2 << 20

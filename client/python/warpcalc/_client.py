@@ -138,27 +138,9 @@ class Client(BaseClient):
                 `Prices.exercise_now` comes with them.
             exercise_now: Implies `greeks`, and gives a frame that column too.
         """
-        columns = {
-            "style": style,
-            "type": type,
-            "spot": spot,
-            "strike": strike,
-            "rate": rate,
-            "dividend_yield": dividend_yield,
-            "volatility": volatility,
-            "expiry_years": expiry_years,
-            "expiry": expiry,
-            "expiry_time": expiry_time,
-            "as_of": as_of,
-            "date_order": date_order,
-            "dividends": dividends,
-            "schedule": schedule,
-            "rate_curve": rate_curve,
-            "dividend_yield_curve": dividend_yield_curve,
-            "scale": scale,
-        }
+        arguments = locals()
         with self._operation(timeout, progress) as operation:
-            books = books_of(book, columns, ignore, calls)
+            books = books_of(book, arguments)
             operation.meter.begin(len(books) * books[0].rows, "options")
             prices = [
                 price_options(operation, side, method, steps, greeks or exercise_now)
@@ -207,27 +189,9 @@ class Client(BaseClient):
         The arguments are those of `price`, with the quote in place of `volatility`.
         With `bounds`, a quote that is out of bounds gets the bound that it has passed.
         """
-        columns = {
-            "style": style,
-            "type": type,
-            "spot": spot,
-            "strike": strike,
-            "rate": rate,
-            "dividend_yield": dividend_yield,
-            "price": price,
-            "expiry_years": expiry_years,
-            "expiry": expiry,
-            "expiry_time": expiry_time,
-            "as_of": as_of,
-            "date_order": date_order,
-            "dividends": dividends,
-            "schedule": schedule,
-            "rate_curve": rate_curve,
-            "dividend_yield_curve": dividend_yield_curve,
-            "scale": scale,
-        }
+        arguments = locals()
         with self._operation(timeout, progress) as operation:
-            books = books_of(book, columns, ignore, calls)
+            books = books_of(book, arguments)
             passes = len(books) * (2 if bounds else 1)
             operation.meter.begin(passes * books[0].rows, "options")
             vols = [imply_volatilities(operation, side, bounds) for side in books]

@@ -1,9 +1,8 @@
 """Signs that a frame would be misread, each with the argument that settles it."""
 
-import math
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +10,8 @@ from .._arrays.columns import reals
 from .._arrays.frames import Array, series_of
 from .._arrays.keys import distinct
 from .._errors import InvalidArgument
-from .names import RATIOS, Column, named, side_of
+from .._options.inputs import INPUTS, RATIOS
+from .names import Column, named, side_of
 from .symbols import side_in
 
 # Labels of columns that would change a price, and the arguments that can take the place
@@ -28,33 +28,6 @@ _CARRY = {
 }
 # These words have "div" in them by chance, as "bidiv" does.
 _HARMLESS = re.compile(r"\w*(idiv|indiv|divis|diver|dives)\w*")
-
-
-class _Unit(NamedTuple):
-    """A vendor's unit, which a field is in if its median lies from `least` to `most`."""
-
-    field: str
-    name: str
-    least: float
-    most: float
-    factor: float | str
-    # The frame must have one of these columns. If there are none, the field's column
-    # must have a vendor's label, and not the field's own name.
-    marks: str = ""
-
-
-_THOUSANDTHS = "cpflag bestoffer symbol contractsymbol"
-_COINS = "markprice markiv instrument instrumentname indexprice"
-# Strikes and prices are taken as shares of the spot.
-_UNITS = (
-    _Unit("rate", "percent", 1, math.inf, 0.01),
-    _Unit("dividend_yield", "percent", 0.25, math.inf, 0.01),
-    _Unit("volatility", "percent", 3.001, math.inf, 0.01),
-    _Unit("strike", "thousandths", 100, math.inf, 0.001),
-    _Unit("strike", "thousandths", 100, math.inf, 0.001, _THOUSANDTHS),
-    _Unit("price", "units of the underlying", 0, 2e-5, "spot"),
-    _Unit("price", "units of the underlying", 0, 1e-3, "spot", _COINS),
-)
 
 
 def doubt(field: str, column: Column, what: str, remedy: str) -> InvalidArgument:
@@ -86,10 +59,12 @@ def check_units(
 ) -> None:
     """`sources` has the column of each field whose unit nobody has stated."""
     keys = {column.key for column in columns}
-    for unit in _UNITS:
-        field, marks = unit.field, unit.marks.split()
+    units = [(one.name, unit) for one in INPUTS for unit in one.units]
+    # Ratios come first, since they are judged without the spot.
+    for field, unit in sorted(units, key=lambda pair: pair[0] not in RATIOS):
         if field not in sources:
             continue
+        marks = unit.marks.split()
         if keys.isdisjoint(marks) if marks else sources[field].label == field:
             continue
         typical = _median(found[field])

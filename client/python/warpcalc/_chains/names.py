@@ -1,54 +1,27 @@
-"""The names of a frame's columns and the words in them, as the command line has them.
-
-tests/cases/names.json keeps the two alike.
-"""
+"""What the labels of a frame's columns say."""
 
 import re
 import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
+from .._options.inputs import INPUTS, RATIOS, WORDS
 from .._rpc.schema import numbers
 
-# For each field, its names in lower case without punctuation or units. Those before a
-# bar beat those after it.
-_NAMES = {
-    "style": "style | exercisestyle optionstyle exercisetype | exercise",
-    "type": """type | optiontype optiontyp callput putcall cp pc cpflag callorput
-        | right kind side""",
-    "spot": """spot | s s0 spotprice stockprice underlyingprice underlyingvalue
-        underlyinglast underlyinglastprice | underlying stock""",
-    "strike": "strike | k strikeprice strikepr exerciseprice | x",
-    "rate": """rate | r rf riskfree riskfreerate riskfreeinterestrate interestrate
-        | interest""",
-    "dividend_yield": """dividendyield | q divyield divyld dvdyld dividendyld
-        forwarddividendyield | yield""",
-    "dividends": "dividends | cashdividends dividendschedule",
-    "schedule": "schedule",
-    "rate_curve": "ratecurve | curve",
-    "dividend_yield_curve": "dividendyieldcurve | curve",
-    "expiry_years": """expiryyears | t years tyears yearstoexpiry yearstoexpiration
-        yearstomaturity maturityyears timetoexpiryyears timetomaturityyears""",
+# The inputs' aliases, and in the same form those of the columns that are no argument but
+# from which the reader works one out.
+_NAMES = {one.name: one.aliases for one in INPUTS} | {
     "expiry_days": """expirydays | dte tdays daystoexpiry daystoexpiration daystoexp
         daystomaturity maturitydays timetoexpirydays timetomaturitydays | days""",
-    "expiry": """expiry | expiration expirydate expirationdate expdate expiredate
-        expirydt exp expires maturity maturitydate timetoexpiry timetoexpiration
-        timetomaturity tte ttm""",
     "likely_expiry": "tenor exdate",
     "expiry_timestamp": """expirytimestamp | expirationtimestamp expirydatetime
         expirationdatetime expireunix""",
-    "as_of": """asof | quotedatetime quotetimestamp quoteunixtime asofdatetime
-        asoftimestamp | asofdate quotedate valuationdate pricingdate snapshotdate
-        datadate""",
     "bare_date": """date day dt time ts datetime timestamp tradedate tradingdate
         tradingday traddt businessdate bizdt valuedate valdate pricedate closedate eoddate
         reportdate obsdate observationdate quotetime quotereadtime asoftime snapshot
         snapshottime localtimestamp""",
     "symbol": """optionsymbol | contractsymbol occsymbol contract contractname
         instrument instrumentname optionticker | symbol | ticker""",
-    "volatility": """volatility | impliedvolatility | vol iv sigma σ impliedvol
-        implvolatility implvol ivol markiv""",
-    "price": "price | optionprice marketprice premium mid midprice mark markprice",
     "bid": "bid | bidprice bestbid bestbidprice",
     "ask": "ask | askprice offer bestask bestoffer bestaskprice",
     "last": """last | lastprice lastsale ltp lasttradeprice lasttradedprice
@@ -56,22 +29,6 @@ _NAMES = {
 }
 _RANKS = {k: [set(rank.split()) for rank in v.split("|")] for k, v in _NAMES.items()}
 _KEYS = {key for ranks in _RANKS.values() for rank in ranks for key in rank}
-
-RATIOS = ("rate", "dividend_yield", "volatility")  # the fields that may be in percent
-
-_SPELLINGS = {
-    "OptionStyle": {"american": "a am amer", "european": "e eu eur euro"},
-    "OptionType": {"call": "c calls ce", "put": "p puts pe"},
-}
-WORDS = {
-    field: numbers(enum)
-    | {
-        word: numbers(enum)[meaning]
-        for meaning, words in _SPELLINGS[enum].items()
-        for word in words.split()
-    }
-    for field, enum in (("style", "OptionStyle"), ("type", "OptionType"))
-}
 
 _PERCENT = {"%", "pct", "percent"}
 _SUFFIXES = {"in", "per", "annum", "annual", "annualized", "annualised"}

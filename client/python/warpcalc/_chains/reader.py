@@ -12,35 +12,29 @@ from .._arrays.frames import Array, array_of, columns_of, index_of, is_frame, le
 from .._arrays.keys import choice
 from .._errors import invalid
 from .._options import times
-from .._options.book import Book
+from .._options.book import OptionBook
 from .._options.clock import Clock
+from .._options.inputs import ARGUMENTS, FIELDS, INPUTS, RATIOS, WORDS, Kind
 from . import doubts
-from .names import RATIOS, WORDS, Column, column_of, named, plainest, without_replaced
+from .names import Column, column_of, named, plainest, without_replaced
 from .sides import SIDES, sides_of
-from .symbols import FIELDS, contracts
+from .symbols import TERMS, contracts
 from .valuation import valuation_time
 
-# The arguments that may be mappings, and the column that then has each row's key.
-_KEYS = {
-    "dividends": "schedule",
-    "rate": "rate_curve",
-    "dividend_yield": "dividend_yield_curve",
-}
 
+def books_of(frame: Any, arguments: Mapping[str, Any]) -> list[OptionBook]:
+    """One book, or the calls and the puts of a frame that has them side by side.
 
-def books_of(
-    frame: Any, arguments: Mapping[str, Any], ignore: Any, calls: str | None
-) -> list[Book]:
-    """One book, or the calls and the puts of a frame that has them side by side."""
+    `arguments` are a method's. An input that is not among them is not looked for.
+    """
+    given = {name: arguments[name] for name in ARGUMENTS if name in arguments}
     # A frame of dividends has a row for each of those, and none for an option.
-    columns = {
-        k: v for k, v in arguments.items() if k != "dividends" or not is_frame(v)
-    }
+    columns = {k: v for k, v in given.items() if k != "dividends" or not is_frame(v)}
     like = labelled(columns, index_of(frame))
     if frame is None:
-        return [Book(dict(arguments), like)]
-    sides = _arguments_of(frame, arguments, ignore, calls)
-    return [Book(given, frame, len(frame)) for given in sides]
+        return [OptionBook(given, like)]
+    sides = _arguments_of(frame, given, arguments["ignore"], arguments["calls"])
+    return [OptionBook(side, frame, len(frame)) for side in sides]
 
 
 def _arguments_of(
@@ -95,13 +89,16 @@ class _Reader:
 
     def arguments(self) -> dict[str, Any]:
         found = dict(self._given)
-        keys = [v for k, v in _KEYS.items() if isinstance(found[k], Mapping)]
-        for field in ("style", "type", "dividends", *keys):
-            if found[field] is None:
-                found[field] = self._values(field)
-        for field in ("spot", "strike", *RATIOS):
-            if found.get(field, 0) is None:
-                found[field] = self._numbers(field)
+        keys = [one.keys for one in INPUTS if isinstance(found.get(one.name), Mapping)]
+        missing = [one for one in INPUTS if found.get(one.name, 0) is None]
+        for one in missing:
+            if one.kind is Kind.WORD or one.name in ("dividends", *keys):
+                found[one.name] = self._values(one.name)
+        for one in missing:
+            # The price and the expiry, below, may each come from one of several columns.
+            is_number = one.kind in (Kind.NUMBER, Kind.RATIO)
+            if is_number and one.name not in ("price", "expiry_years"):
+                found[one.name] = self._numbers(one.name)
         if found.get("price", 0) is None:
             found["price"] = self._quotes()
             if isinstance(self._given["type"], str):
@@ -189,7 +186,7 @@ class _Reader:
         return Clock(self._as_of, None, self._given["date_order"]).start
 
     def _add_symbols(self, found: dict[str, Any]) -> None:
-        missing = [field for field in FIELDS if found[field] is None]
+        missing = [field for field in TERMS if found[field] is None]
         if found["expiry_years"] is not None and "expiry" in missing:
             missing.remove("expiry")
         if missing and (symbols := self._values("symbol")) is not None:
@@ -198,8 +195,8 @@ class _Reader:
 
     def _check_complete(self, found: Mapping[str, Any]) -> None:
         """The labels show a user who has read a title line as the header."""
-        for field in ("style", "type", "spot", "strike", "rate", "volatility", "price"):
-            if found.get(field, 0) is None:
+        for field in (one.name for one in FIELDS if not one.optional):
+            if found.get(field, 0) is None and field != "expiry_years":
                 labels = reprlib.repr([column.label for column in self._columns])
                 expected = "an argument or a column of that name"
                 if field == "type":

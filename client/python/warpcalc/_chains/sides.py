@@ -4,11 +4,13 @@ import re
 from dataclasses import replace
 
 from .._errors import invalid
+from .._options.inputs import INPUTS
 from .names import Column, named
 
 SIDES = ("call", "put")
 # The fields in which a call and a put at one strike differ.
-_OWN_FIELDS = ("price", "bid", "ask", "last", "volatility", "symbol")
+_OWN_FIELDS = [one.name for one in INPUTS if one.per_side]
+_OWN_FIELDS += ["bid", "ask", "last", "symbol"]
 _COUNT = re.compile(r"\d+$")  # which programs append to a repeated label, as in "Bid2"
 
 

@@ -17,11 +17,11 @@ _DASHED = re.compile(
     r".+-(?P<expiry>\w+)-(?P<strike>\d+(\.\d+)?)-(?P<type>[CP])(-\w+)?"
 )
 _CONTRACT = np.dtype([("type", "U1"), ("expiry", "M8[D]"), ("strike", "f8")])
-FIELDS = ("type", "expiry", "strike")
+TERMS = ("type", "expiry", "strike")
 
 
 def contracts(field: str, symbols: Any) -> Array:
-    """The `FIELDS` of each symbol. An error is put down to the field that needs them."""
+    """The `TERMS` of each symbol. An error is put down to the field that needs them."""
     places, texts = distinct(field, symbols)
     return np.array([_contract(field, text) for text in texts], _CONTRACT)[places]
 

@@ -11,7 +11,6 @@ import numpy as np
 from .._arrays.columns import column, reals, shared_shape
 from .._arrays.frames import Array
 from .._arrays.keys import choices
-from .._chains.names import WORDS
 from .._errors import invalid
 from .._rpc import wire
 from .._rpc.schema import Message
@@ -19,37 +18,38 @@ from . import times
 from .clock import Clock
 from .curve import Curve, curve_table
 from .dividends import dividend_table
+from .inputs import FIELDS, WORDS, Kind
 from .tables import Table
 
 _MOST_POINTS = 65_536  # of dividends and curves in a request, at 16 bytes each
 _PLAUSIBLE_YEARS = 10  # for a number in `expiry`, which could as well be days
 
 
-class Book:
+class OptionBook:
     """Checked columns that broadcast together."""
 
     def __init__(
-        self, given: dict[str, Any], like: Any, rows: int | None = None
+        self, given: Mapping[str, Any], like: Any, rows: int | None = None
     ) -> None:
-        """Takes `given` apart. `rows` is the frame's length, if there is a frame."""
+        """`like` is the input whose kind results take. `rows` is the length of any frame."""
         self.like = like
-        clock = Clock(
-            given.pop("as_of"), given.pop("expiry_time"), given.pop("date_order")
-        )
-        if (expiry := given.pop("expiry")) is not None:
+        clock = Clock(given["as_of"], given["expiry_time"], given["date_order"])
+        if given["expiry"] is not None:
             if given["expiry_years"] is not None:
                 raise invalid("expiry", "one beside `expiry_years`", "only one of them")
-            expiries = times.read("expiry", expiry, _PLAUSIBLE_YEARS, clock.order)
-            given["expiry_years"] = clock.years_to_expiry(expiries)
-        self._tables = _take_tables(given, clock)
-        scale = given.pop("scale")
+            ends = times.read("expiry", given["expiry"], _PLAUSIBLE_YEARS, clock.order)
+            given = {**given, "expiry_years": clock.years_to_expiry(ends)}
+        self._tables = _tables_of(given, clock)
         self._columns: dict[str, Array] = {}
-        for name, values in given.items():
-            if values is None:
-                raise invalid(name, "nothing", "an argument or a column of that name")
-            self._columns[name] = (
-                _words(name, values) if name in WORDS else reals(name, values)
-            )
+        for one in FIELDS:
+            if one.name not in given or one.curves in self._tables:
+                continue
+            if (values := given[one.name]) is not None:
+                read = _words if one.kind is Kind.WORD else reals
+                self._columns[one.name] = read(one.name, values)
+            elif not one.optional:
+                expected = "an argument or a column of that name"
+                raise invalid(one.name, "nothing", expected)
         arrays = self._columns | {k: table.places for k, table in self._tables.items()}
         if rows is not None:
             arrays["the frame"] = np.broadcast_to(0, rows)
@@ -57,13 +57,13 @@ class Book:
         self.rows = math.prod(self.shape)
         if rows is not None and self.shape != (rows,):
             raise invalid("book", f"arguments of shape {self.shape}", "a value a row")
-        if scale is not None:
-            _rescale(self._columns, scale)
+        if given["scale"] is not None:
+            _rescale(self._columns, given["scale"])
         if all(array.size == 1 for array in self._columns.values()):
             # The server takes the count of rows from the longest column.
             self._columns["spot"] = np.broadcast_to(self._columns["spot"], self.shape)
 
-    def at_volatility(self, volatility: Array) -> "Book":
+    def at_volatility(self, volatility: Array) -> "OptionBook":
         """The options of a book of quotes."""
         book = copy.copy(self)
         book._columns = self._columns | {"volatility": volatility}
@@ -93,18 +93,16 @@ class Book:
         yield rows, wire.encode(head, columns)
 
 
-def _take_tables(given: dict[str, Any], clock: Clock) -> dict[str, Table]:
-    """Takes out the arguments that are not plain columns, by their requests' fields."""
+def _tables_of(given: Mapping[str, Any], clock: Clock) -> dict[str, Table]:
+    """The dividends and the curves, by their fields in a request."""
     tables = {}
-    dividends, schedule = given.pop("dividends"), given.pop("schedule")
+    dividends, schedule = given["dividends"], given["schedule"]
     if dividends is not None or schedule is not None:
         tables["dividends"] = dividend_table(dividends, schedule, clock)
-    for name in ("rate", "dividend_yield"):
-        keys = given.pop(f"{name}_curve")
-        if keys is not None or isinstance(given[name], Curve | Mapping):
-            tables[f"{name}_curves"] = curve_table(name, given.pop(name), keys)
-    if given.get("dividend_yield", 0) is None:
-        del given["dividend_yield"]
+    for one in FIELDS:
+        values, keys = given.get(one.name), given.get(one.keys)
+        if one.curves and (keys is not None or isinstance(values, Curve | Mapping)):
+            tables[one.curves] = curve_table(one.name, values, one.keys, keys)
     return tables
 
 

@@ -65,12 +65,12 @@ def _points(name: str, given: ArrayLike) -> Array:
     return values
 
 
-def curve_table(name: str, given: Any, keys: Any) -> Table:
+def curve_table(name: str, given: Any, keys_name: str, keys: Any) -> Table:
     """The table of one curve, or of a mapping of curves with each row's key."""
     if isinstance(given, Curve) and keys is None:
         places, curves = np.zeros((), np.intp), [given]
     else:
-        places, curves = look_up(name, given, f"{name}_curve", keys)
+        places, curves = look_up(name, given, keys_name, keys)
     for curve in curves:
         if not isinstance(curve, Curve):
             raise invalid(name, f"{curve!r:.80}", "a warpcalc.Curve for each key")

@@ -8,7 +8,7 @@ import numpy as np
 from .._arrays.columns import cut, whole_number
 from .._arrays.frames import Array
 from .._arrays.keys import choice
-from .._options.book import Book
+from .._options.book import OptionBook
 from .._rpc import wire
 from .._rpc.operation import Operation
 from .._rpc.schema import Message, message, numbers
@@ -65,7 +65,7 @@ class _Chunk:
 def _solve(
     operation: Operation,
     method: str,
-    book: Book,
+    book: OptionBook,
     options: Mapping[str, object],
     results: Mapping[str, Array],
 ) -> int:
@@ -89,7 +89,7 @@ def _solve(
 
 def price_options(
     operation: Operation,
-    book: Book,
+    book: OptionBook,
     method: str | None,
     steps: int | None,
     greeks: bool,
@@ -118,7 +118,9 @@ def price_options(
     )
 
 
-def imply_volatilities(operation: Operation, book: Book, bounds: bool) -> ImpliedVols:
+def imply_volatilities(
+    operation: Operation, book: OptionBook, bounds: bool
+) -> ImpliedVols:
     volatility, status = np.empty(book.rows), np.empty(book.rows, np.uint8)
     results: dict[str, Array] = {"implied_volatility": volatility, "status": status}
     _solve(operation, "ImpliedVolStream", book, {}, results)
