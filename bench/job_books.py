@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import warpcalc
 
-Book: TypeAlias = dict[str, Any]
+PriceArguments: TypeAlias = dict[str, Any]
 
 EXPIRY_DAYS = [1, 3, 8, 15, 22, 29, 57, 85, 120, 176, 267, 386, 540, 750, 912]
 STRIKES = 10  # for each expiry, each with a call and a put
@@ -18,7 +18,7 @@ RATE_CURVE = warpcalc.Curve(
 )
 
 
-def market(underlyings: int) -> Book:
+def market(underlyings: int) -> PriceArguments:
     """A day's US equity options: 300 American contracts on each underlying.
 
     Three underlyings in five pay quarterly dividends, and one in twenty is hard to
@@ -57,7 +57,7 @@ def market(underlyings: int) -> Book:
     }
 
 
-def ordinary_book(rows: int) -> Book:
+def ordinary_book(rows: int) -> PriceArguments:
     """The book of book_end_to_end in end_to_end.cc."""
     random = np.random.default_rng(1)
     return {

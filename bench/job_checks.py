@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import warpcalc
-from job_books import Book
+from job_books import PriceArguments
 from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -36,7 +36,7 @@ class Checker:
         self._samples = samples
 
     def check(
-        self, book: Book, result: warpcalc.Prices | warpcalc.ImpliedVols
+        self, book: PriceArguments, result: warpcalc.Prices | warpcalc.ImpliedVols
     ) -> float:
         for row in np.flatnonzero(~result.ok):
             if result.status[row] not in AT_THE_FLOOR:
@@ -49,7 +49,10 @@ class Checker:
         return self._compare(book, result.ok, answers)
 
     def _compare(
-        self, book: Book, answered: NDArray[np.bool_], answers: dict[str, Floats]
+        self,
+        book: PriceArguments,
+        answered: NDArray[np.bool_],
+        answers: dict[str, Floats],
     ) -> float:
         if not answered.any():
             raise SystemExit("no row has an answer")
@@ -72,7 +75,7 @@ class Checker:
             raise SystemExit("\n".join([f"{len(misses)} wrong answers", *misses[:20]]))
         return float(worst)
 
-    def _references(self, book: Book, rows: Rows, greeks: bool) -> Floats:
+    def _references(self, book: PriceArguments, rows: Rows, greeks: bool) -> Floats:
         """For each quantity, the rows' values and their uncertainties."""
         output = subprocess.check_output(
             [str(self._program), *["--greeks"] * greeks],
@@ -84,7 +87,7 @@ class Checker:
         )
 
 
-def _line(book: Book, row: int) -> str:
+def _line(book: PriceArguments, row: int) -> str:
     def cell(name: str) -> str:
         value = book[name]
         if isinstance(value, warpcalc.Curve):

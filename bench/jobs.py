@@ -18,7 +18,7 @@ from typing import Any
 
 import job_books
 import warpcalc
-from job_books import Book
+from job_books import PriceArguments
 from job_checks import Checker
 
 RUNS = 5
@@ -33,7 +33,7 @@ JOBS = (
 )
 
 
-def arguments_of(job: str, client: warpcalc.Client, scale: float) -> Book:
+def arguments_of(job: str, client: warpcalc.Client, scale: float) -> PriceArguments:
     if job == "ordinary_book":
         rows = max(1, round(scale * ORDINARY_ROWS))
         return job_books.ordinary_book(rows) | {"greeks": True}
@@ -78,7 +78,7 @@ def busy_seconds(http: str) -> float:
 
 
 def measure(
-    client: warpcalc.Client, book: Book, checker: Checker, http: str | None
+    client: warpcalc.Client, book: PriceArguments, checker: Checker, http: str | None
 ) -> dict[str, Any]:
     run: Any = client.implied_vol if "price" in book else client.price
     result = run(**book)

@@ -27,8 +27,8 @@ with warpcalc.Client() as client:
 
 place = np.linspace(-RANGE, RANGE, 61) + 1j * np.linspace(RANGE, -RANGE, 31)[:, None]
 ray = np.rint(np.angle(place) / (2 * np.pi) * RAYS).astype(int) % RAYS
-step = np.abs(place).astype(int)
-cells = np.where(visible[ray, step.clip(max=RANGE - 1)], "#", ".")
-for line in np.where(step < RANGE, cells, " "):
+reach = np.abs(place).astype(int)
+cells = np.where(visible[ray, reach.clip(max=RANGE - 1)], "#", ".")
+for line in np.where(reach < RANGE, cells, " "):
     print("".join(line).rstrip())
 print(f"{visible.sum()} of {visible.size} points are visible")

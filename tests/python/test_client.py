@@ -20,7 +20,6 @@ import trustme
 import warpcalc
 from books import PUT, random_book
 from servers import wait_until
-from warpcalc import _async_client
 from warpcalc._rpc import retry
 
 ENDLESS = 10**13  # samples
@@ -184,7 +183,7 @@ def test_asyncio_runs_every_workload_at_once(client, server):
 
 
 def test_cancelling_a_task_cancels_its_work(start, monkeypatch):
-    monkeypatch.setattr(_async_client, "_MOST_OPERATIONS", 1)
+    monkeypatch.setattr("warpcalc._rpc.threads._MOST_OPERATIONS", 1)
     server, replied = start(), threading.Event()
     client = warpcalc.AsyncClient(server.address)
 

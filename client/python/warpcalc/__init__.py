@@ -3,8 +3,7 @@
 `Client` blocks, and `AsyncClient` has the same methods for asyncio.
 """
 
-from ._async_client import AsyncClient
-from ._client import Client
+from ._client import AsyncClient, Client
 from ._errors import (
     DeadlineExceeded,
     Error,
@@ -16,7 +15,11 @@ from ._errors import (
     Unavailable,
 )
 from ._options.curve import Curve
-from ._workloads.results import ImpliedVols, Info, Integers, PiEstimate, Prices, Usage
+from ._rpc.fleet import Usage
+from ._workloads.bigint import Integers
+from ._workloads.info import Info
+from ._workloads.pi import PiEstimate
+from ._workloads.pricing import ImpliedVols, Prices
 from ._workloads.scan import ScanState
 
 __version__ = "0.1.0"

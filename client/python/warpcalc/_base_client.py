@@ -1,18 +1,15 @@
 """What the two clients share besides their methods: settings, connections and usage."""
 
-import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Self
 
-from ._rpc.fleet import Fleet
+from ._rpc.fleet import Fleet, Usage
 from ._rpc.operation import Operation
 from ._rpc.progress import Meter, Progress
-from ._rpc.schema import Message
 from ._rpc.scope import GIVEN_SCOPE, Scope
 from ._rpc.settings import File, Settings, addresses_of, path_of
-from ._workloads.results import Usage
 
 
 class BaseClient:
@@ -80,8 +77,6 @@ class BaseClient:
 
     def __setstate__(self, settings: Settings) -> None:
         self._fleet: Fleet = Fleet(settings)
-        self._usage = Usage()
-        self._usage_lock = threading.Lock()
 
     def __repr__(self) -> str:
         settings = self._fleet.settings
@@ -91,17 +86,7 @@ class BaseClient:
     @property
     def usage(self) -> Usage:
         """Which devices have computed this client's results, and what that took."""
-        return self._usage
-
-    def _count_usage(self, reply: Message) -> None:
-        with self._usage_lock:
-            total = self._usage
-            self._usage = Usage(
-                total.devices | {reply.device},
-                total.queue_seconds + reply.queue_seconds,
-                total.kernel_seconds + reply.kernel_seconds,
-                max(total.peak_device_bytes, reply.peak_device_bytes),
-            )
+        return self._fleet.usage
 
     def _timeout(self, given: float | None) -> float | None:
         return self._fleet.settings.timeout if given is None else given
@@ -113,8 +98,6 @@ class BaseClient:
         scope = GIVEN_SCOPE.get() or Scope()
         meter = Meter(progress)
         try:
-            yield Operation(
-                self._fleet, scope, self._timeout(timeout), meter, self._count_usage
-            )
+            yield Operation(self._fleet, scope, self._timeout(timeout), meter)
         finally:
             meter.close()

@@ -1,47 +1,108 @@
-"""The blocking client, whose methods are the package's manual."""
+"""The two clients. The blocking one's methods are the package's manual."""
 
 from __future__ import annotations
 
 import datetime as dt
-from typing import Any, Literal, Self, Unpack, overload
+import functools
+from collections.abc import Callable, Collection, Coroutine, Mapping
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Concatenate,
+    Literal,
+    ParamSpec,
+    Protocol,
+    Self,
+    TypeAlias,
+    TypeVar,
+    Unpack,
+    cast,
+    overload,
+)
 
 from numpy.typing import ArrayLike, NDArray
 
 from ._base_client import BaseClient
 from ._chains.reader import books_of
-from ._keywords import (
-    CallKeywords,
-    Dividends,
-    Form,
-    Frame,
-    Half,
-    ImpliedVolKeywords,
-    Ints,
-    Labelled,
-    Labels,
-    Method,
-    PriceKeywords,
-    Rates,
-    Scale,
-    ScanKeywords,
-    ScanOp,
-    Times,
-)
+from ._options.curve import Curve
 from ._options.dates import DateOrder
+from ._rpc.operation import OperationKeywords, Result
 from ._rpc.progress import Progress
-from ._workloads.bigint import compute_rows, fold, plain
-from ._workloads.info import server_info
-from ._workloads.pi import estimate_pi
-from ._workloads.pricing import imply_volatilities, price_options
-from ._workloads.results import (
-    ImpliedVols,
-    Info,
-    Integers,
-    PiEstimate,
-    Prices,
-    frame_of,
-)
-from ._workloads.scan import Options, ScanState, scan_any
+from ._rpc.settings import Settings
+from ._rpc.threads import Threads
+from ._workloads.bigint import Integers, compute_rows, fold, plain
+from ._workloads.info import Info, server_info
+from ._workloads.pi import PiEstimate, estimate_pi
+from ._workloads.pricing import ImpliedVols, Prices, imply_volatilities, price_options
+from ._workloads.rows import frame_of
+from ._workloads.scan import ScanKeywords, ScanState, scan_any
+
+Arguments = ParamSpec("Arguments")
+
+# An int or a numeral, or a sequence, array or Series of them. Results follow suit.
+Ints: TypeAlias = Any
+Form: TypeAlias = Literal["int", "decimal", "hex"]
+Half: TypeAlias = Literal["left", "right"]
+Method: TypeAlias = Literal["auto", "crr", "lr", "smooth"]
+Times: TypeAlias = ArrayLike | dt.date | dt.timedelta | Collection[Any] | None
+Dividends: TypeAlias = ArrayLike | Collection[Any] | None
+Labels: TypeAlias = str | Collection[Any]
+Rates: TypeAlias = ArrayLike | Curve | Mapping[Any, Curve] | None
+Scale: TypeAlias = Mapping[str, float | Literal["spot"]]
+ScanOp: TypeAlias = Literal[
+    "sum", "min", "max", "product", "and", "or", "xor", "logsumexp", "linear"
+]
+
+
+class _HasColumns(Protocol):
+    @property
+    def columns(self) -> Any: ...
+
+
+class _HasName(Protocol):
+    @property
+    def name(self) -> Any: ...
+
+
+# Of pandas, polars or Arrow. The result is of the same kind.
+Frame = TypeVar("Frame", bound=_HasColumns)
+Labelled = TypeVar("Labelled", bound=_HasColumns | _HasName)
+
+
+class _OptionKeywords(OperationKeywords, total=False):
+    """For the overloads, by which type checkers tell what a method returns."""
+
+    style: ArrayLike | None
+    type: ArrayLike | None
+    spot: ArrayLike | None
+    strike: ArrayLike | None
+    rate: Rates
+    dividend_yield: Rates
+    expiry_years: ArrayLike | None
+    expiry: Times
+    expiry_time: dt.time | str | None
+    as_of: Times
+    date_order: DateOrder | None
+    dividends: Dividends
+    schedule: ArrayLike | None
+    rate_curve: ArrayLike | None
+    dividend_yield_curve: ArrayLike | None
+    ignore: Labels
+    calls: Half | None
+    scale: Scale | None
+
+
+class PriceKeywords(_OptionKeywords, total=False):
+    volatility: ArrayLike | None
+    method: Method | None
+    steps: int | None
+    greeks: bool
+    exercise_now: bool
+
+
+class ImpliedVolKeywords(_OptionKeywords, total=False):
+    price: ArrayLike | None
+    bounds: bool
 
 
 class Client(BaseClient):
@@ -138,9 +199,8 @@ class Client(BaseClient):
                 `Prices.exercise_now` comes with them.
             exercise_now: Implies `greeks`, and gives a frame that column too.
         """
-        arguments = locals()
         with self._operation(timeout, progress) as operation:
-            books = books_of(book, arguments)
+            books = books_of(book, locals())
             operation.meter.begin(len(books) * books[0].rows, "options")
             prices = [
                 price_options(operation, side, method, steps, greeks or exercise_now)
@@ -189,11 +249,10 @@ class Client(BaseClient):
         The arguments are those of `price`, with the quote in place of `volatility`.
         With `bounds`, a quote that is out of bounds gets the bound that it has passed.
         """
-        arguments = locals()
         with self._operation(timeout, progress) as operation:
-            books = books_of(book, arguments)
-            passes = len(books) * (2 if bounds else 1)
-            operation.meter.begin(passes * books[0].rows, "options")
+            books = books_of(book, locals())
+            rounds = len(books) * (2 if bounds else 1)
+            operation.meter.begin(rounds * books[0].rows, "options")
             vols = [imply_volatilities(operation, side, bounds) for side in books]
         return vols[0] if book is None else frame_of(vols)
 
@@ -273,21 +332,8 @@ class Client(BaseClient):
             boundaries: Or cut it into segments before these indices, as numpy.split.
             state: Go on after the earlier scans that were given this state.
         """
-        options = Options(
-            op=op,
-            axis=axis,
-            exclusive=exclusive,
-            reverse=reverse,
-            initial=initial,
-            widen=widen,
-            wrap=wrap,
-            skipna=skipna,
-            row_length=row_length,
-            boundaries=boundaries,
-            state=state,
-        )
         with self._operation(timeout, progress) as operation:
-            return scan_any(operation, items, coefficients, by, options)
+            return scan_any(operation, items, op, cast(ScanKeywords, locals()))
 
     def bigint(
         self,
@@ -318,46 +364,46 @@ class Client(BaseClient):
         with self._operation(timeout, progress) as operation:
             return compute_rows(operation, op, a, b, m, floor, form)
 
-    def add(self, a: Ints, b: Ints, **keywords: Unpack[CallKeywords]) -> Ints:
+    def add(self, a: Ints, b: Ints, **keywords: Unpack[OperationKeywords]) -> Ints:
         """a + b."""
         return plain(self.bigint("add", a, b, **keywords))
 
-    def sub(self, a: Ints, b: Ints, **keywords: Unpack[CallKeywords]) -> Ints:
+    def sub(self, a: Ints, b: Ints, **keywords: Unpack[OperationKeywords]) -> Ints:
         """a - b."""
         return plain(self.bigint("sub", a, b, **keywords))
 
-    def mul(self, a: Ints, b: Ints, **keywords: Unpack[CallKeywords]) -> Ints:
+    def mul(self, a: Ints, b: Ints, **keywords: Unpack[OperationKeywords]) -> Ints:
         """a * b."""
         return plain(self.bigint("mul", a, b, **keywords))
 
     def divmod(
-        self, a: Ints, b: Ints, **keywords: Unpack[CallKeywords]
+        self, a: Ints, b: Ints, **keywords: Unpack[OperationKeywords]
     ) -> tuple[Ints, Ints]:
         """a // b and a % b."""
         integers = self.bigint("divmod", a, b, **keywords)
         return plain(integers), plain(integers, "remainder")
 
     def modmul(
-        self, a: Ints, b: Ints, m: Ints, **keywords: Unpack[CallKeywords]
+        self, a: Ints, b: Ints, m: Ints, **keywords: Unpack[OperationKeywords]
     ) -> Ints:
         """a * b % m."""
         return plain(self.bigint("modmul", a, b, m, **keywords))
 
     def modexp(
-        self, a: Ints, b: Ints, m: Ints, **keywords: Unpack[CallKeywords]
+        self, a: Ints, b: Ints, m: Ints, **keywords: Unpack[OperationKeywords]
     ) -> Ints:
         """pow(a, b, m)."""
         return plain(self.bigint("modexp", a, b, m, **keywords))
 
-    def modinv(self, a: Ints, m: Ints, **keywords: Unpack[CallKeywords]) -> Ints:
+    def modinv(self, a: Ints, m: Ints, **keywords: Unpack[OperationKeywords]) -> Ints:
         """pow(a, -1, m)."""
         return plain(self.bigint("modinv", a, None, m, **keywords))
 
-    def gcd(self, a: Ints, b: Ints, **keywords: Unpack[CallKeywords]) -> Ints:
+    def gcd(self, a: Ints, b: Ints, **keywords: Unpack[OperationKeywords]) -> Ints:
         """math.gcd(a, b)."""
         return plain(self.bigint("gcd", a, b, **keywords))
 
-    def isprime(self, a: Ints, **keywords: Unpack[CallKeywords]) -> Any:
+    def isprime(self, a: Ints, **keywords: Unpack[OperationKeywords]) -> Any:
         """Whether `a` passes the Baillie-PSW test, as no known composite does."""
         return plain(self.bigint("isprime", a, **keywords), dtype=bool)
 
@@ -367,7 +413,7 @@ class Client(BaseClient):
         m: Ints = None,
         *,
         form: Form = "int",
-        **keywords: Unpack[CallKeywords],
+        **keywords: Unpack[OperationKeywords],
     ) -> Ints:
         """The sum of all of `a`, modulo `m` if that is given."""
         with self._operation(**keywords) as operation:
@@ -379,8 +425,95 @@ class Client(BaseClient):
         m: Ints = None,
         *,
         form: Form = "int",
-        **keywords: Unpack[CallKeywords],
+        **keywords: Unpack[OperationKeywords],
     ) -> Ints:
         """The product of all of `a`, modulo `m` if that is given."""
         with self._operation(**keywords) as operation:
             return fold(operation, "product", a, m, form)
+
+
+def _awaitable(
+    method: Callable[Concatenate[Client, Arguments], Result],
+) -> Callable[Concatenate[AsyncClient, Arguments], Coroutine[Any, Any, Result]]:
+    @functools.wraps(method)
+    async def run(self: AsyncClient, /, *arguments: Any, **keywords: Any) -> Result:
+        work = functools.partial(method, self._blocking, *arguments, **keywords)
+        self._fleet.check_open()
+        return await self._threads.run(work, self._timeout(keywords.get("timeout")))
+
+    return run
+
+
+class AsyncClient(BaseClient):
+    """`Client`'s methods as coroutines. Cancelling one cancels its work on the server."""
+
+    def __setstate__(self, settings: Settings) -> None:
+        self._blocking = Client.__new__(Client)
+        self._blocking.__setstate__(settings)
+        self._fleet = self._blocking._fleet
+        self._threads = Threads()
+
+    async def close(self) -> None:
+        """Cancels the operations in progress and closes the connections."""
+        self._blocking.close()
+        self._threads.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.close()
+
+    info = _awaitable(Client.info)
+    pi = _awaitable(Client.pi)
+    bigint = _awaitable(Client.bigint)
+    add = _awaitable(Client.add)
+    sub = _awaitable(Client.sub)
+    mul = _awaitable(Client.mul)
+    divmod = _awaitable(Client.divmod)
+    modmul = _awaitable(Client.modmul)
+    modexp = _awaitable(Client.modexp)
+    modinv = _awaitable(Client.modinv)
+    gcd = _awaitable(Client.gcd)
+    isprime = _awaitable(Client.isprime)
+    sum = _awaitable(Client.sum)
+    product = _awaitable(Client.product)
+
+    if not TYPE_CHECKING:
+        price = _awaitable(Client.price)
+        implied_vol = _awaitable(Client.implied_vol)
+        scan = _awaitable(Client.scan)
+    else:  # overloads do not survive a decorator
+
+        @overload
+        async def price(
+            self, book: None = None, **keywords: Unpack[PriceKeywords]
+        ) -> Prices: ...
+        @overload
+        async def price(
+            self, book: Frame, **keywords: Unpack[PriceKeywords]
+        ) -> Frame: ...
+        async def price(self, *arguments: Any, **keywords: Any) -> Any: ...
+
+        @overload
+        async def implied_vol(
+            self, book: None = None, **keywords: Unpack[ImpliedVolKeywords]
+        ) -> ImpliedVols: ...
+        @overload
+        async def implied_vol(
+            self, book: Frame, **keywords: Unpack[ImpliedVolKeywords]
+        ) -> Frame: ...
+        async def implied_vol(self, *arguments: Any, **keywords: Any) -> Any: ...
+
+        @overload
+        async def scan(
+            self,
+            items: Labelled,
+            op: ScanOp = "sum",
+            **keywords: Unpack[ScanKeywords],
+        ) -> Labelled: ...
+        @overload
+        async def scan(
+            self, items: ArrayLike, op: ScanOp = "sum", **keywords: Unpack[ScanKeywords]
+        ) -> NDArray[Any]: ...
+        async def scan(self, *arguments: Any, **keywords: Any) -> Any: ...

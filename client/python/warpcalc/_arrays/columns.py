@@ -1,9 +1,9 @@
-"""Turns what callers pass into arrays, and cuts those into stretches."""
+"""Turns what callers pass into arrays, and takes some rows of those."""
 
 import itertools
 import math
 import operator
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -63,11 +63,6 @@ def column(array: Array, shape: Shape, rows: range) -> Array:
         return array.reshape(1)
     whole = array if array.shape == shape else np.broadcast_to(array, shape)
     return stretch(whole, rows)
-
-
-def cut(count: int, size: int, start: int = 0) -> Iterator[range]:
-    for first in range(start, count, size):
-        yield range(first, min(first + size, count))
 
 
 def is_null(item: object) -> bool:

@@ -28,8 +28,9 @@ def choices(name: str, words: Any, numbers: Mapping[str, int]) -> Array:
         places, spellings = distinct(name, words)
         table = [choice(name, word, numbers) for word in spellings.tolist()]
         return np.array(table, np.uint8).take(places)
-    # There are few spellings, so a pass for each beats sorting or hashing. NumPy compares
-    # rows of first letters, second letters and so on three times as fast as strings.
+    # There are few spellings, so comparing with each beats sorting or hashing. NumPy
+    # compares rows of first letters, second letters and so on three times as fast as
+    # strings.
     flat = words.ravel()
     letters = flat.view(np.uint32).reshape(len(flat), flat.itemsize // 4).T.copy()
     result = np.zeros(len(flat), np.uint8)

@@ -27,6 +27,9 @@ class Words(NamedTuple):
     codes: Array
     words: list[str]
 
+    def spelled(self) -> Any:
+        return np.array(self.words, object)[self.codes]
+
 
 def like(given: Any, values: Array) -> Any:
     """Results as the same kind of thing as an input of their shape, with its labels."""

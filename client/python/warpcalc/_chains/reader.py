@@ -13,13 +13,11 @@ from .._arrays.keys import choice
 from .._errors import invalid
 from .._options import times
 from .._options.book import OptionBook
-from .._options.clock import Clock
 from .._options.inputs import ARGUMENTS, FIELDS, INPUTS, RATIOS, WORDS, Kind
 from . import doubts
 from .names import Column, column_of, named, plainest, without_replaced
 from .sides import SIDES, sides_of
 from .symbols import TERMS, contracts
-from .valuation import valuation_time
 
 
 def books_of(frame: Any, arguments: Mapping[str, Any]) -> list[OptionBook]:
@@ -183,7 +181,7 @@ class _Reader:
         return self._given["as_of"] is not None or self._has("as_of")
 
     def _start(self) -> times.Times:
-        return Clock(self._as_of, None, self._given["date_order"]).start
+        return times.Clock(self._as_of, None, self._given["date_order"]).start
 
     def _add_symbols(self, found: dict[str, Any]) -> None:
         missing = [field for field in TERMS if found[field] is None]
@@ -208,4 +206,4 @@ class _Reader:
         if np.size(given) != 1:
             return given
         own, bare = self._column("as_of"), named(self._columns, "bare_date")
-        return valuation_time(given, own, bare, self._given["date_order"])
+        return doubts.valuation_time(given, own, bare, self._given["date_order"])

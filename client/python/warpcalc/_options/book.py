@@ -15,7 +15,6 @@ from .._errors import invalid
 from .._rpc import wire
 from .._rpc.schema import Message
 from . import times
-from .clock import Clock
 from .curve import Curve, curve_table
 from .dividends import dividend_table
 from .inputs import FIELDS, WORDS, Kind
@@ -33,7 +32,7 @@ class OptionBook:
     ) -> None:
         """`like` is the input whose kind results take. `rows` is the length of any frame."""
         self.like = like
-        clock = Clock(given["as_of"], given["expiry_time"], given["date_order"])
+        clock = times.Clock(given["as_of"], given["expiry_time"], given["date_order"])
         if given["expiry"] is not None:
             if given["expiry_years"] is not None:
                 raise invalid("expiry", "one beside `expiry_years`", "only one of them")
@@ -59,6 +58,8 @@ class OptionBook:
             raise invalid("book", f"arguments of shape {self.shape}", "a value a row")
         if given["scale"] is not None:
             _rescale(self._columns, given["scale"])
+        sizes = [1 if name in WORDS else 8 for name in self._columns]
+        self.row_bytes = sum(sizes) + 4 * len(self._tables)
         if all(array.size == 1 for array in self._columns.values()):
             # The server takes the count of rows from the longest column.
             self._columns["spot"] = np.broadcast_to(self._columns["spot"], self.shape)
@@ -71,7 +72,7 @@ class OptionBook:
         return book
 
     def requests(self, head: Message, rows: range) -> Iterator[tuple[range, bytes]]:
-        """Some rows in one request, or in several if they use too many points."""
+        """Some rows as one chunk, or as several if they use too many points."""
         tables = {k: v.used_by(self.shape, rows) for k, v in self._tables.items()}
         points = sum(table.sizes.sum() for table in tables.values())
         if points > _MOST_POINTS and len(rows) > 1:
@@ -93,7 +94,7 @@ class OptionBook:
         yield rows, wire.encode(head, columns)
 
 
-def _tables_of(given: Mapping[str, Any], clock: Clock) -> dict[str, Table]:
+def _tables_of(given: Mapping[str, Any], clock: times.Clock) -> dict[str, Table]:
     """The dividends and the curves, by their fields in a request."""
     tables = {}
     dividends, schedule = given["dividends"], given["schedule"]

@@ -22,7 +22,7 @@ _UNITS = {
 }
 _DURATION = re.compile(rf"(.*?) *({'|'.join(_UNITS)})", re.IGNORECASE)
 _DATE_AND_TIME = re.compile(r"(.*?)(?:[ T]+(\d\d?:\d\d.*))?", re.DOTALL)
-_PART = re.compile(r"[0-9]+|[a-z]+|[^-/.,'\u2019\s]")
+_TOKEN = re.compile(r"[0-9]+|[a-z]+|[^-/.,'\u2019\s]")
 _FILLER = re.compile(
     r"st|nd|rd|th|(mon|tues?|wed|thu|thurs|fri|sat|sun|wednes|satur)(day)?"
 )
@@ -136,10 +136,10 @@ def parse_date(
     text: str, order: DateOrder | None = None, shown: Orders = ("dmy", "mdy")
 ) -> dt.date:
     """Raises ValueError unless it is one date, in the order given or else in all `shown`."""
-    parts = [x for x in _PART.findall(text.lower()) if not _FILLER.fullmatch(x)]
-    if len(parts) == 1 and len(text) == len("20270319"):
-        parts = [text[:4], text[4:6], text[6:]]
-    a, b, c = parts
+    tokens = [x for x in _TOKEN.findall(text.lower()) if not _FILLER.fullmatch(x)]
+    if len(tokens) == 1 and len(text) == len("20270319"):
+        tokens = [text[:4], text[4:6], text[6:]]
+    a, b, c = tokens
     readings = {"ymd": _day(a, b, c), "dmy": _day(c, b, a), "mdy": _day(c, a, b)}
     if len(a) == 4 and a.isdigit():
         orders = ["ymd"]

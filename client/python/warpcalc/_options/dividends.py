@@ -12,13 +12,12 @@ from .._arrays.frames import Array, array_of, series_of
 from .._arrays.keys import distinct, distinct_rows
 from .._errors import InvalidArgument, invalid
 from . import times
-from .clock import Clock, years_to_ex_dates
 from .tables import Table, look_up
 
 _MOST_YEARS = 200  # of an expiry. A larger number is a date, or else a mistake
 
 
-def dividend_table(dividends: Any, keys: Any, clock: Clock) -> Table:
+def dividend_table(dividends: Any, keys: Any, clock: times.Clock) -> Table:
     if isinstance(dividends, Mapping) or keys is not None:
         places, given = look_up("dividends", dividends, "schedule", keys)
     elif _is_text(dividends):
@@ -41,7 +40,7 @@ def dividend_table(dividends: Any, keys: Any, clock: Clock) -> Table:
     return _dated(table, ex_dates.points, clock) if ex_dates.has_dates() else table
 
 
-def _dated(table: Table, ex_dates: Array, clock: Clock) -> Table:
+def _dated(table: Table, ex_dates: Array, clock: times.Clock) -> Table:
     """Rows share a schedule of dates only if they have the same `as_of` too."""
     as_of = clock.start
     shape = shared_shape({"as_of": as_of.points, "dividends": table.places})
@@ -51,7 +50,7 @@ def _dated(table: Table, ex_dates: Array, clock: Clock) -> Table:
     moments = np.arange(as_of.points.size).reshape(as_of.points.shape)
     starts = as_of.take(np.broadcast_to(moments, shape).flat[rows].repeat(each.sizes))
     points = each.points()
-    years = years_to_ex_dates(starts, ex_dates[points])
+    years = times.years_to_ex_dates(starts, ex_dates[points])
     return Table.of(years, table.values[points], each.sizes, places)
 
 
@@ -72,8 +71,8 @@ def _pairs_of(schedule: Any) -> list[Any]:
         return []
     try:
         if isinstance(schedule, str):
-            parts = filter(str.strip, schedule.split(";"))
-            pairs = (part.rsplit(":", 1) for part in parts)
+            texts = filter(str.strip, schedule.split(";"))
+            pairs = (text.rsplit(":", 1) for text in texts)
             return [(time, float(amount)) for time, amount in pairs]
         if isinstance(schedule, tuple):
             return list(schedule)

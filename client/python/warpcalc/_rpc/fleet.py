@@ -1,4 +1,4 @@
-"""A client's connections, and the choice of one for each call."""
+"""A client's connections, the choice of one for each call, and what the calls took."""
 
 import itertools
 import math
@@ -13,7 +13,7 @@ from typing import Any
 import grpc
 
 from .._errors import Error
-from .schema import SERVICE
+from .schema import SERVICE, Message
 from .settings import Credentials, Settings, system_authorities
 
 ID_KEY = "x-request-id"
@@ -46,6 +46,19 @@ _CHANNEL_OPTIONS = [
 ]
 
 
+@dataclass(frozen=True)
+class Usage:
+    """The devices that computed a client's replies, and what those took in all.
+
+    The times are sums over replies, which may overlap.
+    """
+
+    devices: frozenset[str] = frozenset()
+    queue_seconds: float = 0.0
+    kernel_seconds: float = 0.0
+    peak_device_bytes: int = 0
+
+
 @dataclass
 class Connection:
     address: str
@@ -62,6 +75,7 @@ class Fleet:
         self.settings = settings
         self.metadata: list[tuple[str, str]] = []  # set on connecting
         self._lock = threading.Lock()  # guards all below, and each Connection
+        self.usage = Usage()
         self._closed = False
         self._connections: list[Connection] = []
         self._resting_until = dict.fromkeys(settings.addresses, 0.0)
@@ -102,6 +116,16 @@ class Fleet:
         with self._lock:
             self.check_open()
             self._greet(connection)
+
+    def count_usage(self, reply: Message) -> None:
+        with self._lock:
+            total = self.usage
+            self.usage = Usage(
+                total.devices | {reply.device},
+                total.queue_seconds + reply.queue_seconds,
+                total.kernel_seconds + reply.kernel_seconds,
+                max(total.peak_device_bytes, reply.peak_device_bytes),
+            )
 
     def check_open(self) -> None:
         if self._closed:

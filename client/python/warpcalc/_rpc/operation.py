@@ -6,26 +6,31 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypedDict, TypeVar
 
 import grpc
 
 from .._errors import DeadlineExceeded, invalid
 from .fleet import ID_KEY, Connection, Fleet
-from .progress import Meter
+from .progress import Meter, Progress
 from .retry import Cause, Failure, Patience, failure_of
 from .schema import SERVICE, Message
 from .scope import SIGNAL_SECONDS, Scope
 
-Piece = TypeVar("Piece")
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _REST_SECONDS = 1.0  # for a server that failed, while others work
 _LONGEST_TIMEOUT = 1e8  # gRPC's clock overflows not far beyond
 
 
+class OperationKeywords(TypedDict, total=False):
+    timeout: float | None
+    progress: Progress
+
+
 class Exchange(Protocol):
-    """A piece of work, which takes as many calls as it needs to get through."""
+    """Requests and their replies, in as many calls as it takes to get them through."""
 
     method: str
     resumes: bool  # a new call goes on from the last reply, and not from the start
@@ -37,23 +42,11 @@ class Exchange(Protocol):
         """Takes in a reply, and returns its Usage if it has one."""
 
 
-def _take(waiting: deque[Piece]) -> Piece | None:
-    try:
-        return waiting.popleft()
-    except IndexError:
-        return None
-
-
 class Operation:
     """Thread-safe."""
 
     def __init__(
-        self,
-        fleet: Fleet,
-        scope: Scope,
-        timeout: float | None,
-        meter: Meter,
-        count_usage: Callable[[Message], None],
+        self, fleet: Fleet, scope: Scope, timeout: float | None, meter: Meter
     ) -> None:
         if timeout is not None and math.isnan(timeout):
             raise invalid("timeout", "nan", "seconds, or None")
@@ -62,32 +55,30 @@ class Operation:
         self._fleet = fleet
         self._scope = scope
         self._timeout = math.inf if timeout is None else timeout
-        self._count_usage = count_usage
         self._under_way = False  # a server has been reached
 
     def map(
-        self, work: Callable[[Piece], Result], pieces: Sequence[Piece]
+        self, work: Callable[[Item], Result], items: Sequence[Item]
     ) -> list[Result]:
-        """Works on several pieces at once. The first failure cancels the rest."""
-        if len(pieces) <= 1:
-            return [work(piece) for piece in pieces]
-        waiting = deque(enumerate(pieces))
-        results: list[Any] = [None] * len(pieces)
+        """Works on several items at once. The first failure cancels the rest."""
+        if len(items) <= 1:
+            return [work(item) for item in items]
+        count = min(self.parallel, len(items))
+        waiting = deque([*range(len(items)), *[None] * count])  # None ends a thread
+        results: list[Any] = [None] * len(items)
         failures: list[BaseException] = []
         ended = threading.Semaphore(0)
 
         def serve() -> None:
             try:
-                while (taken := _take(waiting)) is not None:
-                    place, piece = taken
-                    results[place] = work(piece)
+                while (place := waiting.popleft()) is not None:
+                    results[place] = work(items[place])
             except BaseException as failure:  # noqa: BLE001 (the caller raises it)
                 failures.append(failure)
                 self._scope.cancel()
             ended.release()
 
         # Not an executor, which refuses work once the main thread has ended.
-        count = min(self.parallel, len(pieces))
         try:
             for _ in range(count):
                 threading.Thread(target=serve, name="warpcalc", daemon=True).start()
@@ -147,7 +138,7 @@ class Operation:
                 if exchange.resumes:
                     patience.renew()
                 if (usage := exchange.take(reply)) is not None:
-                    self._count_usage(usage)
+                    self._fleet.count_usage(usage)
 
     def _start(
         self, connection: Connection, exchange: Exchange, request_id: str

@@ -106,17 +106,17 @@ def _detail_in(trailer: bytes) -> Any:
 
 
 def _pause_after_device_loss(losses: int, ran: float) -> float:
-    """Parts the calls that shared a device from the one that broke it.
+    """Separates the calls that shared a device from the one that broke it.
 
-    Chance parts them at first. A call that is hit again had reached the device before
-    the culprit, so it ran for longer, waits for longer, and makes its last try after
-    the culprit's.
+    Chance separates them at first. A call that is hit again had reached the device
+    before the culprit, so it ran for longer, waits for longer, and makes its last try
+    after the culprit's.
     """
     return min(4 * ran, 10.0) + (random.uniform(0, 0.5) if losses == 1 else 0)
 
 
 class Patience:
-    """The retries of one piece of work.
+    """The retries of one exchange.
 
     A round tries each server once, and the pauses come between rounds.
     """

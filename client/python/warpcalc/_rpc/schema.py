@@ -37,6 +37,10 @@ def message(name: str, /, **fields: object) -> Message:
     return _class_of(name)(**fields)
 
 
+def parsed(name: str, data: bytes) -> Message:
+    return _class_of(name).FromString(data)
+
+
 @cache
 def numbers(enum: str) -> dict[str, int]:
     """An enum's specified values by short name, as "put" for OPTION_TYPE_PUT."""
@@ -48,3 +52,8 @@ def numbers(enum: str) -> dict[str, int]:
 def names(enum: str) -> list[str]:
     """An enum's short names by number. The first, "unknown", also serves newer values."""
     return ["unknown", *numbers(enum)]
+
+
+def name_of(enum: str, number: int) -> str:
+    known = names(enum)
+    return known[number if number < len(known) else 0]

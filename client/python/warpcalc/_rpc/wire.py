@@ -19,15 +19,15 @@ _VARINT, _FIXED64, _DELIMITED, _FIXED32 = 0, 1, 2, 5
 
 def encode(message: Message, columns: Mapping[str, NDArray[Any] | memoryview]) -> bytes:
     """Serializes a message, with columns that are contiguous and in their wire form."""
-    pieces = [message.SerializeToString()]
+    buffers = [message.SerializeToString()]
     for path, column in columns.items():
         # A nested message may come several times, and its reader merges them.
         header = b""
         for tag in _tags(message.DESCRIPTOR, path):
             size = len(header) + column.nbytes
             header = tag + _varint(size) + header
-        pieces += [header, column]
-    return b"".join(pieces)
+        buffers += [header, column]
+    return b"".join(buffers)
 
 
 @cache
@@ -62,8 +62,8 @@ def decode(
     found: dict[str, list[memoryview]] = {path: [] for path in paths}
     _split(memoryview(data), message, "", found)
     return {
-        path: pieces[0] if len(pieces) == 1 else memoryview(b"".join(pieces))
-        for path, pieces in found.items()
+        path: buffers[0] if len(buffers) == 1 else memoryview(b"".join(buffers))
+        for path, buffers in found.items()
     }
 
 

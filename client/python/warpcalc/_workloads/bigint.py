@@ -2,22 +2,23 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from .._arrays.columns import Shape, column, cut, labelled, shared_shape
+from .._arrays.columns import Shape, column, labelled, shared_shape
 from .._arrays.frames import Array
 from .._arrays.keys import choice, choices
 from .._arrays.kinds import like
 from .._errors import Error, RowError, invalid
 from .._rpc import wire
+from .._rpc.chunks import by_bytes, cut
 from .._rpc.operation import Operation
-from .._rpc.schema import Message, message, names, numbers
+from .._rpc.schema import Message, message, name_of, numbers, parsed
 from .integers import Operand, decode_integers
-from .results import Integers
+from .rows import RowResults
 
 _CHUNK_BYTES = 2 << 20
 _FEWEST_BYTES = 16 << 10  # in a chunk, unless it is the only one
@@ -30,6 +31,21 @@ _FORMS = {"int": numbers("IntegerForm")["binary"]} | {
 }
 
 
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Integers(RowResults):
+    """Big integers, in arrays of objects. A failed row has None.
+
+    Only a division has a remainder.
+    """
+
+    _VALUES = ("result", "remainder")
+    _DTYPE = object
+    _STATUS = "BigintStatus"
+
+    result: Any
+    remainder: Any
+
+
 class _Chunk:
     """Gathers the results of some rows. A retry starts afresh."""
 
@@ -38,7 +54,7 @@ class _Chunk:
 
     def __init__(
         self,
-        options: dict[str, object],
+        options: Mapping[str, object],
         operands: Sequence[Operand],
         shape: Shape,
         rows: range,
@@ -54,7 +70,7 @@ class _Chunk:
         self.status = np.zeros(count, np.uint8)
         self.results = {"result": _nones(count), "remainder": _nones(count)}
         self._received = 0
-        self._parts: list[Message] = []
+        self._fragments: list[Message] = []
 
     def run(self, operation: Operation) -> None:
         try:
@@ -66,36 +82,36 @@ class _Chunk:
 
     def requests(self) -> bytes | Iterator[bytes]:
         self._received = 0
-        self._parts = []
+        self._fragments = []
         self._head.more = sum(map(len, self._long.values())) > _CHUNK_BYTES
-        return (
-            self._in_parts() if self._head.more else wire.encode(self._head, self._long)
-        )
+        if self._head.more:
+            return self._in_fragments()
+        return wire.encode(self._head, self._long)
 
-    def _in_parts(self) -> Iterator[bytes]:
-        """The first part has all but the integers' bytes, and the last is empty."""
+    def _in_fragments(self) -> Iterator[bytes]:
+        """The first fragment has all but the integers' bytes, and the last is empty."""
         yield wire.encode(self._head, {})
         more = message("BigintStreamRequest", more=True)
         for path, data in self._long.items():
-            for part in cut(len(data), _CHUNK_BYTES):
-                yield wire.encode(more, {path: data[part.start : part.stop]})
+            for span in cut(range(len(data)), _CHUNK_BYTES):
+                yield wire.encode(more, {path: data[span.start : span.stop]})
         yield b""
 
     def take(self, data: bytes) -> Message | None:
-        reply = message("BigintStreamResponse")
-        reply.ParseFromString(data)
-        self._parts.append(reply)
+        reply = parsed("BigintStreamResponse", data)
+        self._fragments.append(reply)
         if reply.more:
             return None
-        parts, self._parts = self._parts, []
-        first = parts[0].batch
+        fragments, self._fragments = self._fragments, []
+        first = fragments[0].batch
         rows = slice(self._received, self._received + len(first.status))
-        wire.expect(parts[0].first_row == rows.start and rows.stop <= len(self.status))
+        wire.expect(fragments[0].first_row == rows.start)
+        wire.expect(rows.stop <= len(self.status))
         self._received = rows.stop
         self.status[rows] = np.fromiter(first.status, np.uint8)
         for name, values in self.results.items():
             if first.HasField(name):
-                columns = [getattr(part.batch, name) for part in parts]
+                columns = [getattr(one.batch, name) for one in fragments]
                 values[rows] = decode_integers(columns, len(first.status))
         return first.usage
 
@@ -111,19 +127,10 @@ def _renumber(error: Error, first_row: int) -> None:
         error.args = (str(error).replace(match[0], error.field, 1),)
 
 
-def _cut(operands: Sequence[Operand], shape: Shape, fewest_chunks: int) -> list[range]:
+def _cut(operands: Sequence[Operand], shape: Shape, ways: int) -> list[range]:
     """Shared operands count for every row, because results are about as long."""
     sizes = np.full(shape, _ROW_BYTES) + sum(operand.sizes for operand in operands)
-    ends = np.cumsum(sizes)
-    if len(ends) == 0:
-        return []
-    size = math.ceil(int(ends[-1]) / fewest_chunks) + int(np.max(sizes))
-    size = min(max(size, _FEWEST_BYTES), _CHUNK_BYTES)
-    edges = [0]
-    while (first := edges[-1]) < len(ends):
-        last = ends.searchsorted((ends[first - 1] if first else 0) + size, "right")
-        edges.append(max(int(last), first + 1))
-    return [range(*pair) for pair in pairwise(edges)]
+    return by_bytes(sizes, ways, _FEWEST_BYTES, _CHUNK_BYTES)
 
 
 def compute_rows(
@@ -134,10 +141,7 @@ def compute_rows(
     operands = [Operand("a", a)]
     operands += [Operand(k, v) for k, v in (("b", b), ("m", m)) if v is not None]
     shape = shared_shape({"op": ops} | {o.name: o.values for o in operands})
-    options = {
-        "floor": bool(floor),
-        "result_form": choice("form", form, _FORMS),
-    }
+    options = {"floor": bool(floor), "result_form": choice("form", form, _FORMS)}
     count = math.prod(shape)
     status, result, remainder = np.empty(count, np.uint8), _nones(count), _nones(count)
 
@@ -179,9 +183,8 @@ def _check(status: Array) -> None:
     failed = np.flatnonzero(status != _OK)
     if len(failed) == 0:
         return
-    row, reasons = int(failed[0]), names("BigintStatus")
-    code = int(status.flat[row])
-    reason = reasons[code if code < len(reasons) else 0]
+    row = int(failed[0])
+    reason = name_of("BigintStatus", int(status.flat[row]))
     text = reason.replace("_", " ")
     if status.size > 1:
         text = (
@@ -199,10 +202,7 @@ def fold(operation: Operation, kind: str, values: Any, m: Any, form: str) -> Any
     wanted = choice("form", form, _FORMS)
 
     def fold_of(operand: Operand, rows: range, form: int) -> Any:
-        options: dict[str, object] = {
-            "fold": numbers("BigintFold")[kind],
-            "result_form": form,
-        }
+        options = {"fold": numbers("BigintFold")[kind], "result_form": form}
         # No values at all have no form, since empty text is one empty value.
         operands = [operand, *modulus] if rows else modulus
         chunk = _Chunk(options, operands, operand.values.shape, rows)

@@ -1,8 +1,21 @@
 """A server's description of itself."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+
 from .._rpc.operation import Operation
 from .._rpc.schema import message
-from .results import Info
+
+
+@dataclass(frozen=True)
+class Info:
+    """A server, with its limits by the names that errors use."""
+
+    version: str
+    device: str
+    device_name: str
+    workers: int
+    limits: Mapping[str, int]
 
 
 class _Question:

@@ -1,7 +1,7 @@
 """Columns of big integers, to and from the Integers message.
 
 Python's own loops (`map` over built-ins, and NumPy's over objects) do the work for each
-value. Integers travel as bytes, so Python's limit on decimal digits plays no part.
+value. Integers travel as bytes, so Python's limit on decimal digits does not apply.
 """
 
 import operator
@@ -53,9 +53,9 @@ class Operand:
         if self.is_text:
             return {"text": ""}, "text", ",".join(values).encode("ascii", "replace")
         sizes = column(self.sizes, shape, rows)
-        parts = map(int.to_bytes, map(abs, values), sizes.tolist(), _LITTLE)
+        magnitudes = map(int.to_bytes, map(abs, values), sizes.tolist(), _LITTLE)
         signed = np.where(values < 0, -sizes, sizes)
-        return {"sizes": signed.tolist()}, "magnitudes", b"".join(parts)
+        return {"sizes": signed.tolist()}, "magnitudes", b"".join(magnitudes)
 
 
 def _objects(name: str, given: Any) -> Array:
@@ -81,17 +81,17 @@ def _numeral_of(value: Any) -> str:
     return hex(value)
 
 
-def decode_integers(parts: list[Message], rows: int) -> Array:
-    """The values of an Integers message that came in one or more parts."""
-    if parts[0].HasField("text"):
-        values = np.array("".join(part.text for part in parts).split(","), object)
+def decode_integers(fragments: list[Message], rows: int) -> Array:
+    """The values of an Integers message that came in one or more fragments."""
+    if fragments[0].HasField("text"):
+        values = np.array("".join(one.text for one in fragments).split(","), object)
     else:
-        data = b"".join(part.magnitudes for part in parts)
-        sizes = np.fromiter(parts[0].sizes, np.int64)
+        data = b"".join(one.magnitudes for one in fragments)
+        sizes = np.fromiter(fragments[0].sizes, np.int64)
         edges = np.concatenate([[0], np.abs(sizes).cumsum()]).tolist()
         wire.expect(edges[-1] == len(data))
-        pieces = map(data.__getitem__, map(slice, edges, edges[1:]))
-        values = np.fromiter(map(int.from_bytes, pieces, _LITTLE), object)
+        magnitudes = map(data.__getitem__, map(slice, edges, edges[1:]))
+        values = np.fromiter(map(int.from_bytes, magnitudes, _LITTLE), object)
         np.negative(values, out=values, where=sizes < 0)
     wire.expect(len(values) == rows)
     return values

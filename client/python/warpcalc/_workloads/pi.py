@@ -1,21 +1,40 @@
 """Pi: ranges of samples, each resumed from its own counts, and then added up."""
 
-import math
 import secrets
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-from .._arrays.columns import cut, whole_number
+from .._arrays.columns import whole_number
 from .._arrays.keys import choice
 from .._errors import invalid
 from .._rpc import wire
+from .._rpc.chunks import by_count
 from .._rpc.operation import Operation
-from .._rpc.schema import Message, message, names, numbers
-from .results import PiEstimate
+from .._rpc.schema import Message, message, name_of, numbers, parsed
 
 _END = 2**64  # of the samples, and of the seeds
 _FEWEST_SAMPLES = 2**26  # in a range
 _RANGES_PER_CALL = 4  # of those in flight, so that faster servers take more
+
+
+@dataclass(frozen=True)
+class PiEstimate:
+    """A run's estimate and 95% interval.
+
+    `stop` is "samples", "target_error" or "work_limit". Only "sobol" has replicates.
+    """
+
+    estimate: float
+    low: float
+    high: float
+    samples: int
+    hits: int
+    seed: int
+    first_sample: int
+    method: str
+    stop: str
+    replicate_hits: tuple[int, ...] = field(repr=False)
 
 
 class _Range:
@@ -33,9 +52,7 @@ class _Range:
         return wire.encode(self._request, {})
 
     def take(self, data: bytes) -> Message:
-        reply = message("PiStreamResponse")
-        reply.ParseFromString(data)
-        run, counted = reply.run, self._request.run.counted
+        run, counted = parsed("PiStreamResponse", data).run, self._request.run.counted
         self._meter.advance(run.samples - counted.samples)
         counted.CopyFrom(_sum_of([run]))
         self.last_reply = run
@@ -87,20 +104,20 @@ def estimate_pi(
         raise invalid("samples", "nothing", "a count, or a target_error")
 
     def run(**fields: object) -> Message:
-        part = _Range(operation, **shared, **fields)
-        operation.run(part)
-        wire.expect(part.last_reply.stop != 0)
-        return part.last_reply
+        exchange = _Range(operation, **shared, **fields)
+        operation.run(exchange)
+        wire.expect(exchange.last_reply.stop != 0)
+        return exchange.last_reply
 
     operation.meter.begin(samples and samples - done, "samples")
     # Where a run to a target stops depends on all the samples before, so it is not cut.
     if samples and target_error is None and samples - done > _FEWEST_SAMPLES:
-        size = math.ceil((samples - done) / (_RANGES_PER_CALL * operation.parallel))
+        ways = _RANGES_PER_CALL * operation.parallel
         counts += operation.map(
-            lambda part: run(
-                first_sample=first + part.start, samples=part.stop - part.start
+            lambda one: run(
+                first_sample=first + one.start, samples=one.stop - one.start
             ),
-            list(cut(samples, max(size, _FEWEST_SAMPLES), done)),
+            by_count(range(done, samples), ways, _FEWEST_SAMPLES, _END),
         )
     whole = run(
         first_sample=first,
@@ -108,7 +125,6 @@ def estimate_pi(
         target_error=target_error,
         counted=_sum_of(counts),
     )
-    stops = names("PiStop")
     return PiEstimate(
         estimate=whole.estimate,
         low=whole.low,
@@ -117,7 +133,7 @@ def estimate_pi(
         hits=whole.hits,
         seed=whole.seed,
         first_sample=first,
-        method=names("PiMethod")[shared["method"]],
-        stop=stops[whole.stop if whole.stop < len(stops) else 0],
+        method=name_of("PiMethod", shared["method"]),
+        stop=name_of("PiStop", whole.stop),
         replicate_hits=tuple(whole.replicate_hits),
     )

@@ -1,25 +1,23 @@
-"""Prices and implied volatilities: a book cut into chunks of rows, a call for each."""
+"""Prices and implied volatilities of a book of options."""
 
-import math
-from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from .._arrays.columns import cut, whole_number
+from .._arrays.columns import whole_number
 from .._arrays.frames import Array
 from .._arrays.keys import choice
+from .._arrays.kinds import Words
+from .._errors import Error
 from .._options.book import OptionBook
-from .._rpc import wire
 from .._rpc.operation import Operation
-from .._rpc.schema import Message, message, numbers
-from .results import UNANSWERED, ImpliedVols, Prices
+from .._rpc.schema import message, numbers
+from .rows import CHUNK_ROWS, Codes, Floats, RowResults, fill, words_of
 
-# Under 3 MiB each way, with every column and the Greeks. A call costs the client 1 ms.
-_MOST_ROWS = 49_152
-_FEWEST_ROWS = 1024  # below which a call costs more than its rows
 # A tree's cost is the square of its steps, so its chunks are shorter.
-_TREE_ROWS = 4096
-_FEWEST_TREE_ROWS = 64
+_TREE_CHUNK_ROWS = (64, 4096)
 
 _GREEKS = ("delta", "gamma", "theta", "vega", "rho")
 # The volatility at which an option is worth the bound that its quote has passed.
@@ -27,64 +25,58 @@ _BOUNDS = {"below_lower_bound": 0.0, "above_upper_bound": 10.0}
 _METHODS = {"auto": 0} | {
     m: numbers("PricingMethod")[m] for m in ("crr", "lr", "smooth")
 }
+_UNANSWERED = 2  # in a column of flags that the server left out
 
 
-class _Chunk:
-    """Writes the results of some rows in place. A retry writes them again."""
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Prices(RowResults):
+    """Prices, and the Greeks if they were asked for. A failed row has NaN.
 
-    resumes = False
+    `steps` is what a tree used, or 0.
+    """
 
-    def __init__(
-        self, method: str, request: bytes, results: Mapping[str, Array], rows: range
-    ) -> None:
-        self.method = method
-        self.received = 0
-        self.steps = 0
-        self._request = request
-        self._results = {
-            f"batch.{name}": values[rows.start : rows.stop]
-            for name, values in results.items()
-        }
+    _VALUES = ("price", *_GREEKS)
 
-    def requests(self) -> bytes:
-        self.received = 0
-        return self._request
+    price: Floats
+    delta: Floats | None = None
+    gamma: Floats | None = None
+    theta: Floats | None = None
+    vega: Floats | None = None
+    rho: Floats | None = None
+    steps: int
+    _method: Codes = field(repr=False)
+    _exercise_now: Codes | None = field(repr=False)
 
-    def take(self, data: bytes) -> Message:
-        reply = message(f"{self.method}Response")
-        columns = wire.decode(data, reply, self._results)
-        wire.expect(reply.first_row == self.received)
-        self.received += len(columns["batch.status"])
-        for path, values in self._results.items():
-            if columns[path] or path != "batch.exercise_now":  # release 0.1 has none
-                wire.fill(values[reply.first_row : self.received], columns[path])
-        self.steps = getattr(reply.batch, "steps", 0)
-        return reply.batch.usage
+    @cached_property
+    def exercise_now(self) -> Any:
+        """With the Greeks, whether each row's holder should exercise today."""
+        if self._exercise_now is None:
+            return None
+        if (self._exercise_now == _UNANSWERED).any():
+            raise Error("exercise_now needs a newer release of the server")
+        return self._exercise_now.view(bool)[()]
+
+    @cached_property
+    def method(self) -> Any:
+        """What priced each row: a tree, "closed_form", "boundary" or "grid"."""
+        return words_of(self._method, "PricingMethod").spelled()
+
+    def _columns(self) -> dict[str, Array | Words]:
+        method = words_of(self._method.reshape(-1), "PricingMethod")
+        return super()._columns() | {"method": method}
 
 
-def _solve(
-    operation: Operation,
-    method: str,
-    book: OptionBook,
-    options: Mapping[str, object],
-    results: Mapping[str, Array],
-) -> int:
-    """Fills in the results, and returns the steps that a tree took, or 0."""
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ImpliedVols(RowResults):
+    """Implied volatilities. A failed row has NaN.
 
-    def work(rows: range) -> int:
-        head = message(f"{method}Request", batch=options)
-        for part, request in book.requests(head, rows):
-            chunk = _Chunk(method, request, results, part)
-            operation.run(chunk)
-            wire.expect(chunk.received == len(part))
-            operation.meter.advance(len(part))
-        return chunk.steps
+    `bound`, if it was asked for, is the bound that a quote lies beyond, or else NaN.
+    """
 
-    on_trees = options.get("method")
-    fewest = _FEWEST_TREE_ROWS if on_trees else _FEWEST_ROWS
-    most = _TREE_ROWS if on_trees else _MOST_ROWS
-    size = min(max(math.ceil(book.rows / operation.parallel), fewest), most)
-    return max(operation.map(work, list(cut(book.rows, size))), default=0)
+    _VALUES = ("implied_volatility", "bound")
+
+    implied_volatility: Floats
+    bound: Floats | None = None
 
 
 def price_options(
@@ -98,22 +90,26 @@ def price_options(
         method = "auto" if steps is None else "crr"
     if steps is not None:
         steps = whole_number("steps", steps, 1, 2**32 - 1)
-    options = {
-        "method": choice("method", method, _METHODS),
-        "steps": steps,
-        "greeks": bool(greeks),
-    }
-    values = {name: np.empty(book.rows) for name in ("price", *_GREEKS * bool(greeks))}
-    codes = {name: np.empty(book.rows, np.uint8) for name in ("status", "method")}
+    chosen = choice("method", method, _METHODS)
+    options = {"method": chosen, "steps": steps, "greeks": bool(greeks)}
+    values = {name: np.empty(book.shape) for name in ("price", *_GREEKS * bool(greeks))}
+    codes = {name: np.empty(book.shape, np.uint8) for name in ("status", "method")}
     if greeks:
-        codes["exercise_now"] = np.full(book.rows, UNANSWERED, np.uint8)
-    steps = _solve(operation, "PriceStream", book, options, {**values, **codes})
+        codes["exercise_now"] = np.full(book.shape, _UNANSWERED, np.uint8)
+    replies = fill(
+        operation,
+        message("PriceStreamRequest", batch=options),
+        book,
+        {**values, **codes},
+        chunk_rows=_TREE_CHUNK_ROWS if chosen else CHUNK_ROWS,
+        may_lack=["exercise_now"],  # release 0.1 has none
+    )
     return Prices(
-        **{name: array.reshape(book.shape)[()] for name, array in values.items()},
-        steps=steps,
-        _exercise_now=codes["exercise_now"].reshape(book.shape) if greeks else None,
-        _status=codes["status"].reshape(book.shape),
-        _method=codes["method"].reshape(book.shape),
+        **{name: array[()] for name, array in values.items()},
+        steps=max((reply.steps for reply in replies), default=0),
+        _exercise_now=codes.get("exercise_now"),
+        _status=codes["status"],
+        _method=codes["method"],
         _like=book.like,
     )
 
@@ -121,10 +117,9 @@ def price_options(
 def imply_volatilities(
     operation: Operation, book: OptionBook, bounds: bool
 ) -> ImpliedVols:
-    volatility, status = np.empty(book.rows), np.empty(book.rows, np.uint8)
+    volatility, status = np.empty(book.shape), np.empty(book.shape, np.uint8)
     results: dict[str, Array] = {"implied_volatility": volatility, "status": status}
-    _solve(operation, "ImpliedVolStream", book, {}, results)
-    status = status.reshape(book.shape)
+    fill(operation, message("ImpliedVolStreamRequest", batch={}), book, results)
     bound = None
     if bounds:
         # The other rows get NaN, which the server turns down without any work.
@@ -132,8 +127,5 @@ def imply_volatilities(
         extremes = book.at_volatility(np.select(passed, list(_BOUNDS.values()), np.nan))
         bound = price_options(operation, extremes, None, None, greeks=False).price
     return ImpliedVols(
-        implied_volatility=volatility.reshape(book.shape)[()],
-        bound=bound,
-        _status=status,
-        _like=book.like,
+        implied_volatility=volatility[()], bound=bound, _status=status, _like=book.like
     )

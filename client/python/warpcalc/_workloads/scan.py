@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._arrays.columns import labelled, reals, whole_number
 from .._arrays.frames import Array, index_of, is_frame, series_of
@@ -11,7 +12,7 @@ from .._arrays.keys import choice
 from .._arrays.kinds import like, with_values
 from .._errors import OutOfRange, invalid
 from .._rpc import wire
-from .._rpc.operation import Operation
+from .._rpc.operation import Operation, OperationKeywords
 from .._rpc.schema import Message, message, names, numbers
 from .scan_groups import Groups, keys_and_columns
 from .scan_items import Gaps, numbers_of
@@ -29,11 +30,7 @@ class ScanState:
     token: bytes = field(default=b"", repr=False)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    """The arguments of `Client.scan` that hold for every column."""
-
-    op: str
+class ScanKeywords(OperationKeywords, total=False):
     axis: int | None
     exclusive: bool
     reverse: bool
@@ -41,35 +38,37 @@ class Options:
     widen: bool
     wrap: bool
     skipna: bool
+    coefficients: ArrayLike | None
+    by: Any
     row_length: int | None
-    boundaries: Any
+    boundaries: ArrayLike | None
     state: ScanState | None
 
 
-def scan_any(
-    operation: Operation, items: Any, coefficients: Any, by: Any, options: Options
-) -> Any:
-    if is_frame(items) and options.state is not None:
+def scan_any(operation: Operation, items: Any, op: str, options: ScanKeywords) -> Any:
+    """`options` has every keyword of `Client.scan`."""
+    coefficients, axis = options["coefficients"], options["axis"]
+    if is_frame(items) and options["state"] is not None:
         raise invalid("state", "one for a frame", "one for each column, scanned alone")
-    keys, columns = keys_and_columns(items, by)
-    down = options.axis in (None, 0, -2) or not is_frame(items)
+    keys, columns = keys_and_columns(items, options["by"])
+    down = axis in (None, 0, -2) or not is_frame(items)
     for key in keys if keys and down else [None]:
         given = {"items": items, "coefficients": coefficients, "by": key}
         labelled(given, index_of(items))
     for name in ("row_length", "boundaries", "state"):
-        if keys and getattr(options, name) is not None:
+        if keys and options.get(name) is not None:
             raise invalid(name, "one", "none together with `by`")
     groups = Groups(keys) if keys else None
 
     if not down and columns is not None and len(columns) < items.shape[1]:
-        raise invalid("axis", str(options.axis), "0, as `by` names a column")
+        raise invalid("axis", str(axis), "0, as `by` names a column")
     if columns is None or not down:
         array = numbers_of("items", items)
-        if options.axis is None and array.ndim > 1 and not is_frame(items):
+        if axis is None and array.ndim > 1 and not is_frame(items):
             raise invalid("axis", "nothing", f"one of the array's {array.ndim} axes")
         factors = _coefficients(coefficients, array.shape)
         operation.meter.begin(array.size, "items")
-        results = _along_axis(operation, array, factors, groups, options)
+        results = _along_axis(operation, array, factors, groups, op, options)
         return like(items, results)
 
     factors = _coefficients(coefficients, (len(items), len(columns)))
@@ -77,7 +76,7 @@ def scan_any(
     def work(place: int) -> Array:
         array = numbers_of("items", columns[place][1])[:, None]
         own = factors if factors is None or factors.ndim == 0 else factors[:, [place]]
-        return _along_axis(operation, array, own, groups, options)[:, 0]
+        return _along_axis(operation, array, own, groups, op, options)[:, 0]
 
     operation.meter.begin(len(items) * len(columns), "items")
     return with_values(columns, operation.map(work, range(len(columns))), items)
@@ -88,14 +87,16 @@ def _along_axis(
     array: Array,
     coefficients: Array | None,
     groups: Groups | None,
-    options: Options,
+    op_name: str,
+    options: ScanKeywords,
 ) -> Array:
-    if options.state is not None and array.ndim > 1:
+    state, boundaries = options["state"], options["boundaries"]
+    if state is not None and array.ndim > 1:
         expected = "one for each column, scanned alone"
         raise invalid("state", "one for several axes", expected)
-    axis = whole_number("axis", options.axis or 0, -array.ndim, array.ndim - 1)
-    op = choice("op", options.op, numbers("ScanOp"))
-    gaps = Gaps(array, coefficients, options.skipna)
+    axis = whole_number("axis", options["axis"] or 0, -array.ndim, array.ndim - 1)
+    op = choice("op", op_name, numbers("ScanOp"))
+    gaps = Gaps(array, coefficients, options["skipna"])
 
     def lines_of(values: Array) -> Array:
         lines = np.moveaxis(values, axis, -1)
@@ -110,18 +111,18 @@ def _along_axis(
         _settings(op, lines, groups is not None, options),
         lines,
         coefficients,
-        groups.boundaries(lines) if groups else _boundaries(options.boundaries, lines),
-        b"" if options.state is None else options.state.token,
+        groups.boundaries(lines) if groups else _boundaries(boundaries, lines),
+        b"" if state is None else state.token,
     )
     try:
         operation.run(stream)
     except OutOfRange as error:
         if groups is not None:
-            groups.renumber(error, array.size, options.reverse)
+            groups.renumber(error, array.size, options["reverse"])
         raise
     wire.expect(stream.received == array.size)
-    if options.state is not None:
-        options.state.token = stream.token
+    if state is not None:
+        state.token = stream.token
 
     results = stream.results.reshape(lines.shape)
     if groups is not None:
@@ -129,23 +130,23 @@ def _along_axis(
     return gaps.restore(np.moveaxis(results, -1, axis))
 
 
-def _settings(op: int, lines: Array, grouped: bool, options: Options) -> Message:
+def _settings(op: int, lines: Array, grouped: bool, options: ScanKeywords) -> Message:
     row_length = lines.shape[-1] if lines.ndim > 1 and not grouped else None
-    if options.row_length is not None:
+    if options["row_length"] is not None:
         if lines.ndim > 1:
             raise invalid("row_length", "one", "none for an array with several axes")
-        row_length = whole_number("row_length", options.row_length, 1, 2**63)
+        row_length = whole_number("row_length", options["row_length"], 1, 2**63)
     dtype = item_type(lines.dtype)
     return message(
         "ScanSettings",
         op=op,
         dtype=numbers("DataType")[f"{dtype.kind}{8 * dtype.itemsize}"],
-        exclusive=bool(options.exclusive),
-        reverse=bool(options.reverse),
-        overflow=numbers("Overflow")["wrap"] if options.wrap else None,
-        widen=bool(options.widen) and dtype.itemsize == 4,
+        exclusive=bool(options["exclusive"]),
+        reverse=bool(options["reverse"]),
+        overflow=numbers("Overflow")["wrap"] if options["wrap"] else None,
+        widen=bool(options["widen"]) and dtype.itemsize == 4,
         row_length=row_length,
-        initial=_initial(options.initial, result_type(dtype, options.widen)),
+        initial=_initial(options["initial"], result_type(dtype, options["widen"])),
     )
 
 

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from .._arrays.columns import column, cut, stretch
+from .._arrays.columns import column, stretch
 from .._arrays.frames import Array
 from .._rpc import wire
+from .._rpc.chunks import cut
 from .._rpc.operation import Operation
 from .._rpc.schema import Message, message
 
@@ -42,12 +43,12 @@ class Stream:
     def requests(self) -> bytes | Iterator[bytes]:
         widest = self.results.itemsize if self._coefficients is None else 8
         size = _MESSAGE_BYTES // widest
-        left = self._items.size - self.received
+        left = range(self.received, self._items.size)
         head = {"settings": self._settings, "resume_token": self.token}
-        if left <= size:
-            return self._encode(head, range(self.received, self._items.size))
-        parts = cut(self._items.size, size, self.received)
-        return (self._encode({} if i else head, part) for i, part in enumerate(parts))
+        if len(left) <= size:
+            return self._encode(head, left)
+        messages = enumerate(cut(left, size))
+        return (self._encode({} if i else head, turns) for i, turns in messages)
 
     def take(self, data: bytes) -> Message:
         reply = message("ScanStreamResponse")
