@@ -1,0 +1,61 @@
+"""The package's folders, and its declarations that must agree with each other."""
+
+import ast
+import inspect
+from pathlib import Path
+
+import pytest
+import warpcalc
+from warpcalc._client import ImpliedVolKeywords, PriceKeywords
+from warpcalc._options.inputs import ARGUMENTS, FIELDS
+from warpcalc._rpc.schema import message
+from warpcalc._workloads.scan import ScanKeywords
+
+PACKAGE = Path(warpcalc.__file__).parent
+LAYERS = ["_errors", "_arrays", "_rpc", "_options", "_chains", "_workloads"]
+
+
+def keywords_of(method):
+    parameters = inspect.signature(getattr(warpcalc.Client, method)).parameters
+    return {k for k, v in parameters.items() if v.kind is v.KEYWORD_ONLY}
+
+
+@pytest.mark.parametrize("layer", LAYERS[1:])
+def test_imports_run_one_way(layer):
+    paths = list((PACKAGE / layer).glob("*.py"))
+    assert paths
+    for path in paths:
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.level > 1:
+                imported = (node.module or node.names[0].name).partition(".")[0]
+                assert imported in LAYERS[: LAYERS.index(layer)], path
+
+
+@pytest.mark.parametrize(
+    ("method", "declared"),
+    [
+        ("price", PriceKeywords),
+        ("implied_vol", ImpliedVolKeywords),
+        ("scan", ScanKeywords),
+    ],
+)
+def test_overloads_have_their_methods_keywords(method, declared):
+    assert keywords_of(method) == set(declared.__annotations__)
+
+
+@pytest.mark.parametrize(
+    ("method", "request_name", "others"),
+    [
+        ("price", "PriceRequest", {"method", "steps", "greeks", "exercise_now"}),
+        ("implied_vol", "ImpliedVolRequest", {"bounds"}),
+    ],
+)
+def test_the_table_of_inputs_leads_from_arguments_to_fields(
+    method, request_name, others
+):
+    """A column that the table lacked would be dropped without a word."""
+    keywords = keywords_of(method)
+    assert keywords - {*ARGUMENTS, "ignore", "calls", "timeout", "progress"} == others
+    fields = message(request_name).DESCRIPTOR.fields_by_name
+    for one in FIELDS:
+        assert (one.name in keywords) == (one.name in fields), one.name
