@@ -17,11 +17,12 @@ from .._rpc.schema import Message
 from . import times
 from .curve import Curve, curve_table
 from .dividends import dividend_table
-from .inputs import FIELDS, WORDS, Kind
+from .inputs import FIELDS, WORDS
 from .tables import Table
 
 _MOST_POINTS = 65_536  # of dividends and curves in a request, at 16 bytes each
 _PLAUSIBLE_YEARS = 10  # for a number in `expiry`, which could as well be days
+_CURVES = [one for one in FIELDS if one.curves]
 
 
 class OptionBook:
@@ -44,7 +45,7 @@ class OptionBook:
             if one.name not in given or one.curves in self._tables:
                 continue
             if (values := given[one.name]) is not None:
-                read = _words if one.kind is Kind.WORD else reals
+                read = _words if one.name in WORDS else reals
                 self._columns[one.name] = read(one.name, values)
             elif not one.optional:
                 expected = "an argument or a column of that name"
@@ -100,9 +101,9 @@ def _tables_of(given: Mapping[str, Any], clock: times.Clock) -> dict[str, Table]
     dividends, schedule = given["dividends"], given["schedule"]
     if dividends is not None or schedule is not None:
         tables["dividends"] = dividend_table(dividends, schedule, clock)
-    for one in FIELDS:
+    for one in _CURVES:
         values, keys = given.get(one.name), given.get(one.keys)
-        if one.curves and (keys is not None or isinstance(values, Curve | Mapping)):
+        if keys is not None or isinstance(values, Curve | Mapping):
             tables[one.curves] = curve_table(one.name, values, one.keys, keys)
     return tables
 
