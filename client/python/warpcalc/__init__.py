@@ -3,9 +3,7 @@
 `Client` blocks, and `AsyncClient` has the same methods for asyncio.
 """
 
-from ._async_client import AsyncClient
-from ._client import Client
-from ._curve import Curve
+from ._client import AsyncClient, Client
 from ._errors import (
     DeadlineExceeded,
     Error,
@@ -16,8 +14,13 @@ from ._errors import (
     Unauthenticated,
     Unavailable,
 )
-from ._results import ImpliedVols, Info, Integers, PiEstimate, Prices, Usage
-from ._scan import ScanState
+from ._options.curve import Curve
+from ._rpc.fleet import Usage
+from ._workloads.bigint import Integers
+from ._workloads.info import Info
+from ._workloads.pi import PiEstimate
+from ._workloads.pricing import ImpliedVols, Prices
+from ._workloads.scan import ScanState
 
 __version__ = "0.1.0"
 

@@ -1,0 +1,131 @@
+"""Prices and implied volatilities of a book of options."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .._arrays.columns import whole_number
+from .._arrays.frames import Array
+from .._arrays.keys import choice
+from .._arrays.kinds import Words
+from .._errors import Error
+from .._options.book import OptionBook
+from .._rpc.operation import Operation
+from .._rpc.schema import message, numbers
+from .rows import CHUNK_ROWS, Codes, Floats, RowResults, fill, words_of
+
+# A tree's cost is the square of its steps, so its chunks are shorter.
+_TREE_CHUNK_ROWS = (64, 4096)
+
+_GREEKS = ("delta", "gamma", "theta", "vega", "rho")
+# The volatility at which an option is worth the bound that its quote has passed.
+_BOUNDS = {"below_lower_bound": 0.0, "above_upper_bound": 10.0}
+_METHODS = {"auto": 0} | {
+    m: numbers("PricingMethod")[m] for m in ("crr", "lr", "smooth")
+}
+_UNANSWERED = 2  # in a column of flags that the server left out
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Prices(RowResults):
+    """Prices, and the Greeks if they were asked for. A failed row has NaN.
+
+    `steps` is what a tree used, or 0.
+    """
+
+    _VALUES = ("price", *_GREEKS)
+
+    price: Floats
+    delta: Floats | None = None
+    gamma: Floats | None = None
+    theta: Floats | None = None
+    vega: Floats | None = None
+    rho: Floats | None = None
+    steps: int
+    _method: Codes = field(repr=False)
+    _exercise_now: Codes | None = field(repr=False)
+
+    @cached_property
+    def exercise_now(self) -> Any:
+        """With the Greeks, whether each row's holder should exercise today."""
+        if self._exercise_now is None:
+            return None
+        if (self._exercise_now == _UNANSWERED).any():
+            raise Error("exercise_now needs a newer release of the server")
+        return self._exercise_now.view(bool)[()]
+
+    @cached_property
+    def method(self) -> Any:
+        """What priced each row: a tree, "closed_form", "boundary" or "grid"."""
+        return words_of(self._method, "PricingMethod").spelled()
+
+    def _columns(self) -> dict[str, Array | Words]:
+        method = words_of(self._method.reshape(-1), "PricingMethod")
+        return super()._columns() | {"method": method}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ImpliedVols(RowResults):
+    """Implied volatilities. A failed row has NaN.
+
+    `bound`, if it was asked for, is the bound that a quote lies beyond, or else NaN.
+    """
+
+    _VALUES = ("implied_volatility", "bound")
+
+    implied_volatility: Floats
+    bound: Floats | None = None
+
+
+def price_options(
+    operation: Operation,
+    book: OptionBook,
+    method: str | None,
+    steps: int | None,
+    greeks: bool,
+) -> Prices:
+    if method is None:
+        method = "auto" if steps is None else "crr"
+    if steps is not None:
+        steps = whole_number("steps", steps, 1, 2**32 - 1)
+    chosen = choice("method", method, _METHODS)
+    options = {"method": chosen, "steps": steps, "greeks": bool(greeks)}
+    values = {name: np.empty(book.shape) for name in ("price", *_GREEKS * bool(greeks))}
+    codes = {name: np.empty(book.shape, np.uint8) for name in ("status", "method")}
+    if greeks:
+        codes["exercise_now"] = np.full(book.shape, _UNANSWERED, np.uint8)
+    replies = fill(
+        operation,
+        message("PriceStreamRequest", batch=options),
+        book,
+        {**values, **codes},
+        chunk_rows=_TREE_CHUNK_ROWS if chosen else CHUNK_ROWS,
+        may_lack=["exercise_now"],  # release 0.1 has none
+    )
+    return Prices(
+        **{name: array[()] for name, array in values.items()},
+        steps=max((reply.steps for reply in replies), default=0),
+        _exercise_now=codes.get("exercise_now"),
+        _status=codes["status"],
+        _method=codes["method"],
+        _like=book.like,
+    )
+
+
+def imply_volatilities(
+    operation: Operation, book: OptionBook, bounds: bool
+) -> ImpliedVols:
+    volatility, status = np.empty(book.shape), np.empty(book.shape, np.uint8)
+    results: dict[str, Array] = {"implied_volatility": volatility, "status": status}
+    fill(operation, message("ImpliedVolStreamRequest", batch={}), book, results)
+    bound = None
+    if bounds:
+        # The other rows get NaN, which the server turns down without any work.
+        passed = [status == numbers("PriceStatus")[name] for name in _BOUNDS]
+        extremes = book.at_volatility(np.select(passed, list(_BOUNDS.values()), np.nan))
+        bound = price_options(operation, extremes, None, None, greeks=False).price
+    return ImpliedVols(
+        implied_volatility=volatility[()], bound=bound, _status=status, _like=book.like
+    )
