@@ -64,7 +64,7 @@ spec:
             summary: "{{ $labels.instance }} has restarted {{ $value }} times in half an hour"
             description: >-
               On one host alone, suspect the card and take it out of service. On several, suspect a
-              request that its client keeps retrying, and report the kernels that the log names.
+              request: the log names the kernels, and the id and client of each call that was running.
 
         - alert: WarpcalcSaturated
           expr: avg_over_time(warpcalc_queued_work_seconds{job="warpcalc"}[5m]) > 10
@@ -88,7 +88,17 @@ spec:
             summary: "{{ $labels.instance }} refuses or is late for {{ $value | humanizePercentage }} of calls"
             description: >-
               The clients' errors name the limit. With much queued work, add servers; with request
-              memory near its limit, raise --host-memory; with neither, deadlines are too short.
+              memory near its limit, raise --host-memory; with neither, deadlines are too short. The
+              dashboard shows who is refused, and who is using the device.
+
+        - alert: WarpcalcRefusingConnections
+          expr: increase(warpcalc_connections_refused_total{job="warpcalc"}[5m]) > 0
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $labels.instance }} has reached its limit on connections"
+            description: >-
+              Its log has the addresses that were refused. Look for a program that opens a client
+              for each call, or add servers. A small --host-memory or limit on open files lowers the limit.
 
         - alert: WarpcalcErrors
           expr: |
