@@ -7,9 +7,9 @@
 #include <exception>
 #include <iostream>
 
+#include "client/cli/args/parser.h"
 #include "client/cli/commands/commands.h"
-#include "client/cli/completion.h"
-#include "client/cli/parser.h"
+#include "client/cli/commands/completion.h"
 #include "client/cli/runner.h"
 #include "client/cli/text/words.h"
 

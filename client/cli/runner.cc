@@ -4,12 +4,12 @@
 #include <fstream>
 
 #include "absl/strings/ascii.h"
-#include "client/cli/console.h"
-#include "client/cli/local_server.h"
-#include "client/cli/output.h"
-#include "client/cli/signals.h"
-#include "client/cli/text/formats.h"
+#include "client/cli/io/console.h"
+#include "client/cli/io/output.h"
+#include "client/cli/process/local_server.h"
+#include "client/cli/process/signals.h"
 #include "client/cli/text/numbers.h"
+#include "client/cli/text/sheet/formats.h"
 #include "client/cli/text/words.h"
 #include "warpcalc/client.h"
 

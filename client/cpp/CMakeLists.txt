@@ -1,6 +1,6 @@
 add_library(warpcalc_client STATIC
-  addresses.cc bigint_arrays.cc client.cc failure.cc long_messages.cc operation.cc patience.cc
-  pi_stream.cc price_arrays.cc scan_arrays.cc scan_stream.cc servers.cc)
+  addresses.cc workloads/bigint.cc client.cc failure.cc workloads/fragments.cc operation.cc patience.cc
+  workloads/pi.cc workloads/pricing.cc workloads/scan.cc workloads/scan_stream.cc servers.cc)
 add_library(warpcalc::client ALIAS warpcalc_client)
 set_target_properties(warpcalc_client PROPERTIES EXPORT_NAME client)
 target_include_directories(warpcalc_client PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)

@@ -1,8 +1,8 @@
 #include "warpcalc/client.h"
 
 #include "client/cpp/fan_out.h"
-#include "client/cpp/long_messages.h"
 #include "client/cpp/streams.h"
+#include "client/cpp/workloads/fragments.h"
 
 namespace warpcalc::client {
 namespace {

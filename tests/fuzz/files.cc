@@ -3,12 +3,12 @@
 #include <sstream>
 
 #include "absl/strings/str_replace.h"
-#include "client/cli/text/book.h"
-#include "client/cli/text/integers.h"
-#include "client/cli/text/npy.h"
+#include "client/cli/text/bigint/integers.h"
+#include "client/cli/text/book/reader.h"
 #include "client/cli/text/numbers.h"
 #include "client/cli/text/numeral.h"
-#include "client/cli/text/series.h"
+#include "client/cli/text/scan/npy.h"
+#include "client/cli/text/scan/series.h"
 #include "client/cli/text/words.h"
 #include "tests/fuzz/targets.h"
 

@@ -1,7 +1,7 @@
 // To add a command, write it in a file of its own, declare it here and list it in main.cc.
 #pragma once
 
-#include "client/cli/command.h"
+#include "client/cli/args/command.h"
 
 namespace warpcalc::cli {
 

@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "client/cli/commands/commands.h"
-#include "client/cli/printer.h"
+#include "client/cli/io/printer.h"
 #include "client/cli/text/numbers.h"
 #include "client/cli/text/words.h"
 #include "warpcalc/client.h"

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "client/cli/commands/commands.h"
-#include "client/cli/printer.h"
+#include "client/cli/io/printer.h"
 #include "client/cli/text/numbers.h"
 
 namespace warpcalc::cli {

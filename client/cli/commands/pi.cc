@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "client/cli/commands/commands.h"
-#include "client/cli/printer.h"
-#include "client/cli/report.h"
+#include "client/cli/io/printer.h"
+#include "client/cli/io/report.h"
 #include "client/cli/text/numbers.h"
 #include "warpcalc/client.h"
 

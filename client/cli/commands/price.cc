@@ -1,15 +1,15 @@
 // `price` and `implied-vol`.
 #include <memory>
 
-#include "client/cli/commands/book_flags.h"
-#include "client/cli/commands/book_request.h"
+#include "client/cli/commands/book/faults.h"
+#include "client/cli/commands/book/flags.h"
+#include "client/cli/commands/book/request.h"
 #include "client/cli/commands/commands.h"
-#include "client/cli/commands/price_faults.h"
-#include "client/cli/echo.h"
-#include "client/cli/in_flight.h"
-#include "client/cli/input.h"
-#include "client/cli/report.h"
-#include "client/cli/text/book.h"
+#include "client/cli/commands/in_flight.h"
+#include "client/cli/io/echo.h"
+#include "client/cli/io/input.h"
+#include "client/cli/io/report.h"
+#include "client/cli/text/book/reader.h"
 #include "client/cli/text/numbers.h"
 
 namespace warpcalc::cli {

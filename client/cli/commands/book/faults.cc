@@ -1,0 +1,119 @@
+#include "client/cli/commands/book/faults.h"
+
+#include <cmath>
+#include <utility>
+
+#include "client/cli/text/errors.h"
+
+namespace warpcalc::cli {
+namespace {
+
+constexpr double kHighestVolatility = 10;
+
+// The tables stay whole, and the column that chooses among them is cut down to the rows.
+v1::PriceRequest RowsOf(const v1::ImpliedVolRequest& from, const std::vector<int>& rows) {
+  v1::PriceRequest to;
+  const auto take = [&](const auto& column, auto& into) {
+    into.Clear();
+    for (const int row : rows) {
+      if (!column.empty()) into.Add(column.Get(row));
+    }
+  };
+  take(from.style(), *to.mutable_style());
+  take(from.type(), *to.mutable_type());
+  take(from.spot(), *to.mutable_spot());
+  take(from.strike(), *to.mutable_strike());
+  take(from.rate(), *to.mutable_rate());
+  take(from.dividend_yield(), *to.mutable_dividend_yield());
+  take(from.expiry_years(), *to.mutable_expiry_years());
+  take(from.dividends().schedule(),
+       *(*to.mutable_dividends() = from.dividends()).mutable_schedule());
+  const auto take_curves = [&](const v1::Curves& curves, v1::Curves& into) {
+    take(curves.curve(), *(into = curves).mutable_curve());
+  };
+  if (from.has_rate_curves()) take_curves(from.rate_curves(), *to.mutable_rate_curves());
+  if (from.has_dividend_yield_curves())
+    take_curves(from.dividend_yield_curves(), *to.mutable_dividend_yield_curves());
+  return to;
+}
+
+}  // namespace
+
+std::string_view Fault(v1::PriceStatus status) {
+  switch (status) {
+    case v1::PRICE_STATUS_OK:
+      return "";
+    case v1::PRICE_STATUS_INVALID_SPOT:
+      return "spot must be 0 or from 1e-30 to 1e30";
+    case v1::PRICE_STATUS_INVALID_STRIKE:
+      return "strike must be 0 or from 1e-30 to 1e30";
+    case v1::PRICE_STATUS_INVALID_RATE:
+      return "rate must be from -10 to 10 (0.05 is 5%)";
+    case v1::PRICE_STATUS_INVALID_DIVIDEND_YIELD:
+      return "dividend_yield must be from -10 to 10 (0.05 is 5%)";
+    case v1::PRICE_STATUS_INVALID_VOLATILITY:
+      return "volatility must be from 0 to 10";
+    case v1::PRICE_STATUS_VOLATILITY_TOO_HIGH:
+      return "volatility is above 10; is it in percent? (0.2 is 20%)";
+    case v1::PRICE_STATUS_INVALID_EXPIRY:
+      return "expiry_years must be from 0 to 200";
+    case v1::PRICE_STATUS_OUT_OF_RANGE:
+      return "rate or dividend_yield is too large for this expiry";
+    case v1::PRICE_STATUS_TOO_FEW_STEPS:
+      return "the tree's probability leaves 0 to 1; raise --steps";
+    case v1::PRICE_STATUS_INVALID_DIVIDENDS:
+      return "dividends must have finite times and amounts of 0 or more";
+    case v1::PRICE_STATUS_DIVIDENDS_NEED_AUTO:
+      return "cash dividends need --method auto";
+    case v1::PRICE_STATUS_NOT_CONVERGED:
+      return "not converged";
+    case v1::PRICE_STATUS_INVALID_PRICE:
+      return "price must be 0 or more";
+    case v1::PRICE_STATUS_BELOW_LOWER_BOUND:
+      return "below the lower bound";
+    case v1::PRICE_STATUS_ABOVE_UPPER_BOUND:
+      return "above the upper bound";
+    case v1::PRICE_STATUS_NOT_IDENTIFIABLE:
+      return "not identifiable";
+    default:
+      return "refused for a reason that this client is too old to know";
+  }
+}
+
+absl::StatusOr<std::vector<std::string>> Faults(const client::Client& client,
+                                                const v1::ImpliedVolRequest& request, int first,
+                                                const v1::ImpliedVolResponse& reply) {
+  if (reply.status_size() > request.spot_size() - first)
+    return absl::InternalError("the server answered more rows than were sent");
+  std::vector<std::string> faults;
+  std::vector<int> outside;
+  std::vector<double> volatilities;  // at which the option is worth its bound
+  for (int row = 0; row < reply.status_size(); ++row) {
+    faults.emplace_back(Fault(reply.status(row)));
+    const bool below = reply.status(row) == v1::PRICE_STATUS_BELOW_LOWER_BOUND;
+    if (!below && reply.status(row) != v1::PRICE_STATUS_ABOVE_UPPER_BOUND) continue;
+    outside.push_back(first + row);
+    volatilities.push_back(below ? 0 : kHighestVolatility);
+  }
+  if (outside.empty()) return faults;
+
+  bool sent = false;
+  auto row = outside.begin();
+  WARPCALC_TRY(client.PriceStream(
+      [&](v1::PriceRequest& bounds) {
+        if (std::exchange(sent, true)) return false;
+        bounds = RowsOf(request, outside);
+        bounds.mutable_volatility()->Add(volatilities.begin(), volatilities.end());
+        return true;
+      },
+      [&](const v1::PriceResponse& bounds) {
+        for (int i = 0; i < bounds.price_size() && row != outside.end(); ++i, ++row) {
+          if (!std::isnan(bounds.price(i)))
+            absl::StrAppendFormat(&faults[*row - first], " of %.8g", bounds.price(i));
+        }
+        return absl::OkStatus();
+      }));
+  return faults;
+}
+
+}  // namespace warpcalc::cli

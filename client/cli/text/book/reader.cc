@@ -1,0 +1,294 @@
+#include "client/cli/text/book/reader.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "client/cli/text/book/chain.h"
+#include "client/cli/text/book/units.h"
+#include "client/cli/text/numbers.h"
+#include "client/cli/text/words.h"
+
+namespace warpcalc::cli {
+namespace {
+
+constexpr double kAnySize = std::numeric_limits<double>::infinity();
+constexpr double kPlausibleRate = 0.999;
+constexpr double kPlausibleVolatility = 3;
+constexpr int kRowsSearchedForSymbols = 100;
+
+// Reads a number that a flag gives for every row.
+absl::Status TakeNumber(const std::string& flag, const std::string& text, double plausible,
+                        double& value) {
+  const bool is_ratio = plausible != kAnySize;
+  const std::optional<Numeral> numeral = ParseLoneNumeral(text, '.');
+  const std::optional<double> given = numeral ? numeral->Value() : std::nullopt;
+  if (!numeral || !given || (numeral->percent && !is_ratio)) {
+    return Invalid("%s: got %s, expected a number such as %s", flag, Quote(text),
+                   is_ratio ? "0.05 or 5%" : "1234.5");
+  }
+  if (!numeral->percent && std::fabs(*given) > plausible)
+    return Invalid("%s: %s is ambiguous; write %g%% or %g%%", flag, Quote(text), *given,
+                   100 * *given);
+  value = *given;
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status BookReader::Start() {
+  std::vector<Field> fields = BookFields(settings_.quoted);
+  for (Field& field : fields) field = settings_.FieldOf(field.name);
+  WARPCALC_TRY(sheet_.StartTable(fields));
+  const absl::StatusOr<bool> two_sided = UnfoldChain(sheet_, settings_.calls_on_left);
+  WARPCALC_TRY(two_sided.status());
+  if (!settings_.quoted) PreferImpliedVolatility();
+  FindSymbol();
+  WARPCALC_TRY(StartStyleAndType(*two_sided));
+  WARPCALC_TRY(StartNumber("spot", row_.spot, kAnySize, /*required=*/true));
+  WARPCALC_TRY(StartNumber("strike", row_.strike, kAnySize, /*required=*/!symbol_));
+  strike_from_symbol_ = ColumnOf("strike") == nullptr && !settings_.values.contains("strike");
+  WARPCALC_TRY(StartRate("rate", row_.rate, row_.rate_curve));
+  WARPCALC_TRY(StartRate("dividend_yield", dividend_yield_, row_.dividend_yield_curve));
+  WARPCALC_TRY(StartNumber("borrow", borrow_, kPlausibleRate, /*required=*/false));
+  if (ColumnOf("borrow") != nullptr && row_.dividend_yield_curve != nullptr)
+    return Invalid("give either a borrow column or --dividend-yield-curve");
+  WARPCALC_TRY(settings_.quoted
+                   ? StartPrice()
+                   : StartNumber("volatility", quote_, kPlausibleVolatility, /*required=*/true));
+  WARPCALC_TRY(times_.Start(symbol_));
+  needs_symbol_ = (!type_ && !only_calls_) || strike_from_symbol_ || times_.needs_symbol();
+  WARPCALC_TRY(CheckNothingIsOverlooked());
+  if (ColumnOf("dividend_yield") == nullptr && ColumnOf("borrow") == nullptr &&
+      settings_.FieldOf("dividend_yield").flag.empty())
+    sheet_.Note("yield", {}, "there is no dividend_yield column or --dividend-yield, so it is 0");
+  return absl::OkStatus();
+}
+
+// The result of `implied-vol`, known by the status after it, beats the volatilities that it read,
+// but not one that was added later.
+void BookReader::PreferImpliedVolatility() {
+  const Record& header = sheet_.header();
+  for (size_t column = header.size() - 1; column > 0 && header[column] != "volatility"; --column) {
+    if (header[column - 1] == "implied_volatility" && header[column].ends_with("status"))
+      sheet_.Prefer("volatility", column - 1);
+  }
+}
+
+// A column named "Symbol" or "Ticker" as often names the underlying, so its cells decide.
+void BookReader::FindSymbol() {
+  const std::vector<size_t> columns = sheet_.CandidatesFor(BookField("option_symbol")).columns;
+  if (columns.empty()) return;
+  int rows = 0;
+  sheet_.LookAhead([&](const Record& row, uint64_t /*line*/) {
+    const auto found = std::ranges::find_if(
+        columns, [&](size_t column) { return ParseSymbol(row[column]).has_value(); });
+    if (found != columns.end()) symbol_ = *found;
+    return !symbol_ && ++rows < kRowsSearchedForSymbols;
+  });
+  if (!symbol_ && rows == 1) symbol_ = columns[0];  // nothing follows the header
+}
+
+absl::Status BookReader::Locate(const Field& field, bool required, std::optional<size_t>& column) {
+  WARPCALC_TRY(sheet_.Find(field, column));
+  if (column || !required || !field.flag.empty()) return absl::OkStatus();
+  return sheet_.Missing(field, FlagOf(field.name) + " for every row");
+}
+
+absl::Status BookReader::StartStyleAndType(bool two_sided) {
+  for (const auto& [name, text] : settings_.values) {
+    if (name == "style") {
+      const std::optional<bool> american = IsAmerican(text);
+      if (!american) return Invalid("--style: got %s, expected american or european", Quote(text));
+      row_.american = *american;
+    }
+    if (name == "type") {
+      only_calls_ = IsCall(text);
+      if (!only_calls_) return Invalid("--type: got %s, expected call or put", Quote(text));
+    }
+  }
+  WARPCALC_TRY(Locate(settings_.FieldOf("style"), /*required=*/true, style_));
+  // In a chain, --type picks a side.
+  return Locate(two_sided ? BookField("type") : settings_.FieldOf("type"), !symbol_, type_);
+}
+
+absl::Status BookReader::StartNumber(const std::string& name, double& value, double plausible,
+                                     bool required) {
+  const Field field = settings_.FieldOf(name);
+  std::optional<size_t> column;
+  WARPCALC_TRY(Locate(field, required, column));
+  if (!column) {
+    if (field.flag.empty()) return absl::OkStatus();
+    return TakeNumber(field.flag, settings_.values.at(name), plausible, value);
+  }
+  const bool is_ratio = plausible != kAnySize;
+  const bool says_percent = SaysPercent(sheet_.header()[*column]);
+  if (says_percent && !is_ratio)
+    return sheet_.Error(column, name + " cannot be in percent; --map names another column");
+  Cells::Percent percent = is_ratio ? Cells::Percent::kAllowed : Cells::Percent::kRefused;
+  if (says_percent || std::ranges::count(settings_.in_percent, name) > 0)
+    percent = Cells::Percent::kImplied;
+  const std::string quantity = IsAmong(name, "bid ask last") ? "price" : name;
+  if (quantity == "price" && sheet_.IsShared(*column) && !sheet_.IsMapped(name)) {
+    const std::string label = Quote(sheet_.header()[*column]);
+    return sheet_.Error(column, absl::StrFormat("this column cannot hold the quotes of both sides; "
+                                                "give --ignore %s, or --type and --map %s=%s",
+                                                label, name, label));
+  }
+  const auto scale = settings_.scales.find(quantity);
+  numbers_.push_back({name, quantity, *column, &value, percent, plausible,
+                      scale == settings_.scales.end() ? 1 : scale->second});
+  cells_.AddWitness(*column);
+  return absl::OkStatus();
+}
+
+absl::Status BookReader::StartRate(const std::string& name, double& flat, const Points*& curve) {
+  const auto given = settings_.curves.find(name);
+  if (given == settings_.curves.end())
+    return StartNumber(name, flat, kPlausibleRate, /*required=*/name == "rate");
+  if (settings_.values.contains(name))
+    return Invalid("give either %s or %s-curve", FlagOf(name), FlagOf(name));
+  std::optional<size_t> column;
+  WARPCALC_TRY(sheet_.Find(settings_.FieldOf(name), column));  // which refuses one beside the flag
+  const Curves& curves = given->second;
+  curve = &curves.by_name.begin()->second;
+  if (!curves.named()) return absl::OkStatus();
+  WARPCALC_TRY(sheet_.Find(BookField(name + "_curve"), column));
+  if (column) curves_.push_back({*column, &curves, &curve});
+  if (column || curves.by_name.size() == 1) return absl::OkStatus();
+  return sheet_.Error({}, absl::StrFormat("%s has several curves, so a column named curve or "
+                                          "%s_curve must say which one each row has",
+                                          curves.file, name));
+}
+
+// A price or a mark comes first, then the middle of the bid and the ask, and then the last trade.
+absl::Status BookReader::StartPrice() {
+  const auto has = [&](const char* name) {
+    return !sheet_.CandidatesFor(BookField(name)).columns.empty();
+  };
+  const auto start = [&](const char* name, double& value) {
+    return StartNumber(name, value, kAnySize, /*required=*/true);
+  };
+  const bool given = settings_.values.contains("price") || sheet_.IsMapped("price");
+  if (settings_.mid && (given || sheet_.IsMapped("last")))
+    return Invalid("--mid leaves no use for another price");
+  const bool wants_middle = settings_.mid || (sheet_.IsMapped("bid") && sheet_.IsMapped("ask"));
+  if (given || (has("price") && !wants_middle)) return start("price", quote_);
+  if (sheet_.IsMapped("last") || (!wants_middle && !(has("bid") && has("ask"))))
+    return start(has("last") ? "last" : "price", quote_);
+
+  if (!settings_.mid) sheet_.Note("mid", {}, "price is halfway between the bid and the ask");
+  auto& [bid, ask] = bid_and_ask_.emplace();
+  for (const char* name : {"bid", "ask"}) {
+    if (!has(name)) return sheet_.Require(BookField(name)).status();  // no flag gives them
+  }
+  WARPCALC_TRY(start("bid", bid));
+  return start("ask", ask);
+}
+
+absl::Status BookReader::CheckNothingIsOverlooked() const {
+  for (size_t column = 0; column < sheet_.header().size(); ++column) {
+    if (!SuggestsCarry(sheet_.header()[column]) || sheet_.IsAccountedFor(column)) continue;
+    const std::string name = Quote(sheet_.header()[column]);
+    return sheet_.Error(
+        column,
+        absl::StrFormat("this may be a dividend, a yield or a cost of borrowing; give --map "
+                        "dividend_yield=%s for a yield, --map borrow=%s for a cost to add "
+                        "to the yield, or else --ignore %s, with any cash in --dividends",
+                        name, name, name));
+  }
+  return absl::OkStatus();
+}
+
+const BookReader::NumberColumn* BookReader::ColumnOf(std::string_view name) const {
+  const auto found = std::ranges::find(numbers_, name, &NumberColumn::name);
+  return found == numbers_.end() ? nullptr : &*found;
+}
+
+absl::StatusOr<bool> BookReader::Next() {
+  const Record& cells = sheet_.row();
+  do {
+    absl::StatusOr<bool> more = sheet_.Next();
+    if (!more.value_or(false)) return more;
+  } while (type_ && only_calls_ && IsCall(cells[*type_]) == !*only_calls_);
+
+  if (!std::exchange(units_checked_, true)) WARPCALC_TRY(CheckUnits());
+  row_.fault.clear();
+  if (style_) {
+    const std::optional<bool> american = IsAmerican(cells[*style_]);
+    if (!american) row_.Fail("style must be american or european");
+    row_.american = american.value_or(false);
+  }
+  const std::optional<Contract> contract = symbol_ ? ParseSymbol(cells[*symbol_]) : std::nullopt;
+  if (!contract && needs_symbol_) row_.Fail("the symbol names no option");
+  if (contract && strike_from_symbol_) row_.strike = contract->strike;
+  WARPCALC_TRY(ReadType(contract));
+  WARPCALC_TRY(ReadNumbers());
+  for (const auto& [column, curves, curve] : curves_) {
+    const auto named = curves->by_name.find(Simplified(Trim(cells[column])));
+    if (named == curves->by_name.end()) {
+      row_.Fail(absl::StrFormat("%s has no curve %s", curves->file, Quote(cells[column])));
+    } else {
+      *curve = &named->second;
+    }
+  }
+  WARPCALC_TRY(times_.Read(contract, row_));
+  cells_.Normalise();
+  return true;
+}
+
+absl::Status BookReader::ReadType(const std::optional<Contract>& contract) {
+  std::optional<bool> call = type_ ? IsCall(sheet_.row()[*type_]) : only_calls_;
+  if (type_ && !call) row_.Fail("type must be call or put");
+  if (contract && call == !contract->call) {
+    if (!type_) return sheet_.Error(symbol_, "this is not of the --type given; leave out the flag");
+    row_.Fail("the symbol is of the other type");
+  }
+  if (contract) call = contract->call;
+  row_.call = call.value_or(false);
+  return absl::OkStatus();
+}
+
+absl::Status BookReader::ReadNumbers() {
+  cells_.ForgetCurrency();
+  for (const NumberColumn& number : numbers_) WARPCALC_TRY(ReadNumber(number));
+  if (bid_and_ask_) {
+    const auto [bid, ask] = *bid_and_ask_;
+    if (bid < 0 || bid > ask) row_.Fail("bid must be from 0 to ask");
+    quote_ = (bid + ask) / 2;
+  }
+  row_.volatility_or_price = settings_.premium_in_underlying ? quote_ * row_.spot : quote_;
+  row_.dividend_yield = dividend_yield_ + borrow_;
+  return absl::OkStatus();
+}
+
+absl::Status BookReader::ReadNumber(const NumberColumn& number) {
+  const absl::StatusOr<std::string_view> plain = cells_.Number(number.column, number.percent);
+  WARPCALC_TRY(plain.status());
+  const std::optional<double> value = ParseNumber<double>(*plain);
+  const std::string& cell = sheet_.row()[number.column];
+  if (!value) row_.Fail(number.name + (IsMissing(cell) ? " is missing" : " is not a number"));
+  *number.value = value.value_or(0) * number.scale;
+  if (std::fabs(*number.value) > number.plausible && number.percent == Cells::Percent::kAllowed &&
+      cell.find('%') == std::string::npos) {
+    sheet_.Note(
+        number.name, number.column,
+        absl::StrFormat("%s is read as %g%%; if the column is in percent, give --percent %s",
+                        Quote(cell), 100 * *number.value, number.name));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status BookReader::CheckUnits() {
+  const NumberColumn* const spot = ColumnOf("spot");
+  for (const NumberColumn& number : numbers_) {
+    if (number.percent == Cells::Percent::kImplied || settings_.scales.contains(number.quantity))
+      continue;
+    WARPCALC_TRY(CheckUnit(sheet_, number.quantity, number.column,
+                           spot != nullptr ? std::optional(spot->column) : std::nullopt,
+                           row_.spot));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace warpcalc::cli

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client/cli/text/book/curves.h"
+#include "client/cli/text/book/names.h"
+
+namespace warpcalc::cli {
+
+// The flag that gives a field's value for every row.
+inline std::string FlagOf(std::string field) {
+  std::ranges::replace(field, '_', '-');
+  return "--" + field;
+}
+
+// What the user has said about a book of options. The maps are by field.
+struct BookSettings {
+  bool quoted = false;                        // it has prices in place of volatilities
+  std::map<std::string, std::string> values;  // for every row, as the flags spell them
+  std::map<std::string, Curves> curves;       // in place of rate or dividend_yield
+  std::optional<Date> as_of;
+  std::optional<TimeOfDay> expiry_time;
+  std::string time_zone;
+  std::vector<std::string> in_percent;   // fields
+  std::map<std::string, double> scales;  // by which a column is multiplied
+  bool premium_in_underlying = false;    // a price is multiplied by the spot
+  bool mid = false;                      // a price is halfway between the bid and the ask
+  std::optional<bool> calls_on_left;     // of a chain with calls and puts side by side
+
+  // The field, with the flag that gives it if there is one.
+  Field FieldOf(const std::string& name) const {
+    Field field = BookField(name);
+    const std::string given = name.starts_with("expiry") ? "expiry" : name;
+    if (values.contains(given)) field.flag = FlagOf(given);
+    if (curves.contains(name)) field.flag = FlagOf(name + "_curve");
+    return field;
+  }
+};
+
+}  // namespace warpcalc::cli
