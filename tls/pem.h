@@ -6,9 +6,12 @@
 
 namespace warpcalc::tls {
 
+// Whether the first certificate can be read, which is all that gRPC asks of a file of authorities.
+bool HasCertificate(const std::string& pem);
 // One or more, and none that is damaged or cut short.
 bool AreCertificates(const std::string& pem);
-// Whether TLS can use the key, without a password, with the first certificate of the chain.
+// Whether TLS can use the key, without a password, with the chain, which starts with the key's
+// own certificate.
 bool IsKeyOf(const std::string& key, const std::string& chain);
 
 }  // namespace warpcalc::tls

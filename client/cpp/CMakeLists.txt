@@ -1,10 +1,10 @@
+file(GLOB workloads CONFIGURE_DEPENDS workloads/*.cc)
 add_library(warpcalc_client STATIC
-  addresses.cc workloads/bigint.cc client.cc failure.cc workloads/fragments.cc operation.cc patience.cc
-  workloads/pi.cc workloads/pricing.cc workloads/scan.cc workloads/scan_stream.cc servers.cc)
+  addresses.cc client.cc credentials.cc failure.cc operation.cc patience.cc servers.cc ${workloads})
 add_library(warpcalc::client ALIAS warpcalc_client)
 set_target_properties(warpcalc_client PROPERTIES EXPORT_NAME client)
 target_include_directories(warpcalc_client PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_compile_features(warpcalc_client PUBLIC cxx_std_20)
 target_link_libraries(warpcalc_client PUBLIC warpcalc_messages absl::status absl::statusor
-  PRIVATE warpcalc_stubs absl::cord absl::strings Threads::Threads)
-warpcalc_optimise_lightly(servers.cc)
+  PRIVATE warpcalc_pem gRPC::grpc++ absl::cord absl::strings Threads::Threads)
+warpcalc_optimise_lightly(credentials.cc servers.cc)

@@ -1,4 +1,4 @@
-// What the functions of warpcalc/arrays.h share.
+// Cuts the columns of a row-wise workload into chunks, and gathers the columns of its replies.
 #pragma once
 
 #include <algorithm>
@@ -10,19 +10,46 @@
 
 namespace warpcalc::client {
 
-inline constexpr size_t kBytesPerMessage = size_t{2} << 20;
-inline constexpr size_t kRowsPerMessage = 32'768;
+// A chunk is the rows that go to a server in one call.
+struct Chunk {
+  static constexpr size_t kMostRows = 32'768;
+  static constexpr size_t kEnoughBytes = size_t{2} << 20;  // of the values that vary in size
 
-struct ColumnSize {
+  // The column's values for these rows. One value stands for all.
+  template <class T>
+  std::span<const T> Of(std::span<const T> column) const {
+    return column.size() <= 1 ? column : column.subspan(first, rows);
+  }
+
+  size_t first = 0;
+  size_t rows = 0;
+};
+
+// One of a caller's columns, and its way into a request.
+template <class Request>
+struct Column {
   const char* name = nullptr;
   size_t size = 0;
   bool required = true;
+  std::function<void(Chunk, Request&)> pack;
+  std::function<size_t(size_t row)> bytes_of;  // only if its values vary in size
 };
 
+// A column of numbers or enums. `field` is an accessor such as &v1::PriceRequest::mutable_spot.
+template <class T, class Request, class Number>
+Column<Request> ColumnOf(const char* name, std::span<const T> values,
+                         google::protobuf::RepeatedField<Number>* (Request::*field)(),
+                         bool required = true) {
+  return {name, values.size(), required, [=](Chunk chunk, Request& request) {
+            (request.*field)()->Add(chunk.Of(values).begin(), chunk.Of(values).end());
+          }};
+}
+
 // There are no rows only if every required column is empty.
-inline absl::StatusOr<size_t> CountRows(std::initializer_list<ColumnSize> columns) {
-  const ColumnSize& longest = *std::ranges::max_element(columns, {}, &ColumnSize::size);
-  for (const ColumnSize& column : columns) {
+template <class Request>
+absl::StatusOr<size_t> CountRows(const std::vector<Column<Request>>& columns) {
+  const auto& longest = *std::ranges::max_element(columns, {}, &Column<Request>::size);
+  for (const Column<Request>& column : columns) {
     if (column.size == longest.size || column.size == 1 || (column.size == 0 && !column.required))
       continue;
     return absl::InvalidArgumentError(std::string(column.name) + ": got " +
@@ -32,12 +59,39 @@ inline absl::StatusOr<size_t> CountRows(std::initializer_list<ColumnSize> column
   return longest.size;
 }
 
-// A column's values for some of the rows.
-template <class T>
-std::span<const T> Cut(std::span<const T> column, size_t first, size_t count) {
-  return column.size() <= 1 ? column : column.subspan(first, count);
+// The chunk that starts at row `first`, of `rows` in all.
+template <class Request>
+Chunk ChunkAt(const std::vector<Column<Request>>& columns, size_t first, size_t rows) {
+  const size_t most = std::min(Chunk::kMostRows, rows - first);
+  std::vector<const Column<Request>*> varying;
+  for (const Column<Request>& column : columns) {
+    if (column.bytes_of && column.size > 0) varying.push_back(&column);
+  }
+  Chunk chunk{first, 0};
+  for (size_t bytes = 0; chunk.rows < most && bytes < Chunk::kEnoughBytes; ++chunk.rows) {
+    for (const auto* column : varying) bytes += column->bytes_of(first + chunk.rows);
+  }
+  return chunk;
 }
 
+// The source of a stream, which gives `rows` rows a chunk at a time. Each request is a copy of
+// `settings` with the chunk's columns added.
+template <class Request>
+Source<Request> InChunks(std::vector<Column<Request>> columns, size_t rows, Request settings = {}) {
+  return [columns = std::move(columns), rows, settings = std::move(settings),
+          sent = size_t{0}](Request& request) mutable {
+    if (sent == rows) return false;
+    const Chunk chunk = ChunkAt(columns, sent, rows);
+    sent += chunk.rows;
+    request = settings;
+    for (const Column<Request>& column : columns) {
+      if (column.size > 0) column.pack(chunk, request);
+    }
+    return true;
+  };
+}
+
+// Adds a reply's column to the results so far.
 template <class From, class T>
 void Append(const From& values, std::vector<T>& to) {
   if constexpr (std::is_enum_v<T>) {

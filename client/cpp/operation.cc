@@ -19,11 +19,11 @@ Clock::time_point After(double seconds) {
 
 }  // namespace
 
-Operation::Operation(Servers& servers, std::optional<double> timeout_seconds,
-                     const std::stop_token& stop)
-    : servers_(servers),
-      deadline_(timeout_seconds ? After(*timeout_seconds) : Clock::time_point::max()),
-      on_stop_(stop, [this] { Stop(); }) {}
+Operation::Operation(const Client& client)
+    : servers_(*client.servers_),
+      deadline_(client.timeout_seconds_ ? After(*client.timeout_seconds_)
+                                        : Clock::time_point::max()),
+      on_stop_(client.stop_, [this] { Stop(); }) {}
 
 absl::Status Operation::Retry(size_t lane, const Attempt& attempt) const {
   if (!servers_.status().ok()) return servers_.status();

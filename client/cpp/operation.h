@@ -7,7 +7,7 @@ namespace warpcalc::client {
 // What a user asked for in one go: any number of calls, under one deadline. Thread-safe.
 class Operation {
  public:
-  Operation(Servers& servers, std::optional<double> timeout_seconds, const std::stop_token& stop);
+  explicit Operation(const Client& client);
 
   Servers& servers() const { return servers_; }
   // Cancels its calls, and those that would follow.

@@ -23,7 +23,7 @@ double Uniform(double low, double high) {
   return std::uniform_real_distribution(low, high)(random);
 }
 
-// Parts the calls that shared a device from the one that broke it. Chance parts them at first. A
+// Separates the calls that shared a device from the one that broke it. Chance does so at first. A
 // call that is hit again had reached the device before the culprit, so it ran for longer, waits for
 // longer, and makes its last try after the culprit's.
 double PauseAfterDeviceLoss(int losses, double ran_seconds) {

@@ -1,77 +1,41 @@
 #include "client/cpp/servers.h"
 
 #include <grpcpp/grpcpp.h>
+#include <grpcpp/impl/client_unary_call.h>
+#include <grpcpp/impl/proto_utils.h>
+#include <grpcpp/support/sync_stream.h>
 
-#include <algorithm>
-#include <fstream>
 #include <mutex>
 #include <random>
-#include <sstream>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "client/cpp/addresses.h"
+#include "client/cpp/credentials.h"
 #include "client/cpp/failure.h"
-#include "warpcalc/v1/service.grpc.pb.h"
 
 namespace warpcalc::client {
 namespace {
 
-using Stub = v1::WarpcalcService::Stub;
+// Calls go through the functions that gRPC's generated stubs use, which take a method by its name.
+// The public generic stub has no blocking calls.
+using grpc::internal::BlockingUnaryCall;
+using grpc::internal::ClientReaderWriterFactory;
+using grpc::internal::RpcMethod;
 
+constexpr const char* kService = "/warpcalc.v1.WarpcalcService/";
 constexpr const char* kIdKey = "x-request-id";
 constexpr int kMostConnections = 256;
-
-auto MethodFor(const v1::GetInfoRequest*) { return &Stub::GetInfo; }
-auto MethodFor(const v1::PriceRequest*) { return &Stub::Price; }
-auto MethodFor(const v1::ImpliedVolRequest*) { return &Stub::ImpliedVol; }
-auto MethodFor(const v1::PiRequest*) { return &Stub::Pi; }
-auto MethodFor(const v1::ScanRequest*) { return &Stub::Scan; }
-auto MethodFor(const v1::BigintRequest*) { return &Stub::Bigint; }
-auto MethodFor(const v1::PriceStreamRequest*) { return &Stub::PriceStream; }
-auto MethodFor(const v1::ImpliedVolStreamRequest*) { return &Stub::ImpliedVolStream; }
-auto MethodFor(const v1::ScanStreamRequest*) { return &Stub::ScanStream; }
-auto MethodFor(const v1::BigintStreamRequest*) { return &Stub::BigintStream; }
-
-// With credentials that it cannot use, gRPC 1.83's round_robin keeps a call waiting for ever. The
-// default policy is left with no address instead, before it would try this one, which is no socket.
-bool IsUsable(const grpc::SslCredentialsOptions& pem) {
-  grpc::ClientContext context;
-  context.set_deadline(std::chrono::system_clock::now() + std::chrono::seconds(10));
-  v1::GetInfoResponse info;
-  const grpc::Status status = Stub(grpc::CreateChannel("unix:/dev/null", grpc::SslCredentials(pem)))
-                                  .GetInfo(&context, {}, &info);
-  return absl::AsciiStrToLower(status.error_message()).find("empty address list") ==
-         std::string::npos;
-}
 
 absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> CredentialsOf(const Options& options) {
   if (!std::ranges::all_of(options.token, [](char c) { return c > ' ' && c <= '~'; }))
     return absl::InvalidArgumentError("a token is one word of printable ASCII");
-  bool tls = options.tls;
-  grpc::SslCredentialsOptions pem;
-  for (const auto& [path, text] : {std::pair(options.tls_ca, &pem.pem_root_certs),
-                                   {options.tls_cert, &pem.pem_cert_chain},
-                                   {options.tls_key, &pem.pem_private_key}}) {
-    if (path.empty()) continue;
-    std::ostringstream content;
-    if (!(content << std::ifstream(path).rdbuf()))
-      return absl::InvalidArgumentError("cannot read " + path);
-    *text = std::move(content).str();
-    tls = true;
-  }
-  if (options.tls_cert.empty() != options.tls_key.empty())
-    return absl::InvalidArgumentError("a client's certificate and its key go together");
-  if (!tls) return grpc::InsecureChannelCredentials();
-  if (IsUsable(pem)) return grpc::SslCredentials(pem);
-  if (!options.tls_key.empty() && IsUsable({.pem_root_certs = pem.pem_root_certs})) {
-    return absl::InvalidArgumentError(options.tls_cert + " and " + options.tls_key +
-                                      " are not a PEM certificate and its unencrypted key");
-  }
-  return absl::InvalidArgumentError(
-      options.tls_ca.empty()
-          ? "this system has no TLS authorities; install ca-certificates, or name a file of them"
-          : options.tls_ca + " holds no PEM certificate");
+  const absl::StatusOr<std::optional<Pem>> read = ReadPem(options);
+  if (!read.ok()) return read.status();
+  const std::optional<Pem>& pem = *read;
+  if (!pem) return grpc::InsecureChannelCredentials();
+  return grpc::SslCredentials({.pem_root_certs = pem->authorities,
+                               .pem_private_key = pem->key,
+                               .pem_cert_chain = pem->certificate});
 }
 
 grpc::ChannelArguments ChannelArguments(const std::string& address) {
@@ -110,14 +74,15 @@ struct Servers::Connection {
   std::string address;
   std::shared_ptr<grpc::ChannelCredentials> credentials;
   std::once_flag made;
-  std::unique_ptr<Stub> stub;
+  std::shared_ptr<grpc::Channel> channel;
 };
 
 class Servers::Context {
  public:
-  Context(Servers& servers, const Route& route)
+  Context(Servers& servers, const Route& route, const char* method)
       : servers_(servers),
         connection_(*servers.connections_[route.lane % servers.connections_.size()]),
+        path_(absl::StrCat(kService, method)),
         stop_(route.stop),
         on_stop_(route.stop, [this] { context_.TryCancel(); }) {
     const std::string& token = servers.options_.token;
@@ -125,12 +90,13 @@ class Servers::Context {
     context_.AddMetadata(kIdKey, id_);
     context_.set_deadline(route.deadline);
     std::call_once(connection_.made, [&] {
-      connection_.stub = v1::WarpcalcService::NewStub(grpc::CreateCustomChannel(
-          connection_.address, connection_.credentials, ChannelArguments(connection_.address)));
+      connection_.channel = grpc::CreateCustomChannel(connection_.address, connection_.credentials,
+                                                      ChannelArguments(connection_.address));
     });
   }
 
-  Stub& stub() const { return *connection_.stub; }
+  grpc::Channel* channel() const { return connection_.channel.get(); }
+  RpcMethod method(RpcMethod::RpcType type) const { return {path_.c_str(), type}; }
   grpc::ClientContext* get() { return &context_; }
 
   bool Note(bool reached) const {
@@ -158,44 +124,29 @@ class Servers::Context {
 
   Servers& servers_;
   Connection& connection_;
+  std::string path_;
   std::string id_ = NewId();
   grpc::ClientContext context_;
   std::stop_token stop_;
   std::stop_callback<std::function<void()>> on_stop_;
 };
 
-template <class In, class Out>
-class Servers::OpenStream final : public Stream<In, Out> {
+// On the wire, a call that streams only its replies is one that writes a single message.
+class Servers::OpenStream final : public Stream {
  public:
-  OpenStream(Servers& servers, const Route& route) : context_(servers, route) {
-    if constexpr (kTwoWay)
-      stream_ = (context_.stub().*MethodFor(static_cast<In*>(nullptr)))(context_.get());
-  }
+  OpenStream(Servers& servers, const Route& route, const char* method)
+      : context_(servers, route, method),
+        stream_(ClientReaderWriterFactory<Message, Message>::Create(
+            context_.channel(), context_.method(RpcMethod::BIDI_STREAMING), context_.get())) {}
 
-  bool Write(const In& message) override {
-    if constexpr (kTwoWay) {
-      return context_.Note(stream_->Write(message));
-    } else {
-      stream_ = context_.stub().PiStream(context_.get(), message);
-      return true;
-    }
-  }
-
-  void EndWrites() override {
-    if constexpr (kTwoWay) stream_->WritesDone();
-  }
-
-  bool Read(Out& message) override { return context_.Note(stream_->Read(&message)); }
+  bool Write(const Message& message) override { return context_.Note(stream_->Write(message)); }
+  void EndWrites() override { stream_->WritesDone(); }
+  bool Read(Message& message) override { return context_.Note(stream_->Read(&message)); }
   absl::Status Finish() override { return context_.Interpret(stream_->Finish()); }
 
  private:
-  // Otherwise the call starts with its one request.
-  static constexpr bool kTwoWay = !std::is_same_v<In, v1::PiStreamRequest>;
-
   Context context_;
-  std::unique_ptr<
-      std::conditional_t<kTwoWay, grpc::ClientReaderWriter<In, Out>, grpc::ClientReader<Out>>>
-      stream_;
+  std::unique_ptr<grpc::ClientReaderWriter<Message, Message>> stream_;
 };
 
 Servers::Servers(const Options& options)
@@ -216,28 +167,15 @@ Servers::Servers(const Options& options)
 
 Servers::~Servers() = default;
 
-template <class Request, class Response>
-absl::Status Servers::Call(const Route& route, const Request& request, Response& response) {
-  Context context(*this, route);
-  return context.Interpret(
-      (context.stub().*MethodFor(&request))(context.get(), request, &response));
+absl::Status Servers::Call(const Route& route, const char* method, const Message& request,
+                           Message& response) {
+  Context context(*this, route, method);
+  return context.Interpret(BlockingUnaryCall(
+      context.channel(), context.method(RpcMethod::NORMAL_RPC), context.get(), request, &response));
 }
 
-template <class In, class Out>
-std::unique_ptr<Stream<In, Out>> Servers::Open(const Route& route) {
-  return std::make_unique<OpenStream<In, Out>>(*this, route);
+std::unique_ptr<Stream> Servers::Open(const Route& route, const char* method) {
+  return std::make_unique<OpenStream>(*this, route, method);
 }
-
-template absl::Status Servers::Call(const Route&, const v1::GetInfoRequest&, v1::GetInfoResponse&);
-#define WARPCALC_INSTANTIATE(Name)                                                    \
-  template absl::Status Servers::Call(const Route&, const v1::Name##Request&,         \
-                                      v1::Name##Response&);                           \
-  template std::unique_ptr<Stream<v1::Name##StreamRequest, v1::Name##StreamResponse>> \
-  Servers::Open(const Route&)
-WARPCALC_INSTANTIATE(Price);
-WARPCALC_INSTANTIATE(ImpliedVol);
-WARPCALC_INSTANTIATE(Pi);
-WARPCALC_INSTANTIATE(Scan);
-WARPCALC_INSTANTIATE(Bigint);
 
 }  // namespace warpcalc::client

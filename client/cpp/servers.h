@@ -1,6 +1,8 @@
-// The client's connections, and single calls on them. Only servers.cc includes gRPC.
+// The client's connections, and single calls on them. Only servers.cc includes gRPC, and it
+// names no workload.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <vector>
@@ -10,6 +12,7 @@
 namespace warpcalc::client {
 
 using Clock = std::chrono::system_clock;  // as gRPC's deadlines are
+using Message = google::protobuf::MessageLite;
 
 struct Route {
   size_t lane = 0;  // any number; neighbours lead to different servers
@@ -18,14 +21,13 @@ struct Route {
 };
 
 // One thread may write while another reads.
-template <class In, class Out>
 class Stream {
  public:
   virtual ~Stream() = default;
 
   // These return false once the call is over.
-  virtual bool Write(const In& message) = 0;
-  virtual bool Read(Out& message) = 0;
+  virtual bool Write(const Message& message) = 0;
+  virtual bool Read(Message& message) = 0;
   virtual void EndWrites() = 0;
   // Comes last, once Read has returned false.
   virtual absl::Status Finish() = 0;
@@ -43,17 +45,16 @@ class Servers {
   size_t count() const { return addresses_.size(); }
   bool was_reached() const { return reached_; }
   // For work that takes turns among the servers.
-  size_t NextServer() { return turn_++ % count(); }
+  size_t NextServer() { return turn_++ % std::max<size_t>(count(), 1); }
 
-  template <class Request, class Response>
-  absl::Status Call(const Route& route, const Request& request, Response& response);
-  template <class In, class Out>
-  std::unique_ptr<Stream<In, Out>> Open(const Route& route);
+  // `method` is the name of an RPC in service.proto, and the messages must be of its types.
+  absl::Status Call(const Route& route, const char* method, const Message& request,
+                    Message& response);
+  std::unique_ptr<Stream> Open(const Route& route, const char* method);
 
  private:
   struct Connection;
   class Context;
-  template <class In, class Out>
   class OpenStream;
 
   Options options_;

@@ -92,7 +92,8 @@ Case ImpliedVolCase(uint64_t rows, Random& random, bool streams) {
 }
 
 // The estimate must be within six deviations of pi, and the hits the same every time.
-Case PiCase(uint64_t samples, Random& random, bool streams) {
+Case PiCase(uint64_t thousands, Random& random, bool streams) {
+  const uint64_t samples = 1000 * thousands;
   v1::PiRequest request;
   request.set_samples(samples);
   request.set_seed(random());
@@ -152,16 +153,37 @@ Case BigintCase(uint64_t rows, Random& random, bool streams) {
       SameAs(bases, [](const auto& reply) -> auto& { return reply.result().magnitudes(); }));
 }
 
+struct Workload {
+  std::string_view name;
+  Case (*make)(uint64_t size, Random& random, bool streams);
+};
+
+// The default mix, the help and the messages all read this table.
+constexpr Workload kWorkloads[] = {{"price", PriceCase},
+                                   {"implied-vol", ImpliedVolCase},
+                                   {"pi", PiCase},
+                                   {"scan", ScanCase},
+                                   {"bigint", BigintCase}};
+
 }  // namespace
+
+bool IsWorkload(std::string_view name) {
+  return std::ranges::count(kWorkloads, name, &Workload::name) > 0;
+}
+
+std::string WorkloadNames(std::string_view between, std::string_view before_last) {
+  std::string names;
+  for (const Workload& workload : kWorkloads) {
+    if (!names.empty()) names += &workload + 1 == std::end(kWorkloads) ? before_last : between;
+    names += workload.name;
+  }
+  return names;
+}
 
 Case MakeCase(std::string_view workload, uint64_t size, uint64_t seed) {
   Random random(seed);
-  const bool streams = seed % 2 == 1;
-  if (workload == "price") return PriceCase(size, random, streams);
-  if (workload == "implied-vol") return ImpliedVolCase(size, random, streams);
-  if (workload == "pi") return PiCase(1000 * size, random, streams);
-  if (workload == "scan") return ScanCase(size, random, streams);
-  return BigintCase(size, random, streams);
+  return std::ranges::find(kWorkloads, workload, &Workload::name)
+      ->make(size, random, seed % 2 == 1);
 }
 
 }  // namespace warpcalc::load

@@ -1,15 +1,16 @@
 // Calls whose answers can be checked with no help from the server's code.
 #pragma once
 
-#include <array>
+#include <string>
 #include <string_view>
 
 #include "warpcalc/client.h"
 
 namespace warpcalc::load {
 
-inline constexpr std::array<std::string_view, 5> kWorkloads = {"price", "implied-vol", "pi", "scan",
-                                                               "bigint"};
+bool IsWorkload(std::string_view name);
+// Their names in a list, with `between` between them but `before_last` before the last.
+std::string WorkloadNames(std::string_view between, std::string_view before_last);
 
 // Makes the call. A wrong answer is DATA_LOSS. Thread-safe.
 using Case = std::function<absl::Status(const client::Client&)>;

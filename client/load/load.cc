@@ -8,7 +8,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
-#include "client/load/cases.h"
 
 namespace warpcalc::load {
 namespace {
@@ -32,12 +31,11 @@ absl::StatusOr<std::map<std::string, double>> ParseMix(const std::string& text) 
   for (const auto entry : absl::StrSplit(text, ',')) {
     const std::vector<std::string> halves = absl::StrSplit(entry, absl::MaxSplits('=', 1));
     double weight = 1;
-    if (std::ranges::count(kWorkloads, halves[0]) == 0 ||
-        (halves.size() > 1 && !absl::SimpleAtod(halves[1], &weight)) ||
+    if (!IsWorkload(halves[0]) || (halves.size() > 1 && !absl::SimpleAtod(halves[1], &weight)) ||
         !(weight > 0 && weight < 1e9)) {
-      return absl::InvalidArgumentError(
-          "--mix: got \"" + std::string(entry) +
-          "\", expected price, implied-vol, pi, scan or bigint, with =WEIGHT above 0 or none");
+      return absl::InvalidArgumentError("--mix: got \"" + std::string(entry) + "\", expected " +
+                                        WorkloadNames(", ", " or ") +
+                                        ", with =WEIGHT above 0 or none");
     }
     weights[halves[0]] += weight;
   }

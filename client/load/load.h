@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 
+#include "client/load/cases.h"
 #include "client/load/latencies.h"
 #include "warpcalc/client.h"
 
@@ -13,7 +14,7 @@ namespace warpcalc::load {
 struct Plan {
   client::Options options;
   // Workloads with their weights, as in "price=5,pi,scan=2".
-  std::string mix = "price,implied-vol,pi,scan,bigint";
+  std::string mix = WorkloadNames(",", ",");
   uint64_t size = 1;  // of a call: rows, items, or thousands of samples
   uint32_t concurrency = 8;
   // Calls a second. With 0 each caller goes on at once, or after a refusal's delay.

@@ -1,4 +1,4 @@
-// The workloads on spans of any length, which these cut into messages. A column has one value for
+// The workloads on spans of any length, which these cut into chunks. A column has one value for
 // each row, or one for all. Units and ranges are those of proto/warpcalc/v1.
 #pragma once
 
@@ -41,6 +41,27 @@ struct Book {
   std::span<const std::vector<ZeroRate>> rate_curves;
   std::span<const std::vector<ZeroRate>> dividend_yield_curves;
 };
+
+namespace internal {
+
+// Not for users. Shows `visit` each column of a book, with its name, its field in the request and
+// whether it is required.
+template <class Request, class Visit>
+void VisitColumns(const Book& book, const Visit& visit) {
+  visit("style", book.style, &Request::mutable_style, true);
+  visit("type", book.type, &Request::mutable_type, true);
+  visit("spot", book.spot, &Request::mutable_spot, true);
+  visit("strike", book.strike, &Request::mutable_strike, true);
+  visit("rate", book.rate, &Request::mutable_rate, book.rate_curves.empty());
+  visit("dividend_yield", book.dividend_yield, &Request::mutable_dividend_yield, false);
+  visit("expiry_years", book.expiry_years, &Request::mutable_expiry_years, true);
+  visit("dividends", book.dividends, &Request::mutable_dividends, false);
+  visit("rate_curves", book.rate_curves, &Request::mutable_rate_curves, false);
+  visit("dividend_yield_curves", book.dividend_yield_curves,
+        &Request::mutable_dividend_yield_curves, false);
+}
+
+}  // namespace internal
 
 struct PriceSettings {
   v1::PricingMethod method = v1::PRICING_METHOD_UNSPECIFIED;

@@ -45,7 +45,6 @@ using Source = std::function<absl::StatusOr<bool>(Request&)>;
 template <class Response>
 using Sink = std::function<absl::Status(const Response&)>;
 
-class Operation;
 class Servers;
 
 // Thread-safe. Copies share their connections.
@@ -65,13 +64,14 @@ class Client {
   absl::StatusOr<v1::ScanResponse> Scan(const v1::ScanRequest& request) const;
   absl::StatusOr<v1::BigintResponse> Bigint(const v1::BigintRequest& request) const;
 
-  // Several requests are out at once, over all servers. The sink gets each row once and in order,
-  // whichever server is lost. Requests of about 2 MiB suit best.
+  // Each request is a chunk of rows with a call of its own, and several are out at once, over all
+  // servers. The sink gets each row once and in order, whichever server is lost. Chunks of about
+  // 2 MiB suit best.
   absl::Status PriceStream(const Source<v1::PriceRequest>& source,
                            const Sink<v1::PriceResponse>& sink) const;
   absl::Status ImpliedVolStream(const Source<v1::ImpliedVolRequest>& source,
                                 const Sink<v1::ImpliedVolResponse>& sink) const;
-  // The same. Requests and replies may have any size: long integers travel in parts.
+  // The same. Requests and replies may have any size: long integers travel in fragments.
   absl::Status BigintStream(const Source<v1::BigintRequest>& source,
                             const Sink<v1::BigintResponse>& sink) const;
   // The sink gets the estimate so far, and last the whole run's. A long run with no target is
@@ -82,7 +82,7 @@ class Client {
                           const Sink<v1::ScanResponse>& sink) const;
 
  private:
-  Operation Begin() const;
+  friend class Operation;
 
   std::shared_ptr<Servers> servers_;
   std::optional<double> timeout_seconds_;

@@ -1,5 +1,7 @@
 #include "absl/strings/str_split.h"
+#include "client/cpp/calls.h"
 #include "client/cpp/columns.h"
+#include "client/cpp/workloads/fragments.h"
 #include "warpcalc/arrays.h"
 
 namespace warpcalc::client {
@@ -36,50 +38,52 @@ void Read(const v1::Integers& column, std::vector<std::string>& values) {
   for (const auto numeral : absl::StrSplit(column.text(), ',')) values.emplace_back(numeral);
 }
 
+// A fold is one row, whatever the number of its values.
 template <class T>
-size_t RowsThatFit(const Operands<T>& operands, size_t first, size_t rows) {
-  size_t count = 0;
-  for (size_t bytes = 0;
-       count < std::min(kRowsPerMessage, rows - first) && bytes < kBytesPerMessage; ++count) {
-    for (const std::span<const T> column : {operands.a, operands.b, operands.m})
-      bytes += column.empty() ? 0 : BytesOf(Cut(column, first + count, 1)[0]);
-  }
-  return count;
+Column<v1::BigintRequest> IntegerColumn(const char* name, std::span<const T> values,
+                                        v1::Integers* (v1::BigintRequest::*field)(), bool required,
+                                        bool folds) {
+  const auto pack = [=](Chunk chunk, v1::BigintRequest& request) {
+    for (const T& value : folds ? values : chunk.Of(values)) Add(value, *(request.*field)());
+  };
+  return {name, values.size(), required, pack,
+          [=](size_t row) { return BytesOf(Chunk{row, 1}.Of(values)[0]); }};
 }
 
 }  // namespace
 
+absl::StatusOr<v1::BigintResponse> Client::Bigint(const v1::BigintRequest& request) const {
+  return CallUnary<v1::BigintResponse>(*this, "Bigint", request);
+}
+
+absl::Status Client::BigintStream(const Source<v1::BigintRequest>& source,
+                                  const Sink<v1::BigintResponse>& sink) const {
+  return CallForEachChunk<v1::BigintStreamRequest, v1::BigintStreamResponse, Fragments>(
+      *this, "BigintStream", source, sink);
+}
+
 template <class T>
 absl::StatusOr<Answers<T>> Bigint(const Client& client, const Operands<T>& operands) {
+  using Request = v1::BigintRequest;
   const bool folds = operands.fold != v1::BIGINT_FOLD_UNSPECIFIED;
-  const absl::StatusOr<size_t> rows = folds ? 1
-                                            : CountRows({{"a", operands.a.size()},
-                                                         {"op", operands.op.size()},
-                                                         {"b", operands.b.size(), false},
-                                                         {"m", operands.m.size(), false}});
+  const std::vector<Column<Request>> columns = {
+      IntegerColumn("a", operands.a, &Request::mutable_a, /*required=*/true, folds),
+      ColumnOf("op", operands.op, &Request::mutable_op),
+      IntegerColumn("b", operands.b, &Request::mutable_b, /*required=*/false, folds),
+      IntegerColumn("m", operands.m, &Request::mutable_m, /*required=*/false, folds)};
+  const absl::StatusOr<size_t> rows = folds ? 1 : CountRows(columns);
   if (!rows.ok()) return rows.status();
+  Request settings;
+  settings.set_floor(operands.floor);
+  settings.set_fold(operands.fold);
+  settings.set_result_form(std::is_same_v<T, Integer> ? v1::INTEGER_FORM_BINARY
+                           : operands.hex             ? v1::INTEGER_FORM_HEX
+                                                      : v1::INTEGER_FORM_DECIMAL);
+
   const bool divides = std::ranges::count(operands.op, v1::BIGINT_OP_DIVMOD) > 0;
   Answers<T> all;
-  size_t next = 0;
-  const absl::Status status = client.BigintStream(
-      [&](v1::BigintRequest& request) {
-        if (next == *rows) return false;
-        const size_t count = folds ? 1 : RowsThatFit(operands, next, *rows);
-        request.set_floor(operands.floor);
-        request.set_fold(operands.fold);
-        request.set_result_form(std::is_same_v<T, Integer> ? v1::INTEGER_FORM_BINARY
-                                : operands.hex             ? v1::INTEGER_FORM_HEX
-                                                           : v1::INTEGER_FORM_DECIMAL);
-        for (const v1::BigintOp op : Cut(operands.op, next, count)) request.add_op(op);
-        for (const auto& [column, field] : {std::pair(operands.a, request.mutable_a()),
-                                            std::pair(operands.b, request.mutable_b()),
-                                            std::pair(operands.m, request.mutable_m())}) {
-          for (const T& value : folds ? column : Cut(column, next, count)) Add(value, *field);
-        }
-        next += count;
-        return true;
-      },
-      [&](const v1::BigintResponse& reply) {
+  const absl::Status status =
+      client.BigintStream(InChunks(columns, *rows, settings), [&](const v1::BigintResponse& reply) {
         Read(reply.result(), all.result);
         if (reply.has_remainder()) Read(reply.remainder(), all.remainder);
         if (divides) all.remainder.resize(all.result.size());

@@ -5,7 +5,7 @@
 namespace warpcalc::client {
 namespace {
 
-constexpr size_t kPartBytes = size_t{2} << 20;
+constexpr size_t kFragmentBytes = size_t{2} << 20;
 
 using ColumnOf = v1::Integers* (v1::BigintRequest::*)();
 constexpr std::array<ColumnOf, 3> kColumns = {
@@ -21,45 +21,44 @@ void Append(const v1::Integers& more, v1::Integers& column) {
 
 }  // namespace
 
-// The first part has all but the integers' bytes, and the last is empty.
-template <>
-bool WriteInParts(v1::BigintStreamRequest& message,
-                  const std::function<bool(const v1::BigintStreamRequest&)>& write) {
-  if (message.ByteSizeLong() <= 2 * kPartBytes) return write(message);
+// The first fragment has all but the integers' bytes, and the last is empty.
+void Fragments::Write(v1::BigintStreamRequest& request, Stream& stream) {
+  if (request.ByteSizeLong() <= 2 * kFragmentBytes) {
+    stream.Write(request);
+    return;
+  }
   std::array<std::string, 3> bytes;
   std::array<bool, 3> is_text{};
   for (size_t i = 0; i < kColumns.size(); ++i) {
-    v1::Integers& column = *(message.mutable_batch()->*kColumns[i])();
+    v1::Integers& column = *(request.mutable_batch()->*kColumns[i])();
     is_text[i] = column.has_text();
     bytes[i].swap(BytesOf(column, is_text[i]));
   }
-  message.set_more(true);
-  bool open = write(message);
-  message.set_more(false);
+  request.set_more(true);
+  bool open = stream.Write(request);
+  request.set_more(false);
   for (size_t i = 0; i < kColumns.size(); ++i) {
     v1::BigintStreamRequest next;
     next.set_more(true);
-    std::string& part = BytesOf(*(next.mutable_batch()->*kColumns[i])(), is_text[i]);
-    for (size_t sent = 0; open && sent < bytes[i].size(); sent += part.size()) {
-      part.assign(bytes[i], sent, kPartBytes);
-      open = write(next);
+    std::string& fragment = BytesOf(*(next.mutable_batch()->*kColumns[i])(), is_text[i]);
+    for (size_t sent = 0; open && sent < bytes[i].size(); sent += fragment.size()) {
+      fragment.assign(bytes[i], sent, kFragmentBytes);
+      open = stream.Write(next);
     }
-    bytes[i].swap(BytesOf(*(message.mutable_batch()->*kColumns[i])(), is_text[i]));
+    bytes[i].swap(BytesOf(*(request.mutable_batch()->*kColumns[i])(), is_text[i]));
   }
-  return open && write(v1::BigintStreamRequest());
+  if (open) stream.Write(v1::BigintStreamRequest());
 }
 
-template <>
-bool JoinParts(v1::BigintStreamResponse& reply, v1::BigintStreamResponse& whole) {
-  if (!whole.more()) {
-    whole.Swap(&reply);
-    return !whole.more();
+bool Fragments::Read(Stream& stream, v1::BigintStreamResponse& reply) {
+  if (!stream.Read(reply)) return false;
+  for (v1::BigintStreamResponse next; reply.more(); reply.set_more(next.more())) {
+    if (!stream.Read(next)) return false;
+    v1::BigintResponse& batch = *reply.mutable_batch();
+    Append(next.batch().result(), *batch.mutable_result());
+    if (next.batch().has_remainder()) Append(next.batch().remainder(), *batch.mutable_remainder());
   }
-  v1::BigintResponse& batch = *whole.mutable_batch();
-  Append(reply.batch().result(), *batch.mutable_result());
-  if (reply.batch().has_remainder()) Append(reply.batch().remainder(), *batch.mutable_remainder());
-  whole.set_more(reply.more());
-  return !whole.more();
+  return true;
 }
 
 }  // namespace warpcalc::client

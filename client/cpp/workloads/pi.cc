@@ -1,9 +1,8 @@
 #include <algorithm>
 #include <random>
 
+#include "client/cpp/calls.h"
 #include "client/cpp/columns.h"
-#include "client/cpp/fan_out.h"
-#include "client/cpp/streams.h"
 #include "warpcalc/arrays.h"
 
 namespace warpcalc::client {
@@ -29,8 +28,9 @@ absl::Status RunWhole(Operation& operation, size_t lane, const v1::PiRequest& re
   absl::Status taken;
   bool complete = false;
   const absl::Status status = operation.Retry(lane, [&](const Route& route, bool& progressed) {
-    const auto stream = operation.servers().Open<v1::PiStreamRequest, v1::PiStreamResponse>(route);
+    const std::unique_ptr<Stream> stream = operation.servers().Open(route, "PiStream");
     stream->Write(message);
+    stream->EndWrites();
     for (v1::PiStreamResponse reply; stream->Read(reply); progressed = true) {
       run.set_seed(reply.run().seed());
       run.clear_counted();
@@ -50,12 +50,12 @@ absl::Status RunInRanges(Operation& operation, v1::PiRequest whole,
                          const Sink<v1::PiResponse>& sink) {
   std::random_device entropy;
   if (!whole.has_seed()) whole.set_seed(std::uniform_int_distribution<uint64_t>()(entropy));
-  const uint64_t step = std::clamp(whole.samples() / kRangesPerServer / operation.servers().count(),
-                                   kLeastRange, kMostRange);
+  const uint64_t length = std::clamp(
+      whole.samples() / kRangesPerServer / operation.servers().count(), kLeastRange, kMostRange);
   const Source<v1::PiRequest> ranges = [&, sent = uint64_t{0}](v1::PiRequest& range) mutable {
     range = whole;
     range.set_first_sample(whole.first_sample() + sent);
-    range.set_samples(std::min(step, whole.samples() - sent));
+    range.set_samples(std::min(length, whole.samples() - sent));
     sent += range.samples();
     return range.samples() > 0;
   };
@@ -81,10 +81,14 @@ absl::Status RunInRanges(Operation& operation, v1::PiRequest whole,
 
 }  // namespace
 
-absl::Status StreamPi(Operation& operation, const v1::PiRequest& request,
-                      const Sink<v1::PiResponse>& sink) {
+absl::StatusOr<v1::PiResponse> Client::Pi(const v1::PiRequest& request) const {
+  return CallUnary<v1::PiResponse>(*this, "Pi", request);
+}
+
+absl::Status Client::PiStream(const v1::PiRequest& request,
+                              const Sink<v1::PiResponse>& sink) const {
+  Operation operation(*this);
   Servers& servers = operation.servers();
-  if (!servers.status().ok()) return servers.status();
   const bool divides = servers.count() > 1 && !request.has_target_error() &&
                        !request.has_counted() && request.samples() > kLeastRange &&
                        request.samples() - 1 <= UINT64_MAX - request.first_sample();

@@ -1,6 +1,7 @@
 #include <bit>
 #include <cstring>
 
+#include "client/cpp/calls.h"
 #include "client/cpp/columns.h"
 #include "warpcalc/arrays.h"
 
@@ -8,6 +9,8 @@ namespace warpcalc::client {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "items are sent as they lie in memory");
+
+constexpr size_t kBytesPerMessage = size_t{1} << 20;  // of the items, or of the coefficients
 
 template <class T>
 constexpr v1::DataType kTypeOf =
@@ -36,6 +39,10 @@ v1::ScanSettings ToProto(const ScanSettings<Item, Result>& from) {
 
 }  // namespace
 
+absl::StatusOr<v1::ScanResponse> Client::Scan(const v1::ScanRequest& request) const {
+  return CallUnary<v1::ScanResponse>(*this, "Scan", request);
+}
+
 template <class Item, class Result>
 absl::StatusOr<std::vector<Result>> Scan(
     const Client& client, std::type_identity_t<std::span<const Item>> items,
@@ -48,7 +55,7 @@ absl::StatusOr<std::vector<Result>> Scan(
     return absl::InvalidArgumentError("coefficients: expected one, or one for each item");
   if (!std::ranges::is_sorted(boundaries) || (!boundaries.empty() && boundaries.back() > size))
     return absl::InvalidArgumentError("boundaries: expected rising places within the items");
-  // Where a stretch starts, if `done` items come before it in the scan.
+  // Where a message's items start, if `done` items come before them in the scan.
   const auto start_of = [&](size_t done, size_t count) {
     return settings.reverse ? size - done - count : done;
   };
@@ -59,13 +66,13 @@ absl::StatusOr<std::vector<Result>> Scan(
   size_t received = 0;
   const absl::Status status = client.ScanStream(
       [&](v1::ScanRequest& request) {
-        const size_t count = std::min(kBytesPerMessage / 2 / widest, size - sent);
+        const size_t count = std::min(kBytesPerMessage / widest, size - sent);
         const size_t first = start_of(sent, count);
         if (sent == 0) *request.mutable_settings() = ToProto(settings);
         Pack(items.subspan(first, count), *request.mutable_items());
         std::visit(
             [&](auto column) {
-              column = Cut(column, first, count);
+              column = Chunk{first, count}.Of(column);
               request.mutable_coefficients()->mutable_floats()->Assign(column.begin(),
                                                                        column.end());
             },

@@ -2,12 +2,10 @@
 #include <mutex>
 #include <thread>
 
-#include "client/cpp/streams.h"
+#include "client/cpp/operation.h"
 
 namespace warpcalc::client {
 namespace {
-
-using ScanStream = Stream<v1::ScanStreamRequest, v1::ScanStreamResponse>;
 
 uint64_t CountOf(const v1::Items& items, v1::DataType dtype, bool widened) {
   const bool is_narrow = !widened && (dtype == v1::DATA_TYPE_I32 || dtype == v1::DATA_TYPE_U32 ||
@@ -24,7 +22,6 @@ class ResumableScan {
       : operation_(operation), source_(source), sink_(sink) {}
 
   absl::Status Run() {
-    if (!operation_.servers().status().ok()) return operation_.servers().status();
     const absl::Status status = operation_.Retry(
         operation_.servers().NextServer(),
         [&](const Route& route, bool& progressed) { return Attempt(route, progressed); });
@@ -39,8 +36,7 @@ class ResumableScan {
 
   absl::Status Attempt(const Route& route, bool& progressed) {
     replies_.clear();
-    const auto stream =
-        operation_.servers().Open<v1::ScanStreamRequest, v1::ScanStreamResponse>(route);
+    const std::unique_ptr<Stream> stream = operation_.servers().Open(route, "ScanStream");
     std::jthread writer([&, again = unanswered_, token = token_]() mutable {
       Write(*stream, std::move(again), token);
     });
@@ -63,7 +59,7 @@ class ResumableScan {
     return stream->Finish();
   }
 
-  void Write(ScanStream& stream, std::deque<Request> again, const std::string& token) {
+  void Write(Stream& stream, std::deque<Request> again, const std::string& token) {
     for (bool first = true;; first = false) {
       const Request request = again.empty() ? ReadSource() : std::move(again.front());
       if (!again.empty()) again.pop_front();
@@ -117,8 +113,9 @@ class ResumableScan {
 
 }  // namespace
 
-absl::Status StreamScan(Operation& operation, const Source<v1::ScanRequest>& source,
-                        const Sink<v1::ScanResponse>& sink) {
+absl::Status Client::ScanStream(const Source<v1::ScanRequest>& source,
+                                const Sink<v1::ScanResponse>& sink) const {
+  Operation operation(*this);
   return ResumableScan(operation, source, sink).Run();
 }
 
