@@ -9,7 +9,6 @@
 
 #include "client/cli/args/parser.h"
 #include "client/cli/commands/commands.h"
-#include "client/cli/commands/completion.h"
 #include "client/cli/runner.h"
 #include "client/cli/text/words.h"
 
@@ -33,10 +32,8 @@ Outcome Run(std::span<char* const> words) {
                    "warpcalc --server gpu-host:50051 pi --samples 1e12",
                    "seq 5 | warpcalc scan - --op product",
                    "warpcalc bigint modexp 2 65537 1000000007"},
-      .flags = flags.Describe(),
-      .commands = {PriceCommand(), ImpliedVolCommand(), PiCommand(), ScanCommand(), BigintCommand(),
-                   InfoCommand(), LoadCommand()}};
-  program.commands.push_back(CompletionCommand(program));
+      .flags = flags.Describe()};
+  program.commands = CommandsOf(program);
   const absl::StatusOr<const Command*> command = Parse(program, words);
   WARPCALC_TRY(command.status());
   return *command == nullptr ? 0 : RunCommand(**command, flags);

@@ -40,9 +40,9 @@ absl::Status ReadAll(Reader&& reader, Arguments&... arguments) {
   return more.status();
 }
 
-auto Book(bool quoted) {
+auto BookOf(const char* command) {
   return OnSheet([=](cli::Sheet& sheet) {
-    return ReadAll(cli::BookReader(sheet, {.quoted = quoted,
+    return ReadAll(cli::BookReader(sheet, {.command = command,
                                            .as_of = cli::Date{kAsOf, cli::TimeOfDay{36000}},
                                            .expiry_time = cli::TimeOfDay{57600},
                                            .time_zone = "America/New_York"}));
@@ -126,7 +126,7 @@ std::vector<Target> FileTargets() {
   const std::string array = cli::FormatNpyHeader(*wide, std::vector<uint64_t>{2, 3});
   return {
       {"book",
-       Book(/*quoted=*/false),
+       BookOf("price"),
        {"style,type,spot,strike,rate,volatility,expiry_years,dividends\namerican,put,100,\"1,095."
         "5\",5%,0.2,1,0.5:1;2027-03-01:2\n",
         "style,cp_flag,S,strike_price,r,IV,DTE,date,dividends\nE,CE,100,95,0,0.2,0,20270115,"
@@ -134,7 +134,7 @@ std::vector<Target> FileTargets() {
         "\xEF\xBB\xBFsep=;\r\nA title\r\nStyle;C/P;S;K;r;IV "
         "(%);Expiration\r\nE;C;1.234,5;95;0,05;20;19.03.2027\r\n"}},
       {"quotes",
-       Book(/*quoted=*/true),
+       BookOf("implied-vol"),
        {"style\ttype\tspot\tstrike\trate\tBid\tAsk\tDTE\nA\tP\t$100\t95\t0.05\t1.5\t1.75\t30\n",
         "CALLS,,PUTS\nstyle,S,r,exdate,LTP,Strike,LTP\nE,100,0,2027-01-15 4:00 PM ET,1,95,2\n",
         "style,S,r,Call Bid,Call Ask,K,Put Bid,Put Ask,Expiry\nE,100,0,6,7,95,1,2,1802995200\n",

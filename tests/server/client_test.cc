@@ -52,8 +52,8 @@ TEST_P(Arrays, ScansSegmentsInBothDirections) {
   for (const bool reverse : {false, true}) {
     std::vector<int64_t> expected(items.size());
     int64_t sum = 7;
-    for (size_t step = 0; step < items.size(); ++step) {
-      const size_t i = reverse ? items.size() - 1 - step : step;
+    for (size_t done = 0; done < items.size(); ++done) {
+      const size_t i = reverse ? items.size() - 1 - done : done;
       if (std::ranges::binary_search(boundaries, reverse ? i + 1 : i)) sum = 7;
       expected[i] = sum += items[i];
     }

@@ -6,11 +6,10 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "client/cli/args/file_flags.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/commands/in_flight.h"
-#include "client/cli/io/echo.h"
-#include "client/cli/io/input.h"
-#include "client/cli/io/report.h"
+#include "client/cli/commands/row_run.h"
 #include "client/cli/text/bigint/integers.h"
 #include "client/cli/text/numbers.h"
 #include "client/cli/text/words.h"
@@ -28,8 +27,7 @@ struct BigintFlags {
   bool hex = false;
 };
 
-constexpr size_t kBytesPerMessage = size_t{5} << 19;
-constexpr int kRowsPerMessage = 32768;
+constexpr size_t kEnoughBytesInChunk = size_t{5} << 19;
 constexpr const char* kUnknownOp =
     "op must be add, sub, mul, divmod, modmul, modexp, modinv, gcd or isprime";
 
@@ -76,20 +74,64 @@ void AppendOperand(std::string_view integer, v1::Integers& column) {
   column.mutable_text()->append(integer);
 }
 
-// The line of each row of the requests in flight.
+// The line of each row of the chunks in flight.
 using Lines = InFlight<std::vector<uint64_t>>;
 
 // The server refuses an operand by its place in a request, such as a[12], which becomes its line.
 absl::Status WithLine(const absl::Status& status, const Sheet& sheet, const Lines& lines) {
   const std::string field = client::DetailOf(status).field();
-  const std::vector<std::string> parts = absl::StrSplit(field, absl::ByAnyChar("[]"));
+  const std::vector<std::string> words = absl::StrSplit(field, absl::ByAnyChar("[]"));
   const size_t row =
-      parts.size() == 3 ? ParseNumber<size_t>(parts[1]).value_or(SIZE_MAX) : SIZE_MAX;
+      words.size() == 3 ? ParseNumber<size_t>(words[1]).value_or(SIZE_MAX) : SIZE_MAX;
   if (lines.oldest() == nullptr || row >= lines.oldest()->size()) return status;
   return {status.code(),
           absl::StrFormat("%s, line %d: %s", sheet.name(), (*lines.oldest())[row],
-                          absl::StrReplaceAll(status.message(), {{field, parts[0]}}))};
+                          absl::StrReplaceAll(status.message(), {{field, words[0]}}))};
 }
+
+// Packs a chunk of a file's operations into a request.
+struct OperationChunk {
+  bool full() const {
+    return request.a().text().size() + request.b().text().size() + request.m().text().size() >=
+           kEnoughBytesInChunk;
+  }
+
+  std::string_view Add(OperationReader& reader) {
+    const std::optional<v1::BigintOp> op = ParseOp(reader.op());
+    const auto& [a, b, m] = reader.operands();
+    if (op)
+      reader.NoteUnused(OperandsOf(*op).find('B') != std::string_view::npos,
+                        OperandsOf(*op).ends_with('M'));
+    request.add_op(op.value_or(v1::BIGINT_OP_ADD));
+    AppendOperand(op ? std::string_view(a) : "", *request.mutable_a());
+    AppendOperand(b, *request.mutable_b());
+    AppendOperand(m, *request.mutable_m());
+    lines.push_back(reader.line());
+    return op ? "" : kUnknownOp;
+  }
+
+  v1::BigintRequest& request;
+  std::vector<uint64_t> lines;
+};
+
+absl::Status Answer(const v1::BigintResponse& reply, RowRun& run) {
+  Record results = absl::StrSplit(reply.result().text(), ',');
+  Record remainders = absl::StrSplit(reply.remainder().text(), ',');
+  if (std::ssize(results) < reply.status_size())
+    return absl::InternalError("the server's reply has columns of different lengths");
+  remainders.resize(results.size());
+  return run.Answer(reply, [&](int row, Record& cells) {
+    cells[0] = std::move(results[row]);
+    cells[1] = std::move(remainders[row]);
+    return Fault(reply.status(row));
+  });
+}
+
+// A file of integers, which is read no further than the server's longest operand.
+struct IntegerFile {
+  std::unique_ptr<Input> input;
+  DigitLimits limits;
+};
 
 class BigintRun {
  public:
@@ -127,33 +169,26 @@ class BigintRun {
   }
 
   Outcome Rows() {
-    const auto input = Input::Open(flags_.file, flags_.dialect, context_.console);
-    WARPCALC_TRY(input.status());
-    const absl::StatusOr<DigitLimits> limits = Limits();
-    WARPCALC_TRY(limits.status());
-    Sheet& sheet = (*input)->sheet();
-    OperationReader reader(sheet, *limits);
+    const absl::StatusOr<IntegerFile> file = Open(flags_.file);
+    WARPCALC_TRY(file.status());
+    OperationReader reader(file->input->sheet(), file->limits);
     WARPCALC_TRY(reader.Start());
-    Echo echo(sheet, {.results = {"result", "remainder"}, .big_integers = true}, context_.output);
-    Report report(context_.console, "operation");
+    RowRun run(*file->input, {.results = {"result", "remainder"}, .big_integers = true},
+               "operation", context_);
     Lines lines;
     const absl::Status status = context_.client.BigintStream(
-        [&](v1::BigintRequest& request) -> absl::StatusOr<bool> {
-          std::vector<uint64_t> sent;
-          WARPCALC_TRY(Fill(reader, echo, request = NewRequest(), sent));
-          lines.Sent(std::move(sent), request.op_size());
-          report.Sending(request.op_size(), (*input)->share_read());
-          return request.op_size() > 0;
+        [&](v1::BigintRequest& request) {
+          OperationChunk chunk{request = NewRequest()};
+          absl::StatusOr<bool> more = run.Fill(reader, chunk);
+          if (more.ok()) lines.Sent(std::move(chunk.lines), request.op_size());
+          return more;
         },
         [&](const v1::BigintResponse& response) {
           lines.Answered(response.status_size());
-          report.Add(response.usage(), response.status_size());
-          return Answer(response, echo);
+          return Answer(response, run);
         });
-    WARPCALC_TRY(WithLine(status, sheet, lines));
-    Outcome outcome = echo.Finish(context_.console);
-    if (outcome.ok()) report.Print();
-    return outcome;
+    WARPCALC_TRY(WithLine(status, file->input->sheet(), lines));
+    return run.Finish();
   }
 
  private:
@@ -164,22 +199,22 @@ class BigintRun {
     return request;
   }
 
-  // A file is read no further than the server's longest operand.
-  absl::StatusOr<DigitLimits> Limits() const {
+  absl::StatusOr<IntegerFile> Open(const std::string& path) const {
+    auto input = Input::Open(path, flags_.dialect, context_.console);
+    WARPCALC_TRY(input.status());
     const absl::StatusOr<v1::GetInfoResponse> info = context_.client.GetInfo();
     WARPCALC_TRY(info.status());
-    return DigitLimits{info->limits().decimal_digits(), info->limits().operand_bits() / 4};
+    return IntegerFile{*std::move(input),
+                       {info->limits().decimal_digits(), info->limits().operand_bits() / 4}};
   }
 
   // "@FILE" stands for the numeral in that file, which a command line may be too short for.
   absl::StatusOr<std::string> IntegerOf(const std::string& word) const {
     if (IsPlainInteger(word)) return word;
     if (word.starts_with('@')) {
-      const auto input = Input::Open(word.substr(1), flags_.dialect, context_.console);
-      WARPCALC_TRY(input.status());
-      const absl::StatusOr<DigitLimits> limits = Limits();
-      WARPCALC_TRY(limits.status());
-      return ReadOneInteger((*input)->sheet(), *limits);
+      const absl::StatusOr<IntegerFile> file = Open(word.substr(1));
+      WARPCALC_TRY(file.status());
+      return ReadOneInteger(file->input->sheet(), file->limits);
     }
     if (!IsNumber(word)) return Invalid("%s is not a decimal or 0x integer", Quote(word));
     std::istringstream text(word);
@@ -224,14 +259,12 @@ class BigintRun {
     return 0;
   }
 
-  // Folds the file a message at a time, and puts those results in `total` to be folded in turn.
+  // Folds the file a chunk at a time, and puts those results in `total` to be folded in turn.
   absl::Status FoldFile(v1::BigintRequest& total, Report& report) const {
-    const auto input = Input::Open(flags_.file, flags_.dialect, context_.console);
-    WARPCALC_TRY(input.status());
-    const absl::StatusOr<DigitLimits> limits = Limits();
-    WARPCALC_TRY(limits.status());
-    Sheet& sheet = (*input)->sheet();
-    IntegerReader reader(sheet, *limits);
+    const absl::StatusOr<IntegerFile> file = Open(flags_.file);
+    WARPCALC_TRY(file.status());
+    Sheet& sheet = file->input->sheet();
+    IntegerReader reader(sheet, file->limits);
     WARPCALC_TRY(reader.StartTable());
     v1::BigintRequest empty = total;
     empty.set_result_form(v1::INTEGER_FORM_HEX);
@@ -240,14 +273,15 @@ class BigintRun {
         [&](v1::BigintRequest& request) -> absl::StatusOr<bool> {
           request = empty;
           std::vector<uint64_t> sent;
-          while (sent.size() < kRowsPerMessage && request.a().text().size() < kBytesPerMessage) {
+          while (sent.size() < kMostRowsInChunk &&
+                 request.a().text().size() < kEnoughBytesInChunk) {
             const absl::StatusOr<std::string_view> integer = reader.Next();
             WARPCALC_TRY(integer.status());
             if (integer->empty()) break;
             AppendOperand(*integer, *request.mutable_a());
             sent.push_back(sheet.line());
           }
-          report.Sending(sent.size(), (*input)->share_read());
+          report.Sending(sent.size(), file->input->share_read());
           lines.Sent(sent, sent.size());
           return !sent.empty();
         },
@@ -263,43 +297,6 @@ class BigintRun {
     // The modulus is in no line of the file.
     return client::DetailOf(status).field().starts_with('m') ? status
                                                              : WithLine(status, sheet, lines);
-  }
-
-  static absl::Status Fill(OperationReader& reader, Echo& echo, v1::BigintRequest& request,
-                           std::vector<uint64_t>& lines) {
-    const auto bytes = [&] {
-      return request.a().text().size() + request.b().text().size() + request.m().text().size();
-    };
-    while (request.op_size() < kRowsPerMessage && bytes() < kBytesPerMessage && !echo.full()) {
-      const absl::StatusOr<bool> more = reader.Next();
-      WARPCALC_TRY(more.status());
-      if (!*more) break;
-      const std::optional<v1::BigintOp> op = ParseOp(reader.op());
-      const auto& [a, b, m] = reader.operands();
-      if (op)
-        reader.NoteUnused(OperandsOf(*op).find('B') != std::string_view::npos,
-                          OperandsOf(*op).ends_with('M'));
-      request.add_op(op.value_or(v1::BIGINT_OP_ADD));
-      AppendOperand(op ? std::string_view(a) : "", *request.mutable_a());
-      AppendOperand(b, *request.mutable_b());
-      AppendOperand(m, *request.mutable_m());
-      lines.push_back(reader.line());
-      echo.Keep(op ? "" : kUnknownOp);
-    }
-    return echo.Seal();
-  }
-
-  static absl::Status Answer(const v1::BigintResponse& response, Echo& echo) {
-    Record results = absl::StrSplit(response.result().text(), ',');
-    Record remainders = absl::StrSplit(response.remainder().text(), ',');
-    if (std::ssize(results) < response.status_size())
-      return absl::InternalError("the server's reply has columns of different lengths");
-    remainders.resize(results.size());
-    for (int row = 0; row < response.status_size(); ++row) {
-      const std::string cells[] = {std::move(results[row]), std::move(remainders[row])};
-      WARPCALC_TRY(echo.Answer(cells, Fault(response.status(row))));
-    }
-    return echo.Flush();
   }
 
   const BigintFlags& flags_;

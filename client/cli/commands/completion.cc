@@ -1,11 +1,10 @@
-#include "client/cli/commands/completion.h"
-
 #include <memory>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "client/cli/commands/commands.h"
 #include "client/cli/io/output.h"
 
 namespace warpcalc::cli {

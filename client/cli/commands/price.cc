@@ -2,15 +2,9 @@
 #include <memory>
 
 #include "client/cli/commands/book/faults.h"
-#include "client/cli/commands/book/flags.h"
-#include "client/cli/commands/book/request.h"
+#include "client/cli/commands/book/run.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/commands/in_flight.h"
-#include "client/cli/io/echo.h"
-#include "client/cli/io/input.h"
-#include "client/cli/io/report.h"
-#include "client/cli/text/book/reader.h"
-#include "client/cli/text/numbers.h"
 
 namespace warpcalc::cli {
 namespace {
@@ -22,70 +16,6 @@ struct PriceFlags : BookFlags {
   bool exercise_now = false;
 };
 
-// Takes rows from the file to requests, and from replies to the output.
-struct Book {
-  using Numbers = google::protobuf::RepeatedField<double>;
-
-  template <class Request>
-  absl::StatusOr<bool> Fill(Request& request) {
-    BookRequest rows(request);
-    while (!rows.full() && !echo.full()) {
-      const absl::StatusOr<bool> more = reader.Next();
-      WARPCALC_TRY(more.status());
-      if (!*more) break;
-      rows.Add(reader.row());
-      echo.Keep(reader.row().fault);
-    }
-    report.Sending(rows.rows(), input.share_read());
-    WARPCALC_TRY(echo.Seal());
-    return rows.rows() > 0;
-  }
-
-  // `flags` are the last of the results, if there are any.
-  template <class Response>
-  absl::Status Answer(const Response& response, const std::vector<const Numbers*>& columns,
-                      const google::protobuf::RepeatedField<bool>* flags,
-                      const std::function<std::string_view(int row)>& fault) {
-    report.Add(response.usage(), response.status_size());
-    const auto is_short = [&](const auto* column) {
-      return column != nullptr && column->size() != response.status_size();
-    };
-    if (std::ranges::any_of(columns, is_short) || is_short(flags))
-      return absl::InternalError("the server's reply lacks results; is the server too old?");
-    Record results(columns.size() + (flags != nullptr ? 1 : 0));
-    for (int row = 0; row < response.status_size(); ++row) {
-      for (size_t i = 0; i < columns.size(); ++i) {
-        results[i].clear();
-        AppendNumber(columns[i]->Get(row), results[i]);
-      }
-      if (flags != nullptr) results.back() = flags->Get(row) ? "true" : "false";
-      WARPCALC_TRY(echo.Answer(results, fault(row)));
-    }
-    return echo.Flush();
-  }
-
-  Input& input;
-  BookReader& reader;
-  Echo echo;
-  Report report;
-};
-
-Outcome RunOnBook(const BookFlags& flags, const Context& context, const Record& results,
-                  const std::function<absl::Status(Book&)>& call) {
-  absl::StatusOr<BookSettings> settings = flags.Settings(context.console);
-  WARPCALC_TRY(settings.status());
-  const auto input = Input::Open(flags.file, flags.dialect, context.console);
-  WARPCALC_TRY(input.status());
-  BookReader reader((*input)->sheet(), *std::move(settings));
-  WARPCALC_TRY(reader.Start());
-  Book book{**input, reader, Echo((*input)->sheet(), {results}, context.output),
-            Report(context.console, "option")};
-  WARPCALC_TRY(call(book));
-  Outcome outcome = book.echo.Finish(context.console);
-  if (outcome.ok()) book.report.Print();
-  return outcome;
-}
-
 Outcome RunPrice(const PriceFlags& flags, const Context& context) {
   // A count of steps is a wish for a tree, and must not be dropped in silence.
   const v1::PricingMethod method =
@@ -94,7 +24,7 @@ Outcome RunPrice(const PriceFlags& flags, const Context& context) {
   if (!flags.greeks) names.resize(1);
   const size_t numbers = names.size();
   if (flags.exercise_now) names.emplace_back("exercise_now");
-  return RunOnBook(flags, context, names, [&](Book& book) {
+  return BookRun::Run(flags, context, names, [&](BookRun& book) {
     return context.client.PriceStream(
         [&](v1::PriceRequest& request) {
           request.set_method(method);
@@ -113,20 +43,20 @@ Outcome RunPrice(const PriceFlags& flags, const Context& context) {
 }
 
 Outcome RunImpliedVol(const BookFlags& flags, const Context& context) {
-  InFlight<v1::ImpliedVolRequest> requests;
-  return RunOnBook(flags, context, {"implied_volatility"}, [&](Book& book) {
+  InFlight<v1::ImpliedVolRequest> chunks;
+  return BookRun::Run(flags, context, {"implied_volatility"}, [&](BookRun& book) {
     return context.client.ImpliedVolStream(
         [&](v1::ImpliedVolRequest& request) {
           absl::StatusOr<bool> more = book.Fill(request);
-          if (more.ok()) requests.Sent(request, request.spot_size());
+          if (more.ok()) chunks.Sent(request, request.spot_size());
           return more;
         },
         [&](const v1::ImpliedVolResponse& response) {
-          if (requests.oldest() == nullptr) return absl::OkStatus();
+          if (chunks.oldest() == nullptr) return absl::OkStatus();
           const absl::StatusOr<std::vector<std::string>> faults = Faults(
-              context.client, *requests.oldest(), static_cast<int>(requests.answered()), response);
+              context.client, *chunks.oldest(), static_cast<int>(chunks.answered()), response);
           WARPCALC_TRY(faults.status());
-          requests.Answered(response.status_size());
+          chunks.Answered(response.status_size());
           return book.Answer(response, {&response.implied_volatility()}, nullptr,
                              [&](int row) -> std::string_view { return (*faults)[row]; });
         });
@@ -163,13 +93,12 @@ Command PriceCommand() {
                 Switch("--exercise-now", "Also say whether the holder should exercise today",
                        flags->exercise_now)},
       .run = [flags](const Context& context) { return RunPrice(*flags, context); }};
-  flags->AddTo(command.flags);
+  flags->AddTo(command);
   return command;
 }
 
 Command ImpliedVolCommand() {
   const auto flags = std::make_shared<BookFlags>();
-  flags->book.quoted = true;
   Command command{
       .name = "implied-vol",
       .summary = "Find the volatilities of a CSV file of quoted options",
@@ -179,7 +108,7 @@ Command ImpliedVolCommand() {
                      flags->file),
                 Switch("--mid", "Take the price halfway between bid and ask", flags->book.mid)},
       .run = [flags](const Context& context) { return RunImpliedVol(*flags, context); }};
-  flags->AddTo(command.flags);
+  flags->AddTo(command);
   return command;
 }
 

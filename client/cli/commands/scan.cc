@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "client/cli/args/file_flags.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/commands/scan/groups.h"
 #include "client/cli/commands/scan/output.h"
-#include "client/cli/io/input.h"
 #include "client/cli/io/report.h"
 #include "client/cli/text/numbers.h"
 #include "client/cli/text/words.h"
@@ -45,8 +45,8 @@ absl::StatusOr<ScanSource> SourceOf(const ScanFlags& flags) {
 }
 
 // What every message has.
-absl::StatusOr<v1::ScanRequest> CommonPart(const ScanFlags& flags, const ScanSource& source,
-                                           const ScanInput& input, const ScanType& result) {
+absl::StatusOr<v1::ScanRequest> CommonRequest(const ScanFlags& flags, const ScanSource& source,
+                                              const ScanInput& input, const ScanType& result) {
   v1::DataType dtype = v1::DATA_TYPE_UNSPECIFIED;
   if (!v1::DataType_Parse("DATA_TYPE_" + absl::AsciiStrToUpper(std::string(input.type->name)),
                           &dtype))
@@ -84,7 +84,7 @@ std::string NeutralItem(v1::ScanOp op, const ScanType& type) {
   return op == v1::SCAN_OP_AND ? std::string(type.bytes, '\xFF') : raw;
 }
 
-// Adds a stretch to a request that has the common part.
+// Adds a stretch to a request that is a copy of the common one.
 void AddStretch(Stretch& stretch, const std::string& neutral, v1::ScanRequest& request) {
   auto& coefficients = *request.mutable_coefficients()->mutable_floats();
   coefficients.Add(stretch.coefficients.begin(), stretch.coefficients.end());
@@ -130,7 +130,7 @@ Outcome Run(const ScanFlags& flags, const Context& context) {
   WARPCALC_TRY(opened.status());
   ScanInput& input = **opened;
   const ScanType& result = flags.widen ? input.type->Widened() : *input.type;
-  const absl::StatusOr<v1::ScanRequest> common = CommonPart(flags, *source, input, result);
+  const absl::StatusOr<v1::ScanRequest> common = CommonRequest(flags, *source, input, result);
   WARPCALC_TRY(common.status());
 
   ScanOutput output(input, result, *source, context.output);

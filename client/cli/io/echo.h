@@ -24,17 +24,19 @@ class Echo {
   // The sheet's header has been read.
   Echo(Sheet& sheet, Columns columns, Output& output);
 
+  const Columns& columns() const { return columns_; }
+
   // The sending thread. Keeps the sheet's row. A `fault` found here overrides the server's answer.
   void Keep(std::string_view fault = "");
-  // Whether the rows kept since the last Seal are enough for one message.
+  // Whether the rows kept since the last Seal are enough for one chunk.
   bool full() const;
-  // Hands those rows to the answering thread, before their message is sent.
+  // Hands those rows to the answering thread, before their chunk is sent.
   absl::Status Seal();
 
   // The answering thread. An empty `fault` means success; otherwise the results are left blank.
   absl::Status Answer(std::span<const std::string> results, std::string_view fault = "");
   absl::Status Flush() { return printer_.Flush(); }
-  // Once the call is over. Returns how many rows failed, and tells the console of the first.
+  // Once the stream has ended. Returns how many rows failed, and tells the console of the first.
   absl::StatusOr<uint64_t> Finish(Console& console);
 
  private:

@@ -5,9 +5,8 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "client/cli/args/command.h"
+#include "client/cli/io/console.h"
 #include "client/cli/text/sheet/sheet.h"
 
 namespace warpcalc::cli {
@@ -31,14 +30,5 @@ class Input {
   uintmax_t size_ = 0;  // if it is known
   Sheet sheet_;
 };
-
-inline constexpr const char* kFileFlags = "Reading the file";
-
-// Adds the flags that settle how any file is read.
-void AddDialectFlags(Dialect& dialect, std::vector<Flag>& flags);
-// Adds those for a file whose columns have fixed names.
-void AddColumnFlags(Dialect& dialect, std::vector<Flag>& flags);
-// Adds the one for a file that may hold integers.
-void AddIntegerFlags(Dialect& dialect, std::vector<Flag>& flags);
 
 }  // namespace warpcalc::cli

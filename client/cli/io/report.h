@@ -14,7 +14,7 @@ class Usage;
 
 namespace warpcalc::cli {
 
-// Follows a call: a progress bar while it runs, and then one line on standard error.
+// Follows a command: a progress bar while it runs, and then one line on standard error.
 class Report {
  public:
   // `noun` is singular.

@@ -31,7 +31,7 @@ unsigned MonthOf(std::string_view word) {
 }
 
 std::optional<Day> DayOf(std::string_view year, std::string_view month, std::string_view day) {
-  const auto number = [](std::string_view part) { return ParseNumber<uint16_t>(part).value_or(0); };
+  const auto number = [](std::string_view word) { return ParseNumber<uint16_t>(word).value_or(0); };
   if ((year.size() != 2 && year.size() != 4) || !IsDigit(year[0]) || day.size() > 2)
     return std::nullopt;
   const std::chrono::year_month_day date(
@@ -75,22 +75,22 @@ std::optional<Day> ParseDay(std::string_view text, DateOrder order) {
   if (text.size() == 8 && std::ranges::all_of(text, IsDigit))
     return DayOf(text.substr(0, 4), text.substr(4, 2), text.substr(6));
 
-  std::array<std::string_view, 3> parts;
+  std::array<std::string_view, 3> words;
   size_t count = 0;
   while (!text.empty()) {
     const auto end = std::ranges::find_if_not(text, IsDigit(text[0]) ? IsDigit : IsLetter);
-    const std::string_view part = text.substr(0, end - text.begin());
-    text.remove_prefix(part.size());
-    if (part.empty()) {
+    const std::string_view word = text.substr(0, end - text.begin());
+    text.remove_prefix(word.size());
+    if (word.empty()) {
       if (TakePrefix(text, kSeparators).empty()) return std::nullopt;
-    } else if (IsDigit(part[0]) || !IsAmong(Key(part), kFillers)) {
-      if (count == parts.size()) return std::nullopt;
-      parts[count++] = part;
+    } else if (IsDigit(word[0]) || !IsAmong(Key(word), kFillers)) {
+      if (count == words.size()) return std::nullopt;
+      words[count++] = word;
     }
   }
-  if (count < parts.size()) return std::nullopt;
+  if (count < words.size()) return std::nullopt;
 
-  const auto [a, b, c] = parts;
+  const auto [a, b, c] = words;
   if (MonthOf(a) != 0) return DayOf(c, a, b);
   if (a.size() == 4 || (order == DateOrder::kYearFirst && c.size() < 4)) return DayOf(a, b, c);
   if (MonthOf(b) != 0 || order == DateOrder::kDayFirst) return DayOf(c, b, a);
@@ -102,11 +102,12 @@ std::optional<Day> ParseDay(std::string_view text, DateOrder order) {
 std::optional<TimeOfDay> ParseTimeOfDay(std::string_view text) {
   const std::string simple = Simplified(Trim(text));
   const size_t end = std::min(simple.find_first_not_of("0123456789:."), simple.size());
-  const std::vector<std::string> parts = absl::StrSplit(simple.substr(0, end), ':');
-  if (parts.size() < 2 || parts.size() > 3) return std::nullopt;
-  int hours = ParseNumber<uint8_t>(parts[0]).value_or(UINT8_MAX);
-  const int minutes = ParseNumber<uint8_t>(parts[1]).value_or(UINT8_MAX);
-  const double seconds = parts.size() < 3 ? 0 : ParseNumber<double>(parts[2]).value_or(UINT8_MAX);
+  const std::vector<std::string> numbers = absl::StrSplit(simple.substr(0, end), ':');
+  if (numbers.size() < 2 || numbers.size() > 3) return std::nullopt;
+  int hours = ParseNumber<uint8_t>(numbers[0]).value_or(UINT8_MAX);
+  const int minutes = ParseNumber<uint8_t>(numbers[1]).value_or(UINT8_MAX);
+  const double seconds =
+      numbers.size() < 3 ? 0 : ParseNumber<double>(numbers[2]).value_or(UINT8_MAX);
 
   std::string_view zone = Trim(std::string_view(simple).substr(end));
   const std::string_view word = zone.substr(0, zone.find(' '));

@@ -64,7 +64,7 @@ bool TakeAffixes(std::string_view& text, Numeral& numeral) {
 }
 
 // Groups have three digits, or with commas two before the last, as in India.
-bool TakeWholePart(std::string_view& text, char mark, Numeral& numeral) {
+bool TakeWholeDigits(std::string_view& text, char mark, Numeral& numeral) {
   const std::string_view first = TakeDigits(text);
   numeral.digits += first;
   std::string_view separator;
@@ -118,7 +118,7 @@ std::optional<Numeral> ParseNumeral(std::string_view text, char mark) {
   std::string simple;
   if (!AllAscii(text)) text = simple = Simplified(text);
   text = Trim(text);
-  if (!TakeAffixes(text, numeral) || !TakeWholePart(text, mark, numeral)) return std::nullopt;
+  if (!TakeAffixes(text, numeral) || !TakeWholeDigits(text, mark, numeral)) return std::nullopt;
   if (text.starts_with(mark)) {
     text.remove_prefix(1);
     (numeral.digits += '.') += TakeDigits(text);

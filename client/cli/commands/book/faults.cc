@@ -4,16 +4,19 @@
 #include <utility>
 
 #include "client/cli/text/errors.h"
+#include "client/cpp/tables.h"
+#include "google/protobuf/reflection.h"
 
 namespace warpcalc::cli {
 namespace {
 
 constexpr double kHighestVolatility = 10;
 
-// The tables stay whole, and the column that chooses among them is cut down to the rows.
+// Some rows of every column that both requests have. Schedules and curves stay whole, and only the
+// column that chooses among them is cut down.
 v1::PriceRequest RowsOf(const v1::ImpliedVolRequest& from, const std::vector<int>& rows) {
   v1::PriceRequest to;
-  const auto take = [&](const auto& column, auto& into) {
+  const auto take = [&](const auto& column, auto&& into) {
     into.Clear();
     for (const int row : rows) {
       if (!column.empty()) into.Add(column.Get(row));
@@ -21,19 +24,23 @@ v1::PriceRequest RowsOf(const v1::ImpliedVolRequest& from, const std::vector<int
   };
   take(from.style(), *to.mutable_style());
   take(from.type(), *to.mutable_type());
-  take(from.spot(), *to.mutable_spot());
-  take(from.strike(), *to.mutable_strike());
-  take(from.rate(), *to.mutable_rate());
-  take(from.dividend_yield(), *to.mutable_dividend_yield());
-  take(from.expiry_years(), *to.mutable_expiry_years());
-  take(from.dividends().schedule(),
-       *(*to.mutable_dividends() = from.dividends()).mutable_schedule());
-  const auto take_curves = [&](const v1::Curves& curves, v1::Curves& into) {
-    take(curves.curve(), *(into = curves).mutable_curve());
+  for (int i = 0; i < v1::ImpliedVolRequest::descriptor()->field_count(); ++i) {
+    const auto* const source = v1::ImpliedVolRequest::descriptor()->field(i);
+    const auto* const target = v1::PriceRequest::descriptor()->FindFieldByName(source->name());
+    if (target == nullptr || !source->is_repeated() ||
+        source->type() != google::protobuf::FieldDescriptor::TYPE_DOUBLE)
+      continue;
+    take(v1::ImpliedVolRequest::GetReflection()->GetRepeatedFieldRef<double>(from, source),
+         v1::PriceRequest::GetReflection()->GetMutableRepeatedFieldRef<double>(&to, target));
+  }
+  const auto take_tables = [&](auto tables, auto& into) {
+    into = tables;
+    take(client::PlacesOf(tables), client::PlacesOf(into));
   };
-  if (from.has_rate_curves()) take_curves(from.rate_curves(), *to.mutable_rate_curves());
+  take_tables(from.dividends(), *to.mutable_dividends());
+  if (from.has_rate_curves()) take_tables(from.rate_curves(), *to.mutable_rate_curves());
   if (from.has_dividend_yield_curves())
-    take_curves(from.dividend_yield_curves(), *to.mutable_dividend_yield_curves());
+    take_tables(from.dividend_yield_curves(), *to.mutable_dividend_yield_curves());
   return to;
 }
 

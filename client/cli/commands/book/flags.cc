@@ -3,6 +3,9 @@
 #include <cmath>
 #include <ctime>
 
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "client/cli/args/file_flags.h"
 #include "client/cli/io/input.h"
 #include "client/cli/text/numbers.h"
 #include "client/cli/text/words.h"
@@ -19,35 +22,33 @@ std::string Now(const char* format) {
   return {text, std::strftime(text, sizeof text, format, &local)};
 }
 
-std::vector<Flag> ValueFlags(BookFlags& flags) {
-  BookSettings& book = flags.book;
-  const auto value = [&book](const std::string& field, const char* shown, const char* help,
-                             const std::vector<std::string>& choices = {}) {
-    const auto take = [&book, field](const std::string& text) {
-      book.values[field] = text;
-      return IsBlank(text) ? "a value" : "";
-    };
-    return Flag{FlagOf(field), shown, help, take, choices};
-  };
-  const auto curve = [&flags](const std::string& field, const char* help) {
-    const auto take = [&flags, field](const std::string& file) {
-      flags.curve_files[field] = file;
+Flag ValueFlag(const BookField& field, BookFlags& flags) {
+  const std::string name(field.name);
+  Flag flag{FlagOf(name), std::string(field.shown), std::string(field.help)};
+  if (field.default_value) flag.help += " (default: " + FormatNumber(*field.default_value) + ")";
+  if (field.holds == Holds::kWord) flag.choices = absl::StrSplit(flag.value, '|');
+  if (field.holds == Holds::kCurveName) {
+    flag.take = [&flags, rate = std::string(field.stands_for)](const std::string& file) {
+      flags.curve_files[rate] = file;
       return file.empty() ? "a file" : "";
     };
-    return Flag{FlagOf(field + "_curve"), "FILE", help, take};
-  };
-  return {value("style", "american|european", "The exercise style", {"american", "european"}),
-          value("type", "call|put", "The option's type, or one side of a chain", {"call", "put"}),
-          value("spot", "X", "The underlying's price"),
-          value("strike", "X", "The strike"),
-          value("rate", "X", "Continuously compounded, as 0.05 or 5%"),
-          value("dividend_yield", "X", "Likewise (default: 0)"),
-          book.quoted ? value("price", "X", "The option's price")
-                      : value("volatility", "X", "As 0.2 or 20%"),
-          value("expiry", "WHEN", "Years (0.5), days (30d), hours (6.5h), or with --as-of a date"),
-          value("dividends", "WHEN:AMOUNT;...", "Cash dividends"),
-          curve("rate", "Zero rates, as CSV with years or date, rate, and for several, curve"),
-          curve("dividend_yield", "Likewise, for the yield or the cost of borrowing")};
+  } else {
+    flag.take = [&flags, name](const std::string& text) {
+      flags.book.values[name] = text;
+      return IsBlank(text) ? "a value" : "";
+    };
+  }
+  return flag;
+}
+
+std::vector<Flag> ValueFlags(BookFlags& flags) {
+  std::vector<BookField> fields(std::begin(kBookFields), std::end(kBookFields));
+  std::ranges::stable_sort(fields, {}, &BookField::holds);
+  std::vector<Flag> all;
+  for (const BookField& field : fields) {
+    if (!field.help.empty() && flags.book.Reads(field)) all.push_back(ValueFlag(field, flags));
+  }
+  return all;
 }
 
 std::vector<Flag> TimeFlags(BookFlags& flags) {
@@ -75,42 +76,60 @@ std::vector<Flag> TimeFlags(BookFlags& flags) {
                              {"serial", DateOrder::kSerial}})};
 }
 
+// The names of the numbers that --percent takes, or else of those that --scale takes.
+std::vector<std::string> NumbersThatAre(bool ratios) {
+  std::vector<std::string> names;
+  for (const BookField& field : kBookFields) {
+    if (field.holds == Holds::kNumber && field.stands_for.empty() && field.unit.is_ratio == ratios)
+      names.emplace_back(field.name);
+  }
+  return names;
+}
+
+// "a, b or c".
+std::string AnyOf(const std::vector<std::string>& names) {
+  return absl::StrJoin(names.begin(), names.end() - 1, ", ") + " or " + names.back();
+}
+
 std::vector<Flag> LayoutFlags(BookSettings& book) {
-  const auto take_percent = [&book](const std::string& text) {
+  const std::vector<std::string> ratios = NumbersThatAre(/*ratios=*/true);
+  const std::vector<std::string> amounts = NumbersThatAre(/*ratios=*/false);
+  const auto take_percent = [&book, ratios](const std::string& text) {
     book.in_percent.push_back(text);
-    return IsAmong(text, "rate dividend_yield borrow volatility")
-               ? ""
-               : "rate, dividend_yield, borrow or volatility";
+    return std::ranges::count(ratios, text) > 0 ? "" : AnyOf(ratios);
   };
-  const auto take_scale = [&book](const std::string& text) {
+  const auto take_scale = [&book, amounts](const std::string& text) {
     const std::string field = text.substr(0, text.find('='));
     const bool by_spot = text == "price=spot";
-    book.premium_in_underlying |= by_spot && book.quoted;
+    book.premium_in_underlying |= by_spot;
     const double factor =
         by_spot ? 1 : ParseNumber<double>(text.substr(text.find('=') + 1)).value_or(0);
     book.scales[field] = factor;
-    return IsAmong(field, "spot strike price") && factor > 0 && std::isfinite(factor)
+    return std::ranges::count(amounts, field) > 0 && factor > 0 && std::isfinite(factor)
                ? ""
-               : "spot, strike or price with a factor, as in strike=0.001, or price=spot";
+               : AnyOf(amounts) + " with a factor, as in strike=0.001, or price=spot";
   };
-  return {{.names = "--percent",
-           .value = "FIELD",
-           .help = "This field's column has 20 for 20%",
-           .take = take_percent,
-           .choices = {"rate", "dividend_yield", "borrow", "volatility"},
-           .repeats = true},
-          {.names = "--scale",
-           .value = "FIELD=FACTOR",
-           .help = "Multiply the column of spot, strike or price, as in strike=0.001 or price=spot",
-           .take = take_scale,
-           .repeats = true},
-          Choice<bool>("--calls", "Their side, in a chain with calls and puts side by side",
-                       book.calls_on_left, {{"left", true}, {"right", false}})};
+  return {
+      {.names = "--percent",
+       .value = "FIELD",
+       .help = "This field's column has 20 for 20%",
+       .take = take_percent,
+       .choices = ratios,
+       .repeats = true},
+      {.names = "--scale",
+       .value = "FIELD=FACTOR",
+       .help = "Multiply the column of " + AnyOf(amounts) + ", as in strike=0.001 or price=spot",
+       .take = take_scale,
+       .repeats = true},
+      Choice<bool>("--calls", "Their side, in a chain with calls and puts side by side",
+                   book.calls_on_left, {{"left", true}, {"right", false}})};
 }
 
 }  // namespace
 
-void BookFlags::AddTo(std::vector<Flag>& flags) {
+void BookFlags::AddTo(Command& command) {
+  book.command = command.name;
+  std::vector<Flag>& flags = command.flags;
   AddGroup("For every row, in place of a column", ValueFlags(*this), flags);
   AddGroup("Dates and times", TimeFlags(*this), flags);
   AddGroup(kFileFlags, LayoutFlags(book), flags);

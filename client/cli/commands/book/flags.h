@@ -1,4 +1,4 @@
-// The flags that `price` and `implied-vol` share.
+// The flags of every command that reads a book of options.
 #pragma once
 
 #include <map>
@@ -12,8 +12,8 @@
 namespace warpcalc::cli {
 
 struct BookFlags {
-  // Adds the flags, which write to these members. `book.quoted` has been set.
-  void AddTo(std::vector<Flag>& flags);
+  // Adds the flags of the command's fields, and the others, all of which write to these members.
+  void AddTo(Command& command);
   // Reads the curves' files.
   absl::StatusOr<BookSettings> Settings(Console& console) const;
 

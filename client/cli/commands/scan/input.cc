@@ -181,8 +181,8 @@ class TextInput final : public ScanInput {
     ++popped_;
     std::string boundaries;
     std::string coefficients;
-    for (std::string* part : {&boundaries, &coefficients, &stretch.missing, &stretch.items})
-      WARPCALC_TRY(spool_.PopNewest(*part).status());
+    for (std::string* column : {&boundaries, &coefficients, &stretch.missing, &stretch.items})
+      WARPCALC_TRY(spool_.PopNewest(*column).status());
     Unpack(boundaries, stretch.boundaries);
     Unpack(coefficients, stretch.coefficients);
     return absl::OkStatus();

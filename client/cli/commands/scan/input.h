@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "client/cli/args/command.h"
 #include "client/cli/io/echo.h"
 #include "client/cli/text/scan/series.h"
 

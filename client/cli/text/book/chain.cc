@@ -15,10 +15,6 @@
 namespace warpcalc::cli {
 namespace {
 
-// The fields in which a call and a put at one strike differ.
-constexpr std::string_view kOwnFields[] = {"price",      "bid",           "ask", "last",
-                                           "volatility", "option_symbol", "type"};
-
 // "Call Bid" and "bid_c" are a call's "bid", and "Calls" alone is the column of its symbols.
 struct Heading {
   explicit Heading(std::string_view text) : name(Trim(text)) {
@@ -93,15 +89,21 @@ std::optional<bool> CallsComeFirst(const std::vector<Record>& title) {
   return std::nullopt;
 }
 
-bool Holds(const std::string& name, std::string_view field) {
-  return !FindCandidates({name}, BookField(field), {}).columns.empty();
+bool Names(const std::string& name, std::string_view field) {
+  return !FindCandidates({name}, FieldNamed(field), {}).columns.empty();
+}
+
+bool NamesFieldPerSide(const std::string& name) {
+  return std::ranges::any_of(kBookFields, [&](const BookField& field) {
+    return field.per_side && Names(name, field.name);
+  });
 }
 
 }  // namespace
 
 absl::StatusOr<bool> UnfoldChain(Sheet& sheet, std::optional<bool> calls_on_left) {
-  const std::vector<size_t> strikes = sheet.CandidatesFor(BookField("strike")).columns;
-  const size_t types = sheet.CandidatesFor(BookField("type")).columns.size();
+  const std::vector<size_t> strikes = sheet.CandidatesFor(FieldNamed("strike")).columns;
+  const size_t types = sheet.CandidatesFor(FieldNamed("type")).columns.size();
   if (strikes.empty() || types == 1) return false;
   const size_t strike = strikes.back();
   const std::vector<Heading> headings(sheet.header().begin(), sheet.header().end());
@@ -115,12 +117,11 @@ absl::StatusOr<bool> UnfoldChain(Sheet& sheet, std::optional<bool> calls_on_left
   for (size_t column = 0; column < headings.size(); ++column) {
     if (partners[column] <= column) continue;
     const auto& [name, call] = headings[column];
-    const auto holds = [&name = name](std::string_view field) { return Holds(name, field); };
     const bool across = column < strike && strike < partners[column];
     // One name that is repeated on one side of the strike may be an accident.
-    if (std::ranges::any_of(kOwnFields, holds)) is_chain |= call || across || ++own_fields > 1;
+    if (NamesFieldPerSide(name)) is_chain |= call || across || ++own_fields > 1;
     is_chain |= announced;
-    typed |= holds("type");
+    typed |= Names(name, "type");
     if (!calls_on_left && (across || name == "contract")) calls_on_left = call;
   }
   if (!is_chain) return false;

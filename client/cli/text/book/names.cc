@@ -8,59 +8,16 @@
 namespace warpcalc::cli {
 namespace {
 
-const std::vector<Field>& AllFields() {
-  static const std::vector<Field> fields = {
-      {"style", "exercisestyle optionstyle exercisetype", "exercise"},
-      {"type", "optiontype callput putcall cp pc cpflag callorput optiontyp", "right kind side"},
-      {"spot",
-       "s s0 spotprice underlyingprice underlyingvalue underlyinglast underlyinglastprice "
-       "stockprice",
-       "underlying stock"},
-      {"strike", "k strikeprice exerciseprice strikepr", "x"},
-      {"rate", "r rf riskfree riskfreerate riskfreeinterestrate interestrate", "interest"},
-      {"dividend_yield",
-       "q divyield divyld dvdyld dividendyld forwarddividendyield forwardannualdividendyield",
-       "yield"},
-      {.name = "borrow", .only_if_mapped = true},
-      {.name = "dividends", .aliases = "cashdividends dividendschedule", .lenient = true},
-      {"rate_curve", "", "curve"},
-      {"dividend_yield_curve", "", "curve"},
-      {"expiry_years",
-       "t years yearstoexpiry yearstoexpiration yearstomaturity maturityyears tyears "
-       "timetoexpiryyears timetomaturityyears"},
-      {"expiry_days",
-       "dte daystoexpiry daystoexpiration daystomaturity daystoexp maturitydays tdays "
-       "timetoexpirydays timetomaturitydays",
-       "days"},
-      {"expiry",
-       "expiration expirydate expirationdate expdate expiredate expirydt exp expires maturity "
-       "maturitydate timetoexpiry timetoexpiration timetomaturity tte ttm",
-       "tenor exdate"},
-      {"expiry_timestamp", "", "expirationtimestamp expirydatetime expirationdatetime expireunix"},
-      {"as_of", "quotedatetime quotetimestamp quoteunixtime asofdatetime asoftimestamp",
-       "asofdate quotedate valuationdate pricingdate snapshotdate datadate"},
-      {"option_symbol",
-       "symbol contractsymbol occsymbol contract contractname instrument instrumentname "
-       "optionticker ticker"},
-      {"volatility",
-       "vol iv sigma σ impliedvolatility impliedvol implvolatility implvol ivol markiv"},
-      {"price", "optionprice marketprice premium mid midprice mark markprice"},
-      {"bid", "bidprice bestbid bestbidprice"},
-      {"ask", "askprice offer bestask bestoffer bestaskprice"},
-      {"last", "lastprice lastsale ltp lasttradeprice lasttradedprice", "close settle settlement"}};
-  return fields;
-}
-
 // Looked for in a name's words, each of which has a space on either side.
-constexpr std::string_view kCarryParts[] = {
+constexpr std::string_view kCarryHints[] = {
     "div",       "dvd",       " dps ",  " exdate ",   " ex date ", "distribution", "yield",
     "yld",       "foreign",   "borrow", "loan",       "lending",   " htb",         "carry ",
     "carryrate", "carrycost", " repo ", " reporate ", "feerate",   " fee rate ",   "rebate"};
 // A word with one of these has "div" in it by chance, as "bidiv" does.
-constexpr std::string_view kHarmlessParts[] = {"idiv", "indiv", "divis", "diver", "dives"};
+constexpr std::string_view kFalseHints[] = {"idiv", "indiv", "divis", "diver", "dives"};
 
-bool HasAny(std::string_view text, std::span<const std::string_view> parts) {
-  return std::ranges::any_of(parts, [&](auto part) { return text.find(part) != text.npos; });
+bool HasAny(std::string_view text, std::span<const std::string_view> hints) {
+  return std::ranges::any_of(hints, [&](auto hint) { return text.find(hint) != text.npos; });
 }
 
 std::optional<bool> Choose(std::string_view text, std::string_view yes, std::string_view no) {
@@ -71,16 +28,13 @@ std::optional<bool> Choose(std::string_view text, std::string_view yes, std::str
 
 }  // namespace
 
-std::vector<Field> BookFields(bool quoted) {
-  std::vector<Field> fields = AllFields();
-  std::erase_if(fields, [&](const Field& field) {
-    return IsAmong(field.name, quoted ? "volatility" : "price bid ask last");
-  });
-  return fields;
-}
-
-const Field& BookField(std::string_view name) {
-  return *std::ranges::find(AllFields(), name, &Field::name);
+Field FieldNamed(std::string_view name) {
+  const BookField& field = kBookFields[PlaceOf(name)];
+  return {.name = std::string(name),
+          .aliases = field.aliases,
+          .weak_aliases = field.weak_aliases,
+          .lenient = field.holds == Holds::kSchedule,
+          .only_if_mapped = field.only_if_mapped};
 }
 
 const Field& BareDateField() {
@@ -95,9 +49,9 @@ const Field& BareDateField() {
 bool SuggestsCarry(std::string_view name) {
   std::string words = " ";
   for (const std::string& word : Words(name)) {
-    if (!HasAny(word, kHarmlessParts)) words += word + ' ';
+    if (!HasAny(word, kFalseHints)) words += word + ' ';
   }
-  return HasAny(words, kCarryParts);
+  return HasAny(words, kCarryHints);
 }
 
 std::optional<bool> IsAmerican(std::string_view text) {

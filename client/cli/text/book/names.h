@@ -1,19 +1,16 @@
-// The names and values in a book of options. tests/cases/names.json holds them in step with those
-// of the Python package.
+// How the columns and values of a book of options are recognised.
 #pragma once
 
 #include <optional>
 #include <string_view>
-#include <vector>
 
+#include "client/cli/text/book/fields.h"
 #include "client/cli/text/sheet/columns.h"
 
 namespace warpcalc::cli {
 
-// Those of `price`, or if it is `quoted` those of `implied-vol`.
-std::vector<Field> BookFields(bool quoted);
-// `name` is that of a field of either command.
-const Field& BookField(std::string_view name);
+// One of kBookFields, as a sheet looks for it.
+Field FieldNamed(std::string_view name);
 
 // Columns that may hold the day of each quote, or some other day.
 const Field& BareDateField();

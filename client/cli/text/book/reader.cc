@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "client/cli/text/book/chain.h"
 #include "client/cli/text/book/units.h"
@@ -12,22 +11,28 @@
 namespace warpcalc::cli {
 namespace {
 
-constexpr double kAnySize = std::numeric_limits<double>::infinity();
-constexpr double kPlausibleRate = 0.999;
-constexpr double kPlausibleVolatility = 3;
+// The numbers that have rules of their own.
+constexpr size_t kSpot = PlaceOf("spot");
+constexpr size_t kStrike = PlaceOf("strike");
+constexpr size_t kRate = PlaceOf("rate");
+constexpr size_t kDividendYield = PlaceOf("dividend_yield");
+constexpr size_t kBorrow = PlaceOf("borrow");
+constexpr size_t kPrice = PlaceOf("price");
+constexpr size_t kBid = PlaceOf("bid");
+constexpr size_t kAsk = PlaceOf("ask");
+
 constexpr int kRowsSearchedForSymbols = 100;
 
 // Reads a number that a flag gives for every row.
-absl::Status TakeNumber(const std::string& flag, const std::string& text, double plausible,
+absl::Status TakeNumber(const std::string& flag, const std::string& text, Unit unit,
                         double& value) {
-  const bool is_ratio = plausible != kAnySize;
   const std::optional<Numeral> numeral = ParseLoneNumeral(text, '.');
   const std::optional<double> given = numeral ? numeral->Value() : std::nullopt;
-  if (!numeral || !given || (numeral->percent && !is_ratio)) {
+  if (!numeral || !given || (numeral->percent && !unit.is_ratio)) {
     return Invalid("%s: got %s, expected a number such as %s", flag, Quote(text),
-                   is_ratio ? "0.05 or 5%" : "1234.5");
+                   unit.is_ratio ? "0.05 or 5%" : "1234.5");
   }
-  if (!numeral->percent && std::fabs(*given) > plausible)
+  if (!numeral->percent && std::fabs(*given) > unit.plausible)
     return Invalid("%s: %s is ambiguous; write %g%% or %g%%", flag, Quote(text), *given,
                    100 * *given);
   value = *given;
@@ -37,25 +42,18 @@ absl::Status TakeNumber(const std::string& flag, const std::string& text, double
 }  // namespace
 
 absl::Status BookReader::Start() {
-  std::vector<Field> fields = BookFields(settings_.quoted);
-  for (Field& field : fields) field = settings_.FieldOf(field.name);
+  std::vector<Field> fields;
+  for (const BookField& field : kBookFields) {
+    if (settings_.Reads(field)) fields.push_back(settings_.FieldOf(field.name));
+  }
   WARPCALC_TRY(sheet_.StartTable(fields));
   const absl::StatusOr<bool> two_sided = UnfoldChain(sheet_, settings_.calls_on_left);
   WARPCALC_TRY(two_sided.status());
-  if (!settings_.quoted) PreferImpliedVolatility();
+  if (settings_.Reads(kBookFields[PlaceOf("volatility")])) PreferImpliedVolatility();
   FindSymbol();
   WARPCALC_TRY(StartStyleAndType(*two_sided));
-  WARPCALC_TRY(StartNumber("spot", row_.spot, kAnySize, /*required=*/true));
-  WARPCALC_TRY(StartNumber("strike", row_.strike, kAnySize, /*required=*/!symbol_));
+  for (size_t place = 0; place < std::size(kBookFields); ++place) WARPCALC_TRY(StartField(place));
   strike_from_symbol_ = ColumnOf("strike") == nullptr && !settings_.values.contains("strike");
-  WARPCALC_TRY(StartRate("rate", row_.rate, row_.rate_curve));
-  WARPCALC_TRY(StartRate("dividend_yield", dividend_yield_, row_.dividend_yield_curve));
-  WARPCALC_TRY(StartNumber("borrow", borrow_, kPlausibleRate, /*required=*/false));
-  if (ColumnOf("borrow") != nullptr && row_.dividend_yield_curve != nullptr)
-    return Invalid("give either a borrow column or --dividend-yield-curve");
-  WARPCALC_TRY(settings_.quoted
-                   ? StartPrice()
-                   : StartNumber("volatility", quote_, kPlausibleVolatility, /*required=*/true));
   WARPCALC_TRY(times_.Start(symbol_));
   needs_symbol_ = (!type_ && !only_calls_) || strike_from_symbol_ || times_.needs_symbol();
   WARPCALC_TRY(CheckNothingIsOverlooked());
@@ -77,7 +75,7 @@ void BookReader::PreferImpliedVolatility() {
 
 // A column named "Symbol" or "Ticker" as often names the underlying, so its cells decide.
 void BookReader::FindSymbol() {
-  const std::vector<size_t> columns = sheet_.CandidatesFor(BookField("option_symbol")).columns;
+  const std::vector<size_t> columns = sheet_.CandidatesFor(FieldNamed("option_symbol")).columns;
   if (columns.empty()) return;
   int rows = 0;
   sheet_.LookAhead([&](const Record& row, uint64_t /*line*/) {
@@ -109,26 +107,52 @@ absl::Status BookReader::StartStyleAndType(bool two_sided) {
   }
   WARPCALC_TRY(Locate(settings_.FieldOf("style"), /*required=*/true, style_));
   // In a chain, --type picks a side.
-  return Locate(two_sided ? BookField("type") : settings_.FieldOf("type"), !symbol_, type_);
+  return Locate(two_sided ? FieldNamed("type") : settings_.FieldOf("type"), !symbol_, type_);
 }
 
-absl::Status BookReader::StartNumber(const std::string& name, double& value, double plausible,
-                                     bool required) {
-  const Field field = settings_.FieldOf(name);
+// Finds where a field's number comes from, if the field holds one.
+absl::Status BookReader::StartField(size_t place) {
+  const BookField& field = kBookFields[place];
+  if (field.holds != Holds::kNumber || !settings_.Reads(field) || !field.stands_for.empty())
+    return absl::OkStatus();
+  values_[place] = field.default_value.value_or(0);
+  switch (place) {
+    case kStrike:
+      return StartNumber(field, /*required=*/!symbol_, place);
+    case kRate:
+      return StartRate(place, row_.rate_curve);
+    case kDividendYield:
+      return StartRate(place, row_.dividend_yield_curve);
+    case kBorrow:
+      WARPCALC_TRY(StartNumber(field, /*required=*/false, place));
+      if (ColumnOf("borrow") == nullptr || row_.dividend_yield_curve == nullptr)
+        return absl::OkStatus();
+      return Invalid("give either a borrow column or --dividend-yield-curve");
+    case kPrice:
+      return StartPrice();
+    default:
+      return StartNumber(field, /*required=*/!field.default_value, place);
+  }
+}
+
+// Has the field's column or flag give the number at `place`.
+absl::Status BookReader::StartNumber(const BookField& declared, bool required, size_t place) {
+  const Field field = settings_.FieldOf(declared.name);
+  const std::string& name = field.name;
   std::optional<size_t> column;
   WARPCALC_TRY(Locate(field, required, column));
   if (!column) {
     if (field.flag.empty()) return absl::OkStatus();
-    return TakeNumber(field.flag, settings_.values.at(name), plausible, value);
+    return TakeNumber(field.flag, settings_.values.at(name), declared.unit, values_[place]);
   }
-  const bool is_ratio = plausible != kAnySize;
+  const bool is_ratio = declared.unit.is_ratio;
   const bool says_percent = SaysPercent(sheet_.header()[*column]);
   if (says_percent && !is_ratio)
     return sheet_.Error(column, name + " cannot be in percent; --map names another column");
   Cells::Percent percent = is_ratio ? Cells::Percent::kAllowed : Cells::Percent::kRefused;
   if (says_percent || std::ranges::count(settings_.in_percent, name) > 0)
     percent = Cells::Percent::kImplied;
-  const std::string quantity = IsAmong(name, "bid ask last") ? "price" : name;
+  const std::string quantity(declared.stands_for.empty() ? declared.name : declared.stands_for);
   if (quantity == "price" && sheet_.IsShared(*column) && !sheet_.IsMapped(name)) {
     const std::string label = Quote(sheet_.header()[*column]);
     return sheet_.Error(column, absl::StrFormat("this column cannot hold the quotes of both sides; "
@@ -136,16 +160,18 @@ absl::Status BookReader::StartNumber(const std::string& name, double& value, dou
                                                 label, name, label));
   }
   const auto scale = settings_.scales.find(quantity);
-  numbers_.push_back({name, quantity, *column, &value, percent, plausible,
+  numbers_.push_back({name, quantity, *column, place, percent, declared.unit.plausible,
                       scale == settings_.scales.end() ? 1 : scale->second});
   cells_.AddWitness(*column);
   return absl::OkStatus();
 }
 
-absl::Status BookReader::StartRate(const std::string& name, double& flat, const Points*& curve) {
+absl::Status BookReader::StartRate(size_t place, const Points*& curve) {
+  const BookField& field = kBookFields[place];
+  const std::string name(field.name);
   const auto given = settings_.curves.find(name);
   if (given == settings_.curves.end())
-    return StartNumber(name, flat, kPlausibleRate, /*required=*/name == "rate");
+    return StartNumber(field, /*required=*/!field.default_value, place);
   if (settings_.values.contains(name))
     return Invalid("give either %s or %s-curve", FlagOf(name), FlagOf(name));
   std::optional<size_t> column;
@@ -153,7 +179,7 @@ absl::Status BookReader::StartRate(const std::string& name, double& flat, const 
   const Curves& curves = given->second;
   curve = &curves.by_name.begin()->second;
   if (!curves.named()) return absl::OkStatus();
-  WARPCALC_TRY(sheet_.Find(BookField(name + "_curve"), column));
+  WARPCALC_TRY(sheet_.Find(FieldNamed(name + "_curve"), column));
   if (column) curves_.push_back({*column, &curves, &curve});
   if (column || curves.by_name.size() == 1) return absl::OkStatus();
   return sheet_.Error({}, absl::StrFormat("%s has several curves, so a column named curve or "
@@ -164,26 +190,26 @@ absl::Status BookReader::StartRate(const std::string& name, double& flat, const 
 // A price or a mark comes first, then the middle of the bid and the ask, and then the last trade.
 absl::Status BookReader::StartPrice() {
   const auto has = [&](const char* name) {
-    return !sheet_.CandidatesFor(BookField(name)).columns.empty();
+    return !sheet_.CandidatesFor(FieldNamed(name)).columns.empty();
   };
-  const auto start = [&](const char* name, double& value) {
-    return StartNumber(name, value, kAnySize, /*required=*/true);
+  const auto start = [&](const char* name, size_t place) {
+    return StartNumber(kBookFields[PlaceOf(name)], /*required=*/true, place);
   };
   const bool given = settings_.values.contains("price") || sheet_.IsMapped("price");
   if (settings_.mid && (given || sheet_.IsMapped("last")))
     return Invalid("--mid leaves no use for another price");
   const bool wants_middle = settings_.mid || (sheet_.IsMapped("bid") && sheet_.IsMapped("ask"));
-  if (given || (has("price") && !wants_middle)) return start("price", quote_);
+  if (given || (has("price") && !wants_middle)) return start("price", kPrice);
   if (sheet_.IsMapped("last") || (!wants_middle && !(has("bid") && has("ask"))))
-    return start(has("last") ? "last" : "price", quote_);
+    return start(has("last") ? "last" : "price", kPrice);
 
   if (!settings_.mid) sheet_.Note("mid", {}, "price is halfway between the bid and the ask");
-  auto& [bid, ask] = bid_and_ask_.emplace();
+  takes_middle_ = true;
   for (const char* name : {"bid", "ask"}) {
-    if (!has(name)) return sheet_.Require(BookField(name)).status();  // no flag gives them
+    if (!has(name)) return sheet_.Require(FieldNamed(name)).status();  // no flag gives them
   }
-  WARPCALC_TRY(start("bid", bid));
-  return start("ask", ask);
+  WARPCALC_TRY(start("bid", kBid));
+  return start("ask", kAsk);
 }
 
 absl::Status BookReader::CheckNothingIsOverlooked() const {
@@ -221,7 +247,7 @@ absl::StatusOr<bool> BookReader::Next() {
   }
   const std::optional<Contract> contract = symbol_ ? ParseSymbol(cells[*symbol_]) : std::nullopt;
   if (!contract && needs_symbol_) row_.Fail("the symbol names no option");
-  if (contract && strike_from_symbol_) row_.strike = contract->strike;
+  if (contract && strike_from_symbol_) values_[kStrike] = contract->strike;
   WARPCALC_TRY(ReadType(contract));
   WARPCALC_TRY(ReadNumbers());
   for (const auto& [column, curves, curve] : curves_) {
@@ -252,13 +278,13 @@ absl::Status BookReader::ReadType(const std::optional<Contract>& contract) {
 absl::Status BookReader::ReadNumbers() {
   cells_.ForgetCurrency();
   for (const NumberColumn& number : numbers_) WARPCALC_TRY(ReadNumber(number));
-  if (bid_and_ask_) {
-    const auto [bid, ask] = *bid_and_ask_;
-    if (bid < 0 || bid > ask) row_.Fail("bid must be from 0 to ask");
-    quote_ = (bid + ask) / 2;
+  BookRow::Numbers& numbers = row_.numbers = values_;
+  if (takes_middle_) {
+    if (numbers[kBid] < 0 || numbers[kBid] > numbers[kAsk]) row_.Fail("bid must be from 0 to ask");
+    numbers[kPrice] = (numbers[kBid] + numbers[kAsk]) / 2;
   }
-  row_.volatility_or_price = settings_.premium_in_underlying ? quote_ * row_.spot : quote_;
-  row_.dividend_yield = dividend_yield_ + borrow_;
+  if (settings_.premium_in_underlying) numbers[kPrice] *= numbers[kSpot];
+  numbers[kDividendYield] += numbers[kBorrow];
   return absl::OkStatus();
 }
 
@@ -268,13 +294,13 @@ absl::Status BookReader::ReadNumber(const NumberColumn& number) {
   const std::optional<double> value = ParseNumber<double>(*plain);
   const std::string& cell = sheet_.row()[number.column];
   if (!value) row_.Fail(number.name + (IsMissing(cell) ? " is missing" : " is not a number"));
-  *number.value = value.value_or(0) * number.scale;
-  if (std::fabs(*number.value) > number.plausible && number.percent == Cells::Percent::kAllowed &&
+  const double scaled = values_[number.place] = value.value_or(0) * number.scale;
+  if (std::fabs(scaled) > number.plausible && number.percent == Cells::Percent::kAllowed &&
       cell.find('%') == std::string::npos) {
     sheet_.Note(
         number.name, number.column,
         absl::StrFormat("%s is read as %g%%; if the column is in percent, give --percent %s",
-                        Quote(cell), 100 * *number.value, number.name));
+                        Quote(cell), 100 * scaled, number.name));
   }
   return absl::OkStatus();
 }
@@ -286,7 +312,7 @@ absl::Status BookReader::CheckUnits() {
       continue;
     WARPCALC_TRY(CheckUnit(sheet_, number.quantity, number.column,
                            spot != nullptr ? std::optional(spot->column) : std::nullopt,
-                           row_.spot));
+                           values_[kSpot]));
   }
   return absl::OkStatus();
 }

@@ -1,7 +1,6 @@
 // A file of options, as `price` and `implied-vol` read it.
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 #include <utility>
@@ -23,15 +22,16 @@ class BookReader {
   // an ambiguous one is an error.
   absl::StatusOr<bool> Next();
   const BookRow& row() const { return row_; }
+  const BookSettings& settings() const { return settings_; }
 
  private:
   struct NumberColumn {
     std::string name;
     std::string quantity;  // as --scale and --percent name it: a bid is a price
     size_t column;
-    double* value;
+    size_t place;  // among a row's numbers
     Cells::Percent percent;
-    double plausible;  // beyond this, it was probably meant in percent
+    double plausible;
     double scale;
   };
 
@@ -45,8 +45,9 @@ class BookReader {
   void FindSymbol();
   absl::Status Locate(const Field& field, bool required, std::optional<size_t>& column);
   absl::Status StartStyleAndType(bool two_sided);
-  absl::Status StartNumber(const std::string& name, double& value, double plausible, bool required);
-  absl::Status StartRate(const std::string& name, double& flat, const Points*& curve);
+  absl::Status StartField(size_t place);
+  absl::Status StartNumber(const BookField& declared, bool required, size_t place);
+  absl::Status StartRate(size_t place, const Points*& curve);
   absl::Status StartPrice();
   absl::Status CheckNothingIsOverlooked() const;
   const NumberColumn* ColumnOf(std::string_view name) const;
@@ -69,10 +70,8 @@ class BookReader {
   bool strike_from_symbol_ = false;
   bool needs_symbol_ = false;
   bool units_checked_ = false;
-  std::optional<std::array<double, 2>> bid_and_ask_;
-  double dividend_yield_ = 0;
-  double borrow_ = 0;
-  double quote_ = 0;  // a volatility, or a price in the file's unit
+  bool takes_middle_ = false;  // of the bid and the ask, for the price
+  BookRow::Numbers values_{};  // as the cells, the flags and the defaults give them
   BookRow row_;
 };
 

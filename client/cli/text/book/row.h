@@ -1,21 +1,21 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 
 #include "client/cli/text/book/curves.h"
+#include "client/cli/text/book/fields.h"
 
 namespace warpcalc::cli {
 
 // One option of a book.
 struct BookRow {
+  using Numbers = std::array<double, std::size(kBookFields)>;
+
   bool american = false;
   bool call = false;
-  double spot = 0;
-  double strike = 0;
-  double rate = 0;
-  double dividend_yield = 0;
-  double volatility_or_price = 0;
+  Numbers numbers{};  // by the place of each field that holds one
   double expiry_years = 0;
   Points dividends;
   // In place of the flat values. They last as long as the BookReader.

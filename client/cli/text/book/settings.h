@@ -8,6 +8,7 @@
 
 #include "client/cli/text/book/curves.h"
 #include "client/cli/text/book/names.h"
+#include "client/cli/text/words.h"
 
 namespace warpcalc::cli {
 
@@ -19,7 +20,7 @@ inline std::string FlagOf(std::string field) {
 
 // What the user has said about a book of options. The maps are by field.
 struct BookSettings {
-  bool quoted = false;                        // it has prices in place of volatilities
+  std::string command = "price";
   std::map<std::string, std::string> values;  // for every row, as the flags spell them
   std::map<std::string, Curves> curves;       // in place of rate or dividend_yield
   std::optional<Date> as_of;
@@ -31,12 +32,16 @@ struct BookSettings {
   bool mid = false;                      // a price is halfway between the bid and the ask
   std::optional<bool> calls_on_left;     // of a chain with calls and puts side by side
 
+  bool Reads(const BookField& field) const {
+    return field.commands.empty() || IsAmong(command, field.commands);
+  }
+
   // The field, with the flag that gives it if there is one.
-  Field FieldOf(const std::string& name) const {
-    Field field = BookField(name);
-    const std::string given = name.starts_with("expiry") ? "expiry" : name;
+  Field FieldOf(std::string_view name) const {
+    Field field = FieldNamed(name);
+    const std::string given = name.starts_with("expiry") ? "expiry" : field.name;
     if (values.contains(given)) field.flag = FlagOf(given);
-    if (curves.contains(name)) field.flag = FlagOf(name + "_curve");
+    if (curves.contains(field.name)) field.flag = FlagOf(field.name + "_curve");
     return field;
   }
 };

@@ -32,11 +32,11 @@ std::optional<Contract> ParseOcc(std::string_view symbol) {
 }
 
 std::optional<Contract> ParseDashed(std::string_view symbol) {
-  const std::vector<std::string> parts = absl::StrSplit(std::string(symbol), '-');
+  const std::vector<std::string> words = absl::StrSplit(std::string(symbol), '-');
   // A currency may come before the date, or after the type.
-  for (size_t type = 3; type < parts.size(); ++type) {
+  for (size_t type = 3; type < words.size(); ++type) {
     if (const auto contract =
-            ContractOf(parts[type - 2], ParseNumber<double>(parts[type - 1]), parts[type]))
+            ContractOf(words[type - 2], ParseNumber<double>(words[type - 1]), words[type]))
       return contract;
   }
   return std::nullopt;

@@ -33,7 +33,7 @@ BookTimes::BookTimes(Sheet& sheet, Cells& cells, const BookSettings& settings)
       calendar_(settings.expiry_time, settings.time_zone) {}
 
 absl::Status BookTimes::Start(std::optional<size_t> symbol) {
-  WARPCALC_TRY(sheet_.Find(BookField("as_of"), quote_date_column_));
+  WARPCALC_TRY(sheet_.Find(FieldNamed("as_of"), quote_date_column_));
   if (quote_date_column_) cells_.AddDateWitness(*quote_date_column_);
   for (const size_t column : sheet_.CandidatesFor(BareDateField()).columns)
     bare_dates_.emplace_back(column, "");
@@ -43,7 +43,7 @@ absl::Status BookTimes::Start(std::optional<size_t> symbol) {
   if (expiry_column_ || expiry_) return absl::OkStatus();
   symbol_column_ = symbol;
   if (symbol) return absl::OkStatus();
-  return sheet_.Missing(BookField("expiry_years"),
+  return sheet_.Missing(FieldNamed("expiry_years"),
                         "--map expiry=COLUMN for dates, or --expiry for every row");
 }
 
@@ -67,7 +67,7 @@ absl::Status BookTimes::TakeFlags() {
 // A chain often gives its expiries in several ways, of which the most exact that can be used wins.
 absl::Status BookTimes::StartExpiry() {
   const bool dates_count =
-      (settings_.as_of || quote_date_column_) && !sheet_.CandidatesFor(BookField("expiry")).weak;
+      (settings_.as_of || quote_date_column_) && !sheet_.CandidatesFor(FieldNamed("expiry")).weak;
   std::vector<std::string> order = {"expiry_years"};
   if (ValuationHasTime()) order.emplace_back("expiry_timestamp");
   if (dates_count) order.emplace_back("expiry");
@@ -76,7 +76,7 @@ absl::Status BookTimes::StartExpiry() {
   for (const std::string& name : order) {
     WARPCALC_TRY(sheet_.Find(settings_.FieldOf(name), expiry_column_));
     if (!expiry_column_) continue;
-    expiry_field_ = BookField(name).name;
+    expiry_field_ = kBookFields[PlaceOf(name)].name;
     cells_.AddWitness(*expiry_column_);
     cells_.AddDateWitness(*expiry_column_);
     break;

@@ -14,7 +14,7 @@ constexpr int kRowsExamined = 1000;
 constexpr double kNoLimit = std::numeric_limits<double>::infinity();
 
 // A field is in this unit if most of its values lie from `least` to `most`.
-struct Unit {
+struct VendorUnit {
   std::string_view field;
   const char* name;
   double least;
@@ -27,7 +27,7 @@ struct Unit {
   std::string_view marks;
 };
 
-constexpr Unit kUnits[] = {
+constexpr VendorUnit kVendorUnits[] = {
     {"strike", "thousandths", 100, kNoLimit, "0.001"},
     {"strike", "thousandths", 100, kNoLimit, "0.001", "cpflag bestoffer symbol contractsymbol"},
     {"price", "units of the underlying", 0, 2e-5, "spot"},
@@ -44,8 +44,8 @@ double SizeOf(std::string_view cell, char mark) {
   return numeral && !numeral->percent ? std::fabs(numeral->Value().value_or(0)) : 0;
 }
 
-absl::Status Check(const Unit& unit, Sheet& sheet, size_t column, std::optional<size_t> spot_column,
-                   double spot) {
+absl::Status Check(const VendorUnit& unit, Sheet& sheet, size_t column,
+                   std::optional<size_t> spot_column, double spot) {
   const std::string field(unit.field);
   const bool percent = unit.scale == nullptr;
   const auto is_mark = [&](const std::string& name) { return IsAmong(Key(name), unit.marks); };
@@ -75,7 +75,7 @@ absl::Status Check(const Unit& unit, Sheet& sheet, size_t column, std::optional<
 
 absl::Status CheckUnit(Sheet& sheet, const std::string& field, size_t column,
                        std::optional<size_t> spot_column, double spot) {
-  for (const Unit& unit : kUnits) {
+  for (const VendorUnit& unit : kVendorUnits) {
     if (unit.field == field) WARPCALC_TRY(Check(unit, sheet, column, spot_column, spot));
   }
   return absl::OkStatus();

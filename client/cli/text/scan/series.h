@@ -23,7 +23,7 @@ struct SeriesSettings {
   uint64_t row_length = 0;
 };
 
-// Consecutive items of a scan, packed as in its messages.
+// The consecutive items of a scan that go in one message, packed as they are there.
 struct Stretch {
   static constexpr size_t kBytes = size_t{1} << 20;  // of a column, in one message
 

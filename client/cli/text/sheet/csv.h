@@ -45,7 +45,7 @@ class CsvReader {
 
   // The next record, or false after the last. A spreadsheet's ="text" gives the text.
   absl::StatusOr<bool> Read(char delimiter, Record& record);
-  // Passes the next line, whatever its quotes.
+  // Skips the next line, whatever its quotes.
   absl::StatusOr<bool> SkipLine();
 
   // From here on, digits do not count towards a record's limit, up to those of three integers.

@@ -300,17 +300,17 @@ absl::StatusOr<bool> Sheet::Next() {
 
 absl::StatusOr<bool> Sheet::NextLine() {
   for (bool found = false; !found;) {
-    absl::StatusOr<bool> step = Read(delimiter_);
-    WARPCALC_TRY(step.status());
-    if (!*step) {
+    absl::StatusOr<bool> outcome = Read(delimiter_);
+    WARPCALC_TRY(outcome.status());
+    if (!*outcome) {
       if (rows_ > 2 && unlabelled_rows_ == 1 && last_is_unlabelled_)
         notify_(name_ + ": only the last row has no first cell; if it holds totals, remove it");
       rows_ = 0;
       return false;
     }
-    step = IsData();
-    WARPCALC_TRY(step.status());
-    found = *step;
+    outcome = IsData();
+    WARPCALC_TRY(outcome.status());
+    found = *outcome;
   }
   // Editors drop trailing empty cells. An extra cell is more likely a stray comma in a number, even
   // if it is blank, unless the last column is never blank.

@@ -1,0 +1,165 @@
+// The fields of a book of options, each declared once. The file's reader, the flags, the help and
+// the request all read this table, so a new column of numbers needs only a new entry in it.
+// tests/cases/names.json holds the names in step with those of the Python package.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <iterator>
+#include <limits>
+#include <optional>
+#include <string_view>
+
+namespace warpcalc::cli {
+
+// What a field's cells hold. The help lists the flags in this order.
+enum class Holds : uint8_t {
+  kWord,
+  kNumber,    // which goes in the request's column of the same name, if there is one
+  kTime,      // years, days or a date
+  kSchedule,  // of dividends
+  kCurveName,
+};
+
+// The unit of a number.
+struct Unit {
+  bool is_ratio = false;  // it may be written in percent; otherwise --scale applies to it
+  double plausible = std::numeric_limits<double>::infinity();  // beyond this, percent is suspected
+};
+
+inline constexpr Unit kAmount{};
+inline constexpr Unit kYearlyRate{.is_ratio = true, .plausible = 0.999};
+inline constexpr Unit kDeviation{.is_ratio = true, .plausible = 3};
+
+// A list has a space between its words.
+struct BookField {
+  std::string_view name;
+  std::string_view aliases;       // as in Field
+  std::string_view weak_aliases;  // as in Field
+  bool only_if_mapped = false;    // as in Field
+  std::string_view commands;      // that read it; empty for all
+  bool per_side = false;          // a call and a put at one strike differ in it
+  Holds holds = Holds::kNumber;
+  Unit unit = kAmount;
+  std::optional<double> default_value;  // a number that has none is required
+  std::string_view stands_for;          // the field that it may be read in place of
+  // With help, it has a flag that gives its value for every row.
+  std::string_view help;
+  std::string_view shown = "X";  // the flag's value, in the help; "a|b" offers those choices
+};
+
+inline constexpr BookField kBookFields[] = {
+    {.name = "style",
+     .aliases = "exercisestyle optionstyle exercisetype",
+     .weak_aliases = "exercise",
+     .holds = Holds::kWord,
+     .help = "The exercise style",
+     .shown = "american|european"},
+    {.name = "type",
+     .aliases = "optiontype callput putcall cp pc cpflag callorput optiontyp",
+     .weak_aliases = "right kind side",
+     .per_side = true,
+     .holds = Holds::kWord,
+     .help = "The option's type, or one side of a chain",
+     .shown = "call|put"},
+    {.name = "spot",
+     .aliases = "s s0 spotprice underlyingprice underlyingvalue underlyinglast "
+                "underlyinglastprice stockprice",
+     .weak_aliases = "underlying stock",
+     .help = "The underlying's price"},
+    {.name = "strike",
+     .aliases = "k strikeprice exerciseprice strikepr",
+     .weak_aliases = "x",
+     .help = "The strike"},
+    {.name = "rate",
+     .aliases = "r rf riskfree riskfreerate riskfreeinterestrate interestrate",
+     .weak_aliases = "interest",
+     .unit = kYearlyRate,
+     .help = "Continuously compounded, as 0.05 or 5%"},
+    {.name = "dividend_yield",
+     .aliases = "q divyield divyld dvdyld dividendyld forwarddividendyield "
+                "forwardannualdividendyield",
+     .weak_aliases = "yield",
+     .unit = kYearlyRate,
+     .default_value = 0.0,
+     .help = "Likewise"},
+    {.name = "borrow", .only_if_mapped = true, .unit = kYearlyRate, .default_value = 0.0},
+    {.name = "dividends",
+     .aliases = "cashdividends dividendschedule",
+     .holds = Holds::kSchedule,
+     .help = "Cash dividends",
+     .shown = "WHEN:AMOUNT;..."},
+    {.name = "rate_curve",
+     .weak_aliases = "curve",
+     .holds = Holds::kCurveName,
+     .stands_for = "rate",
+     .help = "Zero rates, as CSV with years or date, rate, and for several, curve",
+     .shown = "FILE"},
+    {.name = "dividend_yield_curve",
+     .weak_aliases = "curve",
+     .holds = Holds::kCurveName,
+     .stands_for = "dividend_yield",
+     .help = "Likewise, for the yield or the cost of borrowing",
+     .shown = "FILE"},
+    {.name = "expiry_years",
+     .aliases = "t years yearstoexpiry yearstoexpiration yearstomaturity maturityyears tyears "
+                "timetoexpiryyears timetomaturityyears",
+     .holds = Holds::kTime},
+    {.name = "expiry_days",
+     .aliases = "dte daystoexpiry daystoexpiration daystomaturity daystoexp maturitydays tdays "
+                "timetoexpirydays timetomaturitydays",
+     .weak_aliases = "days",
+     .holds = Holds::kTime},
+    {.name = "expiry",
+     .aliases = "expiration expirydate expirationdate expdate expiredate expirydt exp expires "
+                "maturity maturitydate timetoexpiry timetoexpiration timetomaturity tte ttm",
+     .weak_aliases = "tenor exdate",
+     .holds = Holds::kTime,
+     .help = "Years (0.5), days (30d), hours (6.5h), or with --as-of a date",
+     .shown = "WHEN"},
+    {.name = "expiry_timestamp",
+     .weak_aliases = "expirationtimestamp expirydatetime expirationdatetime expireunix",
+     .holds = Holds::kTime},
+    {.name = "as_of",
+     .aliases = "quotedatetime quotetimestamp quoteunixtime asofdatetime asoftimestamp",
+     .weak_aliases = "asofdate quotedate valuationdate pricingdate snapshotdate datadate",
+     .holds = Holds::kTime},
+    {.name = "option_symbol",
+     .aliases = "symbol contractsymbol occsymbol contract contractname instrument instrumentname "
+                "optionticker ticker",
+     .per_side = true,
+     .holds = Holds::kWord},
+    {.name = "volatility",
+     .aliases = "vol iv sigma σ impliedvolatility impliedvol implvolatility implvol ivol markiv",
+     .commands = "price",
+     .per_side = true,
+     .unit = kDeviation,
+     .help = "As 0.2 or 20%"},
+    {.name = "price",
+     .aliases = "optionprice marketprice premium mid midprice mark markprice",
+     .commands = "implied-vol",
+     .per_side = true,
+     .help = "The option's price"},
+    {.name = "bid",
+     .aliases = "bidprice bestbid bestbidprice",
+     .commands = "implied-vol",
+     .per_side = true,
+     .stands_for = "price"},
+    {.name = "ask",
+     .aliases = "askprice offer bestask bestoffer bestaskprice",
+     .commands = "implied-vol",
+     .per_side = true,
+     .stands_for = "price"},
+    {.name = "last",
+     .aliases = "lastprice lastsale ltp lasttradeprice lasttradedprice",
+     .weak_aliases = "close settle settlement",
+     .commands = "implied-vol",
+     .per_side = true,
+     .stands_for = "price"}};
+
+// A field's place in the table. `name` is that of one of them.
+constexpr size_t PlaceOf(std::string_view name) {
+  return std::ranges::find(kBookFields, name, &BookField::name) - std::begin(kBookFields);
+}
+
+}  // namespace warpcalc::cli
