@@ -2,8 +2,12 @@
 
 #include <grpcpp/grpcpp.h>
 #include <grpcpp/impl/client_unary_call.h>
-#include <grpcpp/impl/proto_utils.h>
 #include <grpcpp/support/sync_stream.h>
+#if __has_include(<grpcpp/impl/proto_utils.h>)
+#include <grpcpp/impl/proto_utils.h>
+#else
+#include <grpcpp/impl/codegen/proto_utils.h>  // where gRPC 1.51 has it
+#endif
 
 #include <mutex>
 #include <random>

@@ -45,6 +45,26 @@ TEST_P(Arrays, PricesABookOfManyMessagesAndFindsItsVolatilities) {
   EXPECT_NEAR(pair.at(0), pair.at(1), 1e-3);
 }
 
+TEST_P(Arrays, RowsKeepTheirCurvesAcrossChunks) {
+  // Each pair of rows shares a flat curve of many points, and the curves fill several chunks.
+  std::vector<double> rates(3'000);
+  std::vector<std::vector<client::ZeroRate>> curves(rates.size());
+  for (size_t row = 0; row < rates.size(); ++row) {
+    rates[row] = 1e-5 * static_cast<double>(row - row % 2);
+    for (int point = 1; point <= 256; ++point) curves[row].push_back({0.1 * point, rates[row]});
+  }
+  const std::array style{v1::OPTION_STYLE_EUROPEAN};
+  const std::array type{v1::OPTION_TYPE_CALL};
+  const std::array<double, 1> spot{100}, strike{95}, years{1}, volatility{0.25};
+  client::Book book{style, type, spot, strike, rates, {}, years};
+  const std::vector<double> flat = client::Price(client(), book, volatility).value().price;
+  book.rate_curves = curves;
+  EXPECT_TRUE(absl::IsInvalidArgument(client::Price(client(), book, volatility).status()));
+  book.rate = {};
+  EXPECT_THAT(client::Price(client(), book, volatility).value().price,
+              ::testing::Pointwise(::testing::DoubleNear(1e-10), flat));
+}
+
 TEST_P(Arrays, ScansSegmentsInBothDirections) {
   std::vector<int32_t> items(700'001);
   std::iota(items.begin(), items.end(), 1'000'000);
