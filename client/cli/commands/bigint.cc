@@ -9,7 +9,7 @@
 #include "client/cli/args/file_flags.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/commands/in_flight.h"
-#include "client/cli/commands/row_run.h"
+#include "client/cli/io/row_run.h"
 #include "client/cli/text/bigint/integers.h"
 #include "client/cli/text/numbers.h"
 #include "client/cli/text/words.h"
@@ -174,7 +174,7 @@ class BigintRun {
     OperationReader reader(file->input->sheet(), file->limits);
     WARPCALC_TRY(reader.Start());
     RowRun run(*file->input, {.results = {"result", "remainder"}, .big_integers = true},
-               "operation", context_);
+               "operation", context_.output, context_.console);
     Lines lines;
     const absl::Status status = context_.client.BigintStream(
         [&](v1::BigintRequest& request) {

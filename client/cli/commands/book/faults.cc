@@ -3,6 +3,8 @@
 #include <cmath>
 #include <utility>
 
+#include "absl/strings/ascii.h"
+#include "client/cli/text/book/fields.h"
 #include "client/cli/text/errors.h"
 #include "client/cpp/tables.h"
 #include "google/protobuf/reflection.h"
@@ -44,38 +46,33 @@ v1::PriceRequest RowsOf(const v1::ImpliedVolRequest& from, const std::vector<int
   return to;
 }
 
+std::string_view FaultOfField(v1::PriceStatus status) {
+  const std::string name = absl::AsciiStrToLower(v1::PriceStatus_Name(status));
+  constexpr std::string_view kPrefix = "price_status_invalid_";
+  for (const BookField& field : kBookFields) {
+    if (name.starts_with(kPrefix) && std::string_view(name).substr(kPrefix.size()) == field.name &&
+        !field.if_invalid.empty())
+      return field.if_invalid;
+  }
+  return "refused for a reason that this client is too old to know";
+}
+
 }  // namespace
 
 std::string_view Fault(v1::PriceStatus status) {
   switch (status) {
     case v1::PRICE_STATUS_OK:
       return "";
-    case v1::PRICE_STATUS_INVALID_SPOT:
-      return "spot must be 0 or from 1e-30 to 1e30";
-    case v1::PRICE_STATUS_INVALID_STRIKE:
-      return "strike must be 0 or from 1e-30 to 1e30";
-    case v1::PRICE_STATUS_INVALID_RATE:
-      return "rate must be from -10 to 10 (0.05 is 5%)";
-    case v1::PRICE_STATUS_INVALID_DIVIDEND_YIELD:
-      return "dividend_yield must be from -10 to 10 (0.05 is 5%)";
-    case v1::PRICE_STATUS_INVALID_VOLATILITY:
-      return "volatility must be from 0 to 10";
     case v1::PRICE_STATUS_VOLATILITY_TOO_HIGH:
       return "volatility is above 10; is it in percent? (0.2 is 20%)";
-    case v1::PRICE_STATUS_INVALID_EXPIRY:
-      return "expiry_years must be from 0 to 200";
     case v1::PRICE_STATUS_OUT_OF_RANGE:
       return "rate or dividend_yield is too large for this expiry";
     case v1::PRICE_STATUS_TOO_FEW_STEPS:
       return "the tree's probability leaves 0 to 1; raise --steps";
-    case v1::PRICE_STATUS_INVALID_DIVIDENDS:
-      return "dividends must have finite times and amounts of 0 or more";
     case v1::PRICE_STATUS_DIVIDENDS_NEED_AUTO:
       return "cash dividends need --method auto";
     case v1::PRICE_STATUS_NOT_CONVERGED:
       return "not converged";
-    case v1::PRICE_STATUS_INVALID_PRICE:
-      return "price must be 0 or more";
     case v1::PRICE_STATUS_BELOW_LOWER_BOUND:
       return "below the lower bound";
     case v1::PRICE_STATUS_ABOVE_UPPER_BOUND:
@@ -83,7 +80,7 @@ std::string_view Fault(v1::PriceStatus status) {
     case v1::PRICE_STATUS_NOT_IDENTIFIABLE:
       return "not identifiable";
     default:
-      return "refused for a reason that this client is too old to know";
+      return FaultOfField(status);
   }
 }
 

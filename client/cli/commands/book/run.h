@@ -6,7 +6,7 @@
 
 #include "client/cli/commands/book/chunk.h"
 #include "client/cli/commands/book/flags.h"
-#include "client/cli/commands/row_run.h"
+#include "client/cli/io/row_run.h"
 #include "client/cli/text/numbers.h"
 
 namespace warpcalc::cli {
@@ -25,7 +25,7 @@ class BookRun {
     WARPCALC_TRY(input.status());
     BookReader reader((*input)->sheet(), *std::move(settings));
     WARPCALC_TRY(reader.Start());
-    RowRun rows(**input, {results}, "option", context);
+    RowRun rows(**input, {results}, "option", context.output, context.console);
     BookRun run(reader, rows);
     WARPCALC_TRY(stream(run));
     return rows.Finish();

@@ -43,6 +43,7 @@ struct BookField {
   Unit unit = kAmount;
   std::optional<double> default_value;  // a number that has none is required
   std::string_view stands_for;          // the field that it may be read in place of
+  std::string_view if_invalid;          // for a row with the status PRICE_STATUS_INVALID_<name>
   // With help, it has a flag that gives its value for every row.
   std::string_view help;
   std::string_view shown = "X";  // the flag's value, in the help; "a|b" offers those choices
@@ -66,15 +67,18 @@ inline constexpr BookField kBookFields[] = {
      .aliases = "s s0 spotprice underlyingprice underlyingvalue underlyinglast "
                 "underlyinglastprice stockprice",
      .weak_aliases = "underlying stock",
+     .if_invalid = "spot must be 0 or from 1e-30 to 1e30",
      .help = "The underlying's price"},
     {.name = "strike",
      .aliases = "k strikeprice exerciseprice strikepr",
      .weak_aliases = "x",
+     .if_invalid = "strike must be 0 or from 1e-30 to 1e30",
      .help = "The strike"},
     {.name = "rate",
      .aliases = "r rf riskfree riskfreerate riskfreeinterestrate interestrate",
      .weak_aliases = "interest",
      .unit = kYearlyRate,
+     .if_invalid = "rate must be from -10 to 10 (0.05 is 5%)",
      .help = "Continuously compounded, as 0.05 or 5%"},
     {.name = "dividend_yield",
      .aliases = "q divyield divyld dvdyld dividendyld forwarddividendyield "
@@ -82,11 +86,13 @@ inline constexpr BookField kBookFields[] = {
      .weak_aliases = "yield",
      .unit = kYearlyRate,
      .default_value = 0.0,
+     .if_invalid = "dividend_yield must be from -10 to 10 (0.05 is 5%)",
      .help = "Likewise"},
     {.name = "borrow", .only_if_mapped = true, .unit = kYearlyRate, .default_value = 0.0},
     {.name = "dividends",
      .aliases = "cashdividends dividendschedule",
      .holds = Holds::kSchedule,
+     .if_invalid = "dividends must have finite times and amounts of 0 or more",
      .help = "Cash dividends",
      .shown = "WHEN:AMOUNT;..."},
     {.name = "rate_curve",
@@ -115,6 +121,7 @@ inline constexpr BookField kBookFields[] = {
                 "maturity maturitydate timetoexpiry timetoexpiration timetomaturity tte ttm",
      .weak_aliases = "tenor exdate",
      .holds = Holds::kTime,
+     .if_invalid = "expiry_years must be from 0 to 200",
      .help = "Years (0.5), days (30d), hours (6.5h), or with --as-of a date",
      .shown = "WHEN"},
     {.name = "expiry_timestamp",
@@ -134,11 +141,13 @@ inline constexpr BookField kBookFields[] = {
      .commands = "price",
      .per_side = true,
      .unit = kDeviation,
+     .if_invalid = "volatility must be from 0 to 10",
      .help = "As 0.2 or 20%"},
     {.name = "price",
      .aliases = "optionprice marketprice premium mid midprice mark markprice",
      .commands = "implied-vol",
      .per_side = true,
+     .if_invalid = "price must be 0 or more",
      .help = "The option's price"},
     {.name = "bid",
      .aliases = "bidprice bestbid bestbidprice",

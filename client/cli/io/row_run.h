@@ -5,7 +5,6 @@
 #include <string_view>
 #include <utility>
 
-#include "client/cli/args/command.h"
 #include "client/cli/io/echo.h"
 #include "client/cli/io/input.h"
 #include "client/cli/io/report.h"
@@ -20,11 +19,11 @@ inline constexpr size_t kMostRowsInChunk = 32768;
 class RowRun {
  public:
   // The file's header has been read. `noun` is what the report calls a row.
-  RowRun(Input& input, Echo::Columns columns, std::string noun, const Context& context)
+  RowRun(Input& input, Echo::Columns columns, std::string noun, Output& output, Console& console)
       : input_(input),
-        console_(context.console),
-        echo_(input.sheet(), std::move(columns), context.output),
-        report_(context.console, std::move(noun)) {}
+        console_(console),
+        echo_(input.sheet(), std::move(columns), output),
+        report_(console, std::move(noun)) {}
 
   // Reads the next chunk, or returns false if no row is left. `reader.Next()` moves to a row, and
   // `chunk.Add(reader)` puts it in the request and returns its fault, if it has one already.
@@ -56,11 +55,11 @@ class RowRun {
     return echo_.Flush();
   }
 
-  // Once the stream has ended well.
-  Outcome Finish() {
-    Outcome outcome = echo_.Finish(console_);
-    if (outcome.ok()) report_.Print();
-    return outcome;
+  // Once the stream has ended well. Returns how many rows failed.
+  absl::StatusOr<uint64_t> Finish() {
+    absl::StatusOr<uint64_t> failed = echo_.Finish(console_);
+    if (failed.ok()) report_.Print();
+    return failed;
   }
 
  private:
