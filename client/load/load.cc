@@ -18,7 +18,7 @@ using Seconds = std::chrono::duration<double>;
 constexpr uint32_t kMostConnections = 8;
 constexpr double kSecondsToFinish = 30;  // for the calls still open at the end
 constexpr double kCancelWithinSeconds = 2e-3;
-constexpr int kMostResends = 3;
+constexpr int kMostResends = 10;
 
 // The call set out on a connection that the server was retiring, as --max-connection-seconds makes
 // it do, and so was never begun. gRPC says so only in words.
@@ -113,8 +113,11 @@ class Driver {
 
     std::this_thread::sleep_for(Seconds(due - Elapsed()));
     absl::Status status = call(client);
-    for (int again = 0; again < kMostResends && WasTurnedAway(status); ++again)
+    for (int again = 0; again < kMostResends && WasTurnedAway(status); ++again) {
+      // On a busy host, gRPC takes a while to stop choosing the retired connection.
+      std::this_thread::sleep_for(std::chrono::milliseconds(again * again));
       status = call(client);
+    }
     const double seconds = Elapsed() - due;
     const double delay = 1e-3 * static_cast<double>(client::DetailOf(status).retry_delay_ms());
 
