@@ -8,7 +8,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
-#include "client/load/cases.h"
 
 namespace warpcalc::load {
 namespace {
@@ -19,6 +18,7 @@ using Seconds = std::chrono::duration<double>;
 constexpr uint32_t kMostConnections = 8;
 constexpr double kSecondsToFinish = 30;  // for the calls still open at the end
 constexpr double kCancelWithinSeconds = 2e-3;
+constexpr int kMostResends = 10;
 
 // The call set out on a connection that the server was retiring, as --max-connection-seconds makes
 // it do, and so was never begun. gRPC says so only in words.
@@ -31,12 +31,11 @@ absl::StatusOr<std::map<std::string, double>> ParseMix(const std::string& text) 
   for (const auto entry : absl::StrSplit(text, ',')) {
     const std::vector<std::string> halves = absl::StrSplit(entry, absl::MaxSplits('=', 1));
     double weight = 1;
-    if (std::ranges::count(kWorkloads, halves[0]) == 0 ||
-        (halves.size() > 1 && !absl::SimpleAtod(halves[1], &weight)) ||
+    if (!IsWorkload(halves[0]) || (halves.size() > 1 && !absl::SimpleAtod(halves[1], &weight)) ||
         !(weight > 0 && weight < 1e9)) {
-      return absl::InvalidArgumentError(
-          "--mix: got \"" + std::string(entry) +
-          "\", expected price, implied-vol, pi, scan or bigint, with =WEIGHT above 0 or none");
+      return absl::InvalidArgumentError("--mix: got \"" + std::string(entry) + "\", expected " +
+                                        WorkloadNames(", ", " or ") +
+                                        ", with =WEIGHT above 0 or none");
     }
     weights[halves[0]] += weight;
   }
@@ -114,7 +113,11 @@ class Driver {
 
     std::this_thread::sleep_for(Seconds(due - Elapsed()));
     absl::Status status = call(client);
-    while (WasTurnedAway(status) && Elapsed() < due + timeout) status = call(client);
+    for (int again = 0; again < kMostResends && WasTurnedAway(status); ++again) {
+      // On a busy host, gRPC takes a while to stop choosing the retired connection.
+      std::this_thread::sleep_for(std::chrono::milliseconds(again * again));
+      status = call(client);
+    }
     const double seconds = Elapsed() - due;
     const double delay = 1e-3 * static_cast<double>(client::DetailOf(status).retry_delay_ms());
 

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "client/cli/commands/commands.h"
-#include "client/cli/printer.h"
+#include "client/cli/io/printer.h"
 #include "client/cli/text/numbers.h"
 
 namespace warpcalc::cli {
@@ -62,7 +62,8 @@ Command LoadCommand() {
       .examples = {"warpcalc load --seconds 5",
                    "warpcalc load --mix price=9,bigint --size 1000 --rate 200 --concurrency 64"},
       .flags = {Text("--mix", "NAME[=WEIGHT],...",
-                     "Of price, implied-vol, pi, scan and bigint (default: all alike)", plan->mix),
+                     "Of " + load::WorkloadNames(", ", " and ") + " (default: all alike)",
+                     plan->mix),
                 Count("--size", "Rows, items or thousands of samples in a call (default: 1)",
                       UINT64_MAX, [plan](uint64_t size) { plan->size = size; }),
                 Count("--concurrency", "The most calls at once (default: 8)", UINT32_MAX,
