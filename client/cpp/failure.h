@@ -1,4 +1,4 @@
-// What a failed call means. The Python client's _retry.py reads failures in the same way.
+// What a failed call means. The Python client's retry.py reads failures in the same way.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// Whether and when to try a failed call again. The Python client's _retry.py has the same rules,
+// Whether and when to try a failed call again. The Python client's retry.py has the same rules,
 // and tests/python/test_scenarios.py holds both to them.
 #pragma once
 

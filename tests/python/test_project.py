@@ -65,6 +65,7 @@ def test_links_in_the_docs_lead_somewhere():
         ("server/codecs/pi/pi_codec.cc", "gpu/scan/job.h", False),
         ("server/rpc/grpc_server.cc", "gpu/pi/run.h", False),
         ("server/unlisted/file.cc", "gpu/core/sizes.h", False),
+        ("client/cli/text/book/reader.cc", "client/cli/io/input.h", False),
         ("client/cli/main.cc", "gpu/core/sizes.h", False),
     ],
 )
