@@ -68,7 +68,7 @@ double StreamRate(const std::string& address, bool sums) {
   constexpr uint64_t kMessages = 4096;
   std::vector<int64_t> items(kMiB / sizeof(int64_t));
   int64_t total = 0;
-  for (int64_t next = 0; int64_t & item : items) total += item = ++next * 7919 % 1001;
+  for (int64_t next = 0; int64_t& item : items) total += item = ++next * 7919 % 1001;
   int64_t sent = 0;
   int64_t received = 0;
   const double start = Now();

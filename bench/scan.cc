@@ -142,11 +142,10 @@ std::vector<Benchmark> ScanBenchmarks() {
                                  {"product", kProduct},
                                  {"logsumexp", kLogSumExp},
                                  {"linear", kLinear}}) {
-    benchmarks.push_back({std::string("scan_f32_") + name,
-                          [op](Harness& harness) {
-                            return Result{FloatScans(harness).Seconds(op), "s"};
-                          },
-                          /*needs_gpu=*/true});
+    benchmarks.push_back(
+        {std::string("scan_f32_") + name,
+         [op](Harness& harness) { return Result{FloatScans(harness).Seconds(op), "s"}; },
+         /*needs_gpu=*/true});
   }
   return benchmarks;
 }

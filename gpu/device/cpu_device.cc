@@ -45,12 +45,12 @@ uint32_t UsableCores() {
 }
 
 absl::StatusOr<std::byte*> AllocateAligned(uint64_t bytes) {
-  void* memory = ::operator new (bytes, std::align_val_t{kAlignment}, std::nothrow);
+  void* memory = ::operator new(bytes, std::align_val_t{kAlignment}, std::nothrow);
   if (memory == nullptr) return absl::ResourceExhaustedError("the host is out of memory");
   return static_cast<std::byte*>(memory);
 }
 
-void FreeAligned(std::byte* memory) { ::operator delete (memory, std::align_val_t{kAlignment}); }
+void FreeAligned(std::byte* memory) { ::operator delete(memory, std::align_val_t{kAlignment}); }
 
 }  // namespace
 
@@ -61,7 +61,7 @@ CpuDevice::CpuDevice()
             .processors = UsableCores()} {}
 
 DeviceMemory CpuDevice::memory() const {
-  struct sysinfo host {};
+  struct sysinfo host{};
   if (sysinfo(&host) != 0) return {.reserved = allocated_};
   return {.reserved = allocated_,
           .free = uint64_t{host.freeram} * host.mem_unit,

@@ -24,13 +24,13 @@ namespace warpcalc::scan {
 template <class T>
 inline constexpr T kNan = std::numeric_limits<T>::quiet_NaN();
 template <class T>
-inline constexpr T kHighest = std::numeric_limits<T>::has_infinity
-                                  ? std::numeric_limits<T>::infinity()
-                                  : std::numeric_limits<T>::max();
+inline constexpr T kHighest =
+    std::numeric_limits<T>::has_infinity ? std::numeric_limits<T>::infinity()
+                                         : std::numeric_limits<T>::max();
 template <class T>
-inline constexpr T kLowest = std::numeric_limits<T>::has_infinity
-                                 ? -std::numeric_limits<T>::infinity()
-                                 : std::numeric_limits<T>::lowest();
+inline constexpr T kLowest =
+    std::numeric_limits<T>::has_infinity ? -std::numeric_limits<T>::infinity()
+                                         : std::numeric_limits<T>::lowest();
 
 // Processors disagree about which NaN an operation gives, so results have only one.
 template <class T, class Total>

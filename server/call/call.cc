@@ -63,6 +63,7 @@ void Call::OnDeviceLost() {
 }
 
 bool Call::Advance() {
+  if (!computer_.failure().ok()) reader_.Stop(computer_.failure());
   return !has_finished() &&
          (writer_.Advance() || computer_.Advance() || reader_.Advance() || FinishIfDone());
 }

@@ -14,7 +14,6 @@ constexpr uint64_t kFirstWindowBytes = 64 * kKiB;
 }  // namespace
 
 bool Reader::Advance() {
-  if (!computer_.failure().ok() && !has_ended()) Stop(computer_.failure());
   const bool has_room = !waiting_for_room_;
   if (current_ == Current::kOfferingPart && has_room && computer_.CanTake(codec_->is_ordered())) {
     Admit();

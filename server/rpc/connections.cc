@@ -12,7 +12,7 @@ constexpr int kSilenceMs = 20'000;
 
 // 0 if the descriptor is closed.
 ino_t InodeOf(int descriptor) {
-  struct stat facts {};
+  struct stat facts{};
   return fstat(descriptor, &facts) == 0 ? facts.st_ino : 0;
 }
 

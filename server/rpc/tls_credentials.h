@@ -14,7 +14,8 @@ template <class Base = grpc::ServerCredentials>
 class TlsCredentials final : public Base {
  public:
   // The base class is abstract in Debian's gRPC, and takes an argument in later ones.
-  explicit TlsCredentials(const LiveAccess& access) requires std::is_abstract_v<Base>
+  explicit TlsCredentials(const LiveAccess& access)
+    requires std::is_abstract_v<Base>
       : access_(access) {}
   explicit TlsCredentials(const LiveAccess& access) : Base(nullptr), access_(access) {}
 

@@ -28,9 +28,7 @@ struct Tangents {
 };
 
 template <class Node>
-inline constexpr bool kHasTangents = requires(Node node) {
-  node.vega;
-};
+inline constexpr bool kHasTangents = requires(Node node) { node.vega; };
 
 template <class Node>
 WARPCALC_HD auto& ValueOf(Node& node) {

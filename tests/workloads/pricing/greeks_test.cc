@@ -66,7 +66,7 @@ class Greeks : public PricingTest {
   void ExpectDifferences(const Option& o) {
     SCOPED_TRACE(Describe(o));
     std::vector<Option> book = {o};
-    const auto bump = [&](double Option::*field, double by) {
+    const auto bump = [&](double Option::* field, double by) {
       for (const double sign : {1, -1}) {
         Option bumped = o;
         bumped.*field += sign * by;
