@@ -14,7 +14,7 @@ import warpcalc
 from fleets import Proxied, RoundRobin
 from numpy.testing import assert_allclose, assert_array_equal
 from programs import DEPLOY, Failed, Server, cli, edited, load, run, wait_until
-from warpcalc._schema import SERVICE, message
+from warpcalc._rpc.schema import SERVICE, message
 
 ROWS, SAMPLES, ITEMS = 200_000, 300_000_000, 12_000_000
 
