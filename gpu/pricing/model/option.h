@@ -67,6 +67,7 @@ enum class RowStatus : uint8_t {
   kBelowLowerBound,
   kAboveUpperBound,
   kNotIdentifiable,
+  kInvalidQuantity,
   kOpen,  // no answer yet; callers never see it
 };
 
