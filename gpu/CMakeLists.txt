@@ -10,6 +10,8 @@ add_library(warpcalc_gpu STATIC
   pricing/boundary/cpu.cc pricing/formula/cpu.cc pricing/grid/cpu.cc pricing/slow_grid/cpu.cc
   pricing/tree/cpu.cc pricing/implied/dip_search.cc pricing/implied/solver.cc
   pricing/model/option.cc pricing/model/owned_book.cc
+  pricing/risk/cpu.cc pricing/risk/revaluer.cc pricing/risk/shock_table.cc pricing/risk/tile_job.cc
+  pricing/risk/tiling.cc
   scan/cpu.cc scan/job.cc scan/progress.cc scan/stretch.cc)
 # These promise the same bits on every processor, so no product may be fused with a sum.
 set_source_files_properties(pi/estimate.cc scan/cpu.cc scan/progress.cc
@@ -26,7 +28,7 @@ if(WARPCALC_HAS_CUDA)
     bigint/warp/power_kernel.cu bigint/warp/prime_kernel.cu
     pi/kernel.cu pi/sobol_kernel.cu scan/kernel.cu
     pricing/boundary/kernel.cu pricing/formula/kernel.cu pricing/grid/kernel.cu
-    pricing/slow_grid/kernel.cu pricing/tree/kernel.cu)
+    pricing/risk/kernel.cu pricing/slow_grid/kernel.cu pricing/tree/kernel.cu)
   # Lets kernels use std::span and std::array.
   target_compile_options(warpcalc_gpu PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
   target_link_libraries(warpcalc_gpu PUBLIC CUDA::cudart_static)

@@ -29,6 +29,7 @@ WARPCALC_ABSENT(pricing::LaunchBeginRows)
 WARPCALC_ABSENT(pricing::LaunchBoundaries)
 WARPCALC_ABSENT(pricing::LaunchEuropeanTrees)
 WARPCALC_ABSENT(pricing::LaunchGrids)
+WARPCALC_ABSENT(pricing::LaunchRisk)
 WARPCALC_ABSENT(pricing::LaunchSlowGrids)
 WARPCALC_ABSENT(scan::LaunchScan)
 

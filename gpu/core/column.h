@@ -17,6 +17,9 @@ struct Column {
   WARPCALC_HD T operator[](uint64_t row) const {
     return values.empty() ? T{} : values[varies() ? row : 0];
   }
+  Column Rows(uint64_t first, uint64_t count) const {
+    return {varies() ? values.subspan(first, count) : values};
+  }
 };
 
 }  // namespace warpcalc

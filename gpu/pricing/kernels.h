@@ -35,18 +35,23 @@ void LaunchSlowGrids(const Batch& batch, CudaStreamHandle stream);
 void LaunchEuropeanTrees(const Batch& batch, CudaStreamHandle stream);
 void LaunchAmericanTrees(const Batch& batch, CudaStreamHandle stream);
 
+// A unit of this one is a tile of positions by scenarios; see risk/tile.h.
+void RevalueOnCpu(const Batch& batch);
+void LaunchRisk(const Batch& batch, CudaStreamHandle stream);
+
 template <auto... kSteps, class... Arguments>
 void InTurn(const Batch& batch, Arguments... arguments) {
   (kSteps(batch, arguments...), ...);
 }
 
-// These three are named for the last step that they run. Cost is in valuations by the formula.
+// The first three are named for the last step that they run. Cost is in valuations by the formula.
 inline constexpr Kernel kFormula{"price_formula", BeginRowsOnCpu, LaunchBeginRows, 1e7, 1e8};
 inline constexpr Kernel kBoundary{"price_boundary", InTurn<BeginRowsOnCpu, SolveBoundariesOnCpu>,
                                   InTurn<LaunchBeginRows, LaunchBoundaries>, 5e6, 1e8};
 inline constexpr Kernel kGrid{"price_grid",
                               InTurn<BeginRowsOnCpu, SolveBoundariesOnCpu, SolveGridsOnCpu>,
                               InTurn<LaunchBeginRows, LaunchBoundaries, LaunchGrids>, 5e6, 1e8};
+inline constexpr Kernel kRisk{"risk", RevalueOnCpu, LaunchRisk, 5e6, 1e8};
 // Cost is in steps of one node.
 inline constexpr Kernel kSlowGrid{"price_slow_grid", SolveSlowGridsOnCpu, LaunchSlowGrids, 1.5e9,
                                   1.8e10};

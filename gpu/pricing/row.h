@@ -9,7 +9,7 @@
 
 #include <limits>
 
-#include "gpu/core/warp.h"
+#include "gpu/core/atomic.h"
 #include "gpu/pricing/kernels.h"
 #include "gpu/pricing/method.h"
 #include "gpu/pricing/model/book_view.h"
@@ -144,15 +144,7 @@ class Row {
   }
 
   WARPCALC_HD void Join(Queue queue) const {
-#ifdef __CUDA_ARCH__
-    // Lanes that join together add to the length once, as additions to one address take turns.
-    const uint32_t lanes = __match_any_sync(__activemask(), static_cast<int>(queue));
-    const int before = __popc(lanes & ((1U << threadIdx.x % kWarpSize) - 1));
-    const uint32_t first = before == 0 ? atomicAdd(&LengthOf(batch_, queue), __popc(lanes)) : 0;
-    const uint32_t place = __shfl_sync(lanes, first, __ffs(lanes) - 1) + before;
-#else
-    const uint32_t place = LengthOf(batch_, queue)++;
-#endif
+    const uint32_t place = TakePlace(LengthOf(batch_, queue));
     EntryOf(batch_, queue, place) = static_cast<uint32_t>(piece_.first_unit) + index_;
   }
 

@@ -7,12 +7,13 @@ namespace warpcalc::server {
 
 Workload PriceWorkload();
 Workload ImpliedVolWorkload();
+Workload RiskWorkload();
 Workload PiWorkload();
 Workload ScanWorkload();
 Workload BigintWorkload();
 
 inline const std::vector<Workload>& Workloads() {
-  static const std::vector all = {PriceWorkload(), ImpliedVolWorkload(), PiWorkload(),
+  static const std::vector all = {PriceWorkload(), ImpliedVolWorkload(), RiskWorkload(), PiWorkload(),
                                   ScanWorkload(), BigintWorkload()};
   return all;
 }

@@ -33,6 +33,24 @@ WARPCALC_HD bool SuitsBoundary(const Put& put) {
          put.volatility >= LeastBoundaryVolatility(put);
 }
 
+// One point of the premium's integral. Nothing in it depends on the spot.
+struct PremiumPoint {
+  // Beyond this the normal distribution's error, times the moneyness, would show.
+  static constexpr double kMostMoneyness = 1e3;
+
+  WARPCALC_HD double Value(double moneyness, double log_moneyness) const {
+    const double d = (log_moneyness + offset) * per_spread;
+    return interest * (0.5 - CentredNormal(d)) -
+           moneyness * income * (0.5 - CentredNormal(d + spread));
+  }
+
+  double offset;
+  double spread;
+  double per_spread;
+  double interest;
+  double income;
+};
+
 class BoundaryPut {
  public:
   WARPCALC_HD BoundaryPut(const Put& put, const BoundaryTables& tables)
@@ -109,34 +127,46 @@ class BoundaryPut {
     return overshoot ? std::fabs(improved + 0.3 * (improved - depth)) : improved;
   }
 
+  // The logarithm of the moneyness at which the put is exercised today.
+  WARPCALC_HD double Edge(const double* squares) const {
+    return top_ - std::sqrt(squares[kBoundaryNodes - 1]);
+  }
+
   WARPCALC_HD bool IsExercised(double moneyness, const double* squares) const {
-    return std::log(moneyness) <= top_ - std::sqrt(squares[kBoundaryNodes - 1]);
+    return std::log(moneyness) <= Edge(squares);
+  }
+
+  WARPCALC_HD PremiumPoint PointAt(int k, const double* squares) const {
+    const PremiumRule& rule = tables_.premium;
+    double square = 0;
+    WARPCALC_UNROLL
+    for (int j = 0; j < kBoundaryNodes; ++j) square += rule.boundary[j][k] * squares[j];
+    const double time = rule.elapsed[k] * rule.elapsed[k];
+    const double spread = deviation_ * rule.elapsed[k];
+    return {.offset = RootOrZero(square) - top_ + drift_ * time,
+            .spread = spread,
+            .per_spread = Reciprocal(spread),
+            .interest = rule.weight[k] * rate_ * std::exp(-rate_ * time),
+            .income = rule.weight[k] * yield_ * std::exp(-yield_ * time)};
   }
 
   // Adds the share of the premium that falls to points first, first + stride and so on.
   WARPCALC_HD Valuation Premium(double moneyness, const double* squares, int first,
                                 int stride) const {
-    const PremiumRule& rule = tables_.premium;
-    const double height = std::log(moneyness) - top_;
+    const double log_moneyness = std::log(moneyness);
     Valuation sum;
     WARPCALC_NO_UNROLL
     for (int k = first; k < kPremiumPoints; k += stride) {
-      double square = 0;
-      WARPCALC_UNROLL
-      for (int j = 0; j < kBoundaryNodes; ++j) square += rule.boundary[j][k] * squares[j];
-      const double time = rule.elapsed[k] * rule.elapsed[k];
-      const double spread = deviation_ * rule.elapsed[k];
-      const double d = (height + std::sqrt(std::fmax(square, 0.0)) + drift_ * time) / spread;
-      const double interest = rule.weight[k] * rate_ * std::exp(-rate_ * time);
-      const double income = rule.weight[k] * yield_ * std::exp(-yield_ * time);
+      const auto [offset, spread, per_spread, interest, income] = PointAt(k, squares);
+      const double d = (log_moneyness + offset) * per_spread;
       const double spot_share = income * Normal(-d - spread);
-      const double strike_edge = interest * NormalDensity(d) / (moneyness * spread);
-      const double spot_edge = income * NormalDensity(d + spread) / spread;
+      const double strike_edge = interest * NormalDensity(d) * per_spread / moneyness;
+      const double spot_edge = income * NormalDensity(d + spread) * per_spread;
       sum.value += interest * Normal(-d) - moneyness * spot_share;
       sum.delta += spot_edge - strike_edge - spot_share;
-      sum.gamma += (strike_edge * (1 + d / spread) - spot_edge * d / spread) / moneyness;
+      sum.gamma += (strike_edge * (1 + d * per_spread) - spot_edge * d * per_spread) / moneyness;
     }
-    const double gap = (height + std::sqrt(squares[kBoundaryNodes - 1])) / deviation_;
+    const double gap = (log_moneyness - Edge(squares)) / deviation_;
     if (gap > 0 && gap < 0.05) sum.gamma += MissedGamma(moneyness, gap, first, stride);
     return sum;
   }

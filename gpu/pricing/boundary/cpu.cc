@@ -1,4 +1,5 @@
-#include <array>
+#include "gpu/pricing/boundary/cpu.h"
+
 #include <utility>
 
 #include "gpu/pricing/boundary/rows.h"
@@ -29,12 +30,7 @@ void Iterate(const BoundaryPut& put, const NodeRule<kPoints>& rule, int rounds, 
 }
 
 Valuation ByBoundary(const Put& put) {
-  const BoundaryPut problem(put, kTables);
-  Nodes depths;
-  for (int i = 0; i < kBoundaryNodes; ++i) depths[i] = problem.FirstDepth(i);
-  Iterate(problem, kTables.rough, kRoughRounds, depths, std::make_index_sequence<kBoundaryNodes>());
-  Iterate(problem, kTables.fine, kFineRounds, depths, std::make_index_sequence<kBoundaryNodes>());
-  const Nodes squares = Squares(depths);
+  const auto [problem, squares] = BoundaryOnCpu(put);
   if (problem.IsExercised(Moneyness(put), squares.data())) return ExerciseNow(put);
   return WithPremium(put, problem.Premium(Moneyness(put), squares.data(), 0, 1));
 }
@@ -46,6 +42,14 @@ struct OneCore {
 };
 
 }  // namespace
+
+BoundaryOnCpu::BoundaryOnCpu(const Put& put) : problem(put, kTables) {
+  Nodes depths;
+  for (int i = 0; i < kBoundaryNodes; ++i) depths[i] = problem.FirstDepth(i);
+  Iterate(problem, kTables.rough, kRoughRounds, depths, std::make_index_sequence<kBoundaryNodes>());
+  Iterate(problem, kTables.fine, kFineRounds, depths, std::make_index_sequence<kBoundaryNodes>());
+  squares = Squares(depths);
+}
 
 void SolveBoundariesOnCpu(const Batch& batch) {
   ForEachQueued(batch, Queue::kBoundary,

@@ -2,69 +2,18 @@
 // sixteenth of its premium, so even a lone option is quick. The fp64 units limit the speed, mostly
 // through the normal distribution.
 #include "gpu/core/sizes.h"
-#include "gpu/core/warp.h"
 #include "gpu/pricing/boundary/rows.h"
+#include "gpu/pricing/boundary/team.cuh"
 
 namespace warpcalc::pricing {
 namespace {
 
-constexpr int kThreads = 64;
-constexpr int kTeam = kBoundaryNodes;
-static_assert(kWarpSize % kTeam == 0 && kPremiumPoints % kTeam == 0);
-
-__device__ constexpr BoundaryTables kTables = MakeBoundaryTables();
-
-// The two teams of a warp keep in step. Left to drift apart they would take turns, at half the
-// speed.
-class Team {
- public:
-  __device__ explicit Team(double* squares) : squares_(squares), rank_(threadIdx.x % kTeam) {}
-
-  __device__ int rank() const { return rank_; }
-  __device__ const double* squares() const { return squares_; }
-
-  __device__ void Share(double depth) const {
-    __syncwarp();  // ends the reads of the last round's squares
-    squares_[rank_] = depth * depth;
-    __syncwarp();  // publishes this round's
-  }
-
-  __device__ double Sum(double value) const {
-#pragma unroll
-    for (int distance = kTeam / 2; distance > 0; distance /= 2)
-      value += __shfl_xor_sync(kWholeWarp, value, distance);
-    return value;
-  }
-
- private:
-  double* squares_;
-  int rank_;
-};
-
-template <int kPoints>
-__device__ double Iterate(const Team& team, const BoundaryPut& put, const NodeRule<kPoints>& rule,
-                          int rounds, double depth) {
-  const BoundaryPut::Equation<kPoints> equation(put, rule, team.rank());
-#pragma unroll 1
-  for (int round = 0; round < rounds; ++round) {
-    team.Share(depth);
-    depth = BoundaryPut::Relax(depth, equation.Improve(depth, team.squares()),
-                               round > 0 && round < rounds - 1);
-  }
-  return depth;
-}
+using namespace boundary;
 
 __device__ __noinline__ Valuation ByBoundary(Put put) {
-  __shared__ double squares[kThreads];
-  const Team team(squares + threadIdx.x / kTeam * kTeam);
+  const Team team;
   const BoundaryPut problem(put, kTables);
-
-  // Find the boundary.
-  double depth = problem.FirstDepth(team.rank());
-  depth = Iterate(team, problem, kTables.rough, kRoughRounds, depth);
-  team.Share(Iterate(team, problem, kTables.fine, kFineRounds, depth));
-
-  // Integrate along it.
+  FindBoundary(team, problem);
   const Valuation mine = problem.Premium(Moneyness(put), team.squares(), team.rank(), kTeam);
   const Valuation held =
       WithPremium(put, {team.Sum(mine.value), team.Sum(mine.delta), team.Sum(mine.gamma)});

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/pricing/formula/closed_form.h"
+#include "gpu/pricing/method.h"
 #include "gpu/pricing/model/worth.h"
 
 namespace warpcalc::pricing {
@@ -57,6 +58,11 @@ WARPCALC_HD bool IsNearlyCertain(const Option& o) {
     bend += std::fabs(OnCertainPath(moved).price - here.price - here.delta * (moved.spot - o.spot));
   }
   return bend <= 2e-7 * (o.call ? o.spot : o.strike);
+}
+
+// Whether an option that is not as a European, and has this method, is priced on a certain path.
+WARPCALC_HD bool FollowsForward(const Option& o, Method method) {
+  return method == Method::kFormula || (method == Method::kGrid && IsNearlyCertain(o));
 }
 
 }  // namespace warpcalc::pricing

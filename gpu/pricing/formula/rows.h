@@ -37,8 +37,7 @@ WARPCALC_HD void AnswerOnCertainPath(const Row& row, const Option& o) {
 WARPCALC_HD void BeginPrice(const Row& row, const Option& o) {
   if (IsAsEuropean(o)) return AnswerByFormula(row, o);
   const Method method = ChooseMethod(o);
-  if (method == Method::kFormula || (method == Method::kGrid && IsNearlyCertain(o)))
-    return AnswerOnCertainPath(row, o);
+  if (FollowsForward(o, method)) return AnswerOnCertainPath(row, o);
   row.Clear(RowStatus::kOpen);
   row.Join(method == Method::kBoundary ? Queue::kBoundary : Queue::kGrid);
 }

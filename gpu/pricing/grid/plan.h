@@ -53,12 +53,15 @@ template <class Real>
 class Plan {
  public:
   // Call FindNetSpots for each count from 0 to the number of dividends before the first Next.
-  WARPCALC_HD Plan(const Option& o, const Outlook& outlook, Aim aim, NetSpots& net)
+  // The nodes serve every spot whose place is from 0 to `width`.
+  WARPCALC_HD Plan(const Option& o, const Outlook& outlook, Aim aim, float width, NetSpots& net)
       : o_(o),
         outlook_(outlook),
         net_(net),
         aim_(aim),
         sign_(o.call ? -1 : 1),
+        width_(width),
+        farthest_(std::exp(sign_ * width)),
         strike_(-sign_ * std::log(outlook.moneyness)),
         perpetual_(strike_ - PerpetualDepth()),
         floor_(Floor()),
@@ -72,9 +75,9 @@ class Plan {
 
   WARPCALC_HD void FindNetSpots(int count) const {
     const float per_spot = 1 / static_cast<float>(o_.spot);
-    float low = 1;
-    float middle = 1;
-    float high = 1;
+    float low = std::min(farthest_, 1.0F);
+    float middle = farthest_;
+    float high = std::max(farthest_, 1.0F);
     WARPCALC_NO_UNROLL
     for (const Dividend& dividend : o_.dividends.first(count)) {
       const auto years = static_cast<float>(dividend.years);
@@ -97,7 +100,7 @@ class Plan {
     span.kinked = span.at_expiry || (o_.american && o_.call && dividend > 0);
     ahead_ += dividend;
     if (!o_.call && dividend > 0) {
-      const float lost = static_cast<float>(outlook_.yields.most) * outlook_.moneyness;
+      const float lost = static_cast<float>(outlook_.yields.most) * outlook_.moneyness * farthest_;
       waits_from_ = end_ - dividend / (outlook_.gain * (1 + dividend) + 1e-30F);
       waits_at_spot_ = end_ - dividend / (Positive(outlook_.gain - lost) * (1 + dividend) + 1e-30F);
     }
@@ -267,7 +270,7 @@ class Plan {
     low = std::min(low, high);
     if (span.start == 0) {
       low = std::min(low, -8 * spacing);
-      high = std::max(high, 8 * spacing);
+      high = std::max(high, width_ + 8 * spacing);
     }
 
     const float needed = (high - low) / spacing + 2;
@@ -301,7 +304,9 @@ class Plan {
   NetSpots& net_;
   Aim aim_;
   float sign_;
-  float strike_;  // places
+  float width_;
+  float farthest_;  // the spot at that place, over today's
+  float strike_;    // places
   float perpetual_;
   float floor_;
 

@@ -2,11 +2,11 @@
 // and step them back.
 //
 // A `Team` is the lanes that share a row, which all run this code with the same values. It has
-//   void Once(f)                    calls f in one lane, between the others' reads of what it
-//   writes void ForEach(count, f)          calls f(i) for each i, and lets all lanes see what it
-//   wrote int Last(count, f)              the same, and returns the last i for which f was true, or
-//   -1 void Run<Rule>(stretch, nodes)  takes the nodes through a Stretch void Sync() ends the
-//   lanes' reads of what is about to be written
+//   void Once(f)                    calls f in one lane, between the others' reads of its writes
+//   void ForEach(count, f)          calls f(i) for each i, and lets all lanes see what it wrote
+//   int Last(count, f)              the same, and returns the last i for which f was true, or -1
+//   void Run<Rule>(stretch, nodes)  takes the nodes through a Stretch
+//   void Sync()                     ends the lanes' reads of what is about to be written
 #pragma once
 
 #include <new>
@@ -60,12 +60,13 @@ class Solver {
   WARPCALC_HD Solver(const Team& team, Workspace<Rule>& memory)
       : team_(team), o_(memory.option), memory_(memory) {}
 
-  WARPCALC_HD Solution Solve(const Option& option, Aim aim) {
+  // A price can be solved for a `width` of places above today's as well.
+  WARPCALC_HD Solution Solve(const Option& option, Aim aim, float width = 0) {
     team_.Once([&] {
       new (&memory_.option) Option(option);
       const Outlook outlook(o_);
       memory_.suits = Suits(o_, outlook);
-      if (memory_.suits) new (&memory_.plan) Plan<Real>(o_, outlook, aim, memory_.net);
+      if (memory_.suits) new (&memory_.plan) Plan<Real>(o_, outlook, aim, width, memory_.net);
     });
     if (!memory_.suits) return {Verdict::kBeyond};
     team_.ForEach(static_cast<int>(o_.dividends.size()) + 1,
@@ -87,6 +88,16 @@ class Solver {
       if (span.start == 0) return ReadToday(span, aim);
       nodes_.low_slope = LowSlope(span);
     }
+  }
+
+  // The price at another spot within that width, once the option is solved.
+  WARPCALC_HD double PriceAt(double spot) const {
+    const double exercise = o_.call ? spot - o_.strike : o_.strike - spot;
+    const Real time_value = nodes_.At(sign_ * static_cast<Real>(std::log(spot / o_.spot)),
+                                      static_cast<Real>(exercise / o_.strike));
+    const double price = Positive(exercise) + time_value * o_.strike;
+    const double least = o_.american ? Positive(exercise) : 0;
+    return price < least ? least : price;
   }
 
  private:

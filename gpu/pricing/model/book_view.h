@@ -77,9 +77,7 @@ struct BookView {
   BookView Rows(uint64_t first, uint64_t count) const {
     BookView view = *this;
     view.rows = static_cast<uint32_t>(count);
-    const auto cut = [&](auto& column) {
-      if (column.varies()) column.values = column.values.subspan(first, count);
-    };
+    const auto cut = [&](auto& column) { column = column.Rows(first, count); };
     Visit(view, cut, [&](auto& table) { cut(table.choice); });
     return view;
   }
