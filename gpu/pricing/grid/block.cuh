@@ -141,12 +141,17 @@ struct Block {
     Sync();  // publishes the nodes
   }
 
+  template <class Rule>
+  __device__ static Workspace<Rule>& Memory() {
+    __shared__ Workspace<Rule> memory;
+    return memory;
+  }
+
   // Out of line, so that every caller gets the same bits from one copy.
   template <class Rule>
   __device__ __noinline__ static Solution Solve(const Option& option, Aim aim) {
-    __shared__ Workspace<Rule> memory;
     const Block team{};
-    return Solver<Rule, Block>(team, memory).Solve(option, aim);
+    return Solver<Rule, Block>(team, Memory<Rule>()).Solve(option, aim);
   }
 
   bool writes = threadIdx.x == 0;

@@ -79,10 +79,10 @@ __global__ void __launch_bounds__(boundary::kThreads, 512 / boundary::kThreads)
 }
 
 __global__ void __launch_bounds__(kWarpSize, grid::kPriceBlocks) GridLadders(Batch batch) {
-  __shared__ grid::Workspace<grid::PriceRule> memory;
+  const grid::Block<kWarpSize> team;
   const uint32_t length = LengthOf(batch, Queue::kGrid);
   for (uint32_t index = blockIdx.x; index < length; index += gridDim.x)
-    ClimbGrid(grid::Block<kWarpSize>(), memory, Queued(batch, Queue::kGrid, index));
+    ClimbGrid(team, team.Memory<grid::PriceRule>(), Queued(batch, Queue::kGrid, index));
 }
 
 __global__ void __launch_bounds__(kCellThreads) Sums(Batch batch) {
