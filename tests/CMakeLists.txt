@@ -29,7 +29,8 @@ warpcalc_add_tests(warpcalc-workload-tests
   workloads/bigint/bigint_cases.cc workloads/bigint/bigint_test.cc workloads/bigint/limbs_test.cc
   workloads/pi/pi_test.cc
   workloads/pricing/auto_pricing_test.cc workloads/pricing/greeks_test.cc
-  workloads/pricing/implied_test.cc workloads/pricing/pricing_cases.cc workloads/pricing/tree_test.cc
+  workloads/pricing/implied_test.cc workloads/pricing/pricing_cases.cc
+  workloads/pricing/risk_test.cc workloads/pricing/tree_test.cc
   workloads/scan/scan_accuracy_test.cc workloads/scan/scan_cases.cc workloads/scan/scan_test.cc
   workloads/scan/scan_token_test.cc)
 

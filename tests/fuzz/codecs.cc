@@ -16,6 +16,7 @@
 #include "warpcalc/v1/bigint.pb.h"
 #include "warpcalc/v1/pi.pb.h"
 #include "warpcalc/v1/pricing.pb.h"
+#include "warpcalc/v1/risk.pb.h"
 #include "warpcalc/v1/scan.pb.h"
 
 namespace warpcalc::fuzz {
@@ -189,6 +190,13 @@ std::vector<Target> CodecTargets() {
           server::ImpliedVolWorkload(),
           {option + "price: 12", option + "price: [3, 14] " + dividends,
            curved + "price: [3, 14]"}),
+      TargetFor<v1::RiskStreamRequest>(
+          server::RiskWorkload(),
+          {"options {" + option + "volatility: 0.2 greeks: true} quantity: [3, -1] multiplier: 100 "
+           "scenarios {count: 3 spot_return: [-0.1, 0, 0.1]}",
+           "options {" + curved + "volatility: 0.2 " + dividends + "} quantity: 1 group: [7, 2] "
+           "underlying: [1, 0] scenarios {count: 2 spot_return: [-1, 0.1, 0.2, 0.3] "
+           "vol_shift: [0, -0.1] rate_shift: [0.01, 0] days: [0, 150, 1, 1]}"}),
       TargetFor<v1::PiStreamRequest>(
           server::PiWorkload(),
           {"samples: 999 seed: 1 first_sample: 7 counted {samples: 5 hits: 3}",

@@ -3,11 +3,14 @@
 #include <random>
 
 #include "gpu/bigint/calculator.h"
+#include "gpu/device/cpu_device.h"
 #include "gpu/pi/run.h"
 #include "gpu/pricing/implied/solver.h"
+#include "gpu/pricing/risk/revaluer.h"
 #include "gpu/scan/job.h"
 #include "tests/reference/bigint.h"
 #include "tests/reference/pricing.h"
+#include "tests/support/rig.h"
 
 namespace warpcalc::testing {
 namespace {
@@ -52,6 +55,35 @@ class BookSample final : public Sample {
  private:
   pricing::OwnedBook columns_;
   Solver solver_;
+  Jobs first_;
+};
+
+// Its first task here is that of the tiles, so today's prices come from the CPU.
+class RiskSample final : public Sample {
+ public:
+  explicit RiskSample(uint32_t size) : columns_(MixedBook((size + 9) / 10, false)) {
+    for (uint32_t row = 0; row < columns_.book().rows; ++row)
+      groups_.push_back(row % 11 == 5 ? 0 : 1 + row / 9);
+    revaluer_.emplace(pricing::risk::Portfolio{.book = columns_.book(),
+                                               .quantity = {std::span(kSpots).first(1)},
+                                               .group = {groups_},
+                                               .scenarios = {4, kSpots, kVolatilities}},
+                      /*greeks=*/false, DeviceKind::kCuda);
+    Rig(std::make_unique<CpuDevice>()).Run(revaluer_->NextJobs());
+    first_ = revaluer_->NextJobs();
+  }
+
+  Jobs jobs() override { return first_; }
+  Jobs More() override { return revaluer_->NextJobs(); }
+  std::string Result() override { return BytesOf(revaluer_->results().pnl); }
+
+ private:
+  static constexpr std::array kSpots = {-0.1, 0.1, -0.1, 0.1};
+  static constexpr std::array kVolatilities = {0.0, 0.0, 0.05, 0.05};
+
+  pricing::OwnedBook columns_;
+  std::vector<uint32_t> groups_;
+  std::optional<pricing::risk::Revaluer> revaluer_;
   Jobs first_;
 };
 
@@ -151,6 +183,7 @@ std::vector<SampleKind> AllSampleKinds() {
            }},
           Kind<BookSample<pricing::Pricer>>("auto", pricing::PricerSettings{.greeks = true}),
           Kind<BookSample<pricing::ImpliedSolver>>("implied volatility"),
+          Kind<RiskSample>("risk"),
           Kind<ScanSample<double>>("f64 sum", scan::Settings{Operator::kSum, ItemType::kF64}),
           Kind<ScanSample<float>>("f32 exclusive sum",
                                   scan::Settings{Operator::kSum, ItemType::kF32, true}),

@@ -12,10 +12,8 @@ void SolveGridsOnCpu(const Batch& batch) {
     implied ? FindVolatility(team, row) : FindPrice(team, row);
   });
   ForEachQueued(batch, Queue::kGridGreeks, [&](const Row& row) { FindGreeksInFloats(team, row); });
-  ForEachQueued(batch, Queue::kDoubleGreeks,
-                [&](const Row& row) { FindGreeksInDoubles(team, row, Aim::kGreeks); });
-  ForEachQueued(batch, Queue::kSharpGreeks,
-                [&](const Row& row) { FindGreeksInDoubles(team, row, Aim::kSharpGreeks); });
+  for (uint32_t index = 0; index < RowsInDoubles(batch); ++index)
+    FindGreeksInDoubles(team, batch, index);
 }
 
 }  // namespace warpcalc::pricing

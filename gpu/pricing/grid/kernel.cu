@@ -31,16 +31,10 @@ __global__ void __launch_bounds__(kWarpSize, kGreeksBlocks) GreeksInFloats(Batch
   FindGreeksInFloats(Block<kWarpSize>(), Queued(batch, Queue::kGridGreeks, blockIdx.x));
 }
 
-// Few rows come here, so the blocks share them out. The sharp ones take longest, and go first.
+// Few rows come here, so the blocks share them out.
 __global__ void __launch_bounds__(kLanesForDoubles, kDoubleBlocks) GreeksInDoubles(Batch batch) {
-  const uint32_t sharp = LengthOf(batch, Queue::kSharpGreeks);
-  const uint32_t all = sharp + LengthOf(batch, Queue::kDoubleGreeks);
-  for (uint32_t i = blockIdx.x; i < all; i += gridDim.x) {
-    FindGreeksInDoubles(Block<kLanesForDoubles>(),
-                        i < sharp ? Queued(batch, Queue::kSharpGreeks, i)
-                                  : Queued(batch, Queue::kDoubleGreeks, i - sharp),
-                        i < sharp ? Aim::kSharpGreeks : Aim::kGreeks);
-  }
+  for (uint32_t index = blockIdx.x; index < RowsInDoubles(batch); index += gridDim.x)
+    FindGreeksInDoubles(Block<kLanesForDoubles>(), batch, index);
 }
 
 }  // namespace

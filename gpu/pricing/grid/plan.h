@@ -18,8 +18,10 @@ namespace warpcalc::pricing::grid {
 enum class Aim : uint8_t {
   kPrice,
   kGreeks,
-  // For a spot beside the exercise boundary or a kink: the steps are a quarter as long, and the
-  // spans shrink towards today until the nodes are 0.0005% apart.
+  // For a put whose vega and rho turn on when it is exercised: the steps are a quarter as long.
+  kFineGreeks,
+  // For a spot beside the exercise boundary or a kink: the same, and the spans shrink towards today
+  // until the nodes are 0.0005% apart.
   kSharpGreeks,
 };
 
@@ -106,11 +108,11 @@ class Plan {
     }
 
     const float step = ChooseStep(span);
-    const bool sharp = aim_ == Aim::kSharpGreeks && outlook_.variance * end_ > 3e-5;
+    const bool fine = aim_ >= Aim::kFineGreeks && outlook_.variance * end_ > 3e-5;
     // A short span far ahead counts for little, and may have longer steps if its nodes do not fit.
     const int most = span.start > 0.95 * span.end ? 8 : 4;
     WARPCALC_NO_UNROLL
-    for (int quarters = sharp ? 1 : 4; quarters <= most && span.nodes == 0; quarters *= 2)
+    for (int quarters = fine ? 1 : 4; quarters <= most && span.nodes == 0; quarters *= 2)
       Divide(span, step * static_cast<float>(quarters) / 4);
 
     span.starts_at_ex_date = paid_ > 0 && span.start == ex_date;
@@ -168,7 +170,8 @@ class Plan {
     const bool for_price = aim_ == Aim::kPrice;
     const auto end = static_cast<float>(span.end);
     // Just before a put starts to wait, its boundary moves fast, and the Greeks need a span there.
-    const bool deep_put = !o_.call && !o_.dividends.empty() && strike_ > 0.15F;
+    const bool paying_put = !o_.call && !o_.dividends.empty() && strike_ > 0;
+    const bool deep_put = paying_put && strike_ > 0.15F;
     const double length = span.end - span.start;
     const double least = span.start == 0 ? 0 : deep_put ? o_.expiry_years / 6000 : length / 4;
     if (const double before = waits_from_ - span.start;
@@ -189,7 +192,7 @@ class Plan {
     if (gain * step > carry) step = carry / gain;
     if (for_price && !o_.call && ahead_ > 0 && strike_ > 0 && gain > 0)
       step = std::min(step, ShareOfCarry(span, step) * carry / gain);
-    if (!for_price && deep_put && has_boundary) step = StepForDeepPut(span, step);
+    if (!for_price && paying_put && has_boundary) step = StepForPut(span, step, deep_put);
     // The boundary leaves a kink as the root of time, and the first steps lose a carry at the nodes
     // that it passes. Those hold about sqrt(step / end) of the spot's distribution. A span that
     // waits has a like error, though far smaller, from the jump in gamma that it inherits.
@@ -203,7 +206,7 @@ class Plan {
     if (span.start < span.end / 6) {
       const float today = for_price && strike_ > 0 ? 1e-5F : carry;
       const bool shrinks = for_price ? gain * step > today && gain * end > 100 * today
-                           : aim_ == Aim::kGreeks
+                           : aim_ != Aim::kSharpGreeks
                                ? has_boundary && span.start > 0
                                : has_boundary && outlook_.variance * step > 1e-11F;
       if (shrinks) {
@@ -231,13 +234,15 @@ class Plan {
     return std::min(share, 1.0F) * (brief ? 0.4F : 1);
   }
 
-  // Vega and rho of a put deep in the money turn on when it is exercised. They need short steps if
-  // the spot moves little, and several steps in the time after an ex-date for which exercise pays.
-  WARPCALC_HD float StepForDeepPut(const Span<Real>& span, float step) const {
-    step *= std::clamp(outlook_.variance / (0.25F * 0.25F), 0.3F, 1.0F);
+  // Vega and rho of a put in the money turn on when it is exercised. They need several steps in the
+  // time after an ex-date for which exercise pays, and short steps if a deep put's spot moves little.
+  WARPCALC_HD float StepForPut(const Span<Real>& span, float step, bool deep) const {
+    if (deep) step *= std::clamp(outlook_.variance / (0.25F * 0.25F), 0.3F, 1.0F);
     if (span.waits || span.start == 0) return step;
     const double pays = std::fabs(waits_at_spot_ - span.start);
-    return std::min(step, static_cast<float>(std::fmax(pays / 8, o_.expiry_years / 6000)));
+    const double wanted =
+        deep ? std::fmax(pays / 8, o_.expiry_years / 6000) : std::fmax(pays / 4, step / 3);
+    return std::min(step, static_cast<float>(wanted));
   }
 
   // The nodes go where the spot can be. On the high side, they go only where it can also return to

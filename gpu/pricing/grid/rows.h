@@ -47,15 +47,30 @@ WARPCALC_HD void FindGreeksInFloats(const Team& team, const Row& row) {
   if (!team.writes) return;
   if (verdict == Verdict::kSolved) row.SetGreeks(row.option(), worth);
   if (verdict == Verdict::kNeedsDoubles) row.Join(Queue::kDoubleGreeks);
-  if (verdict == Verdict::kDelicate) row.Join(Queue::kSharpGreeks);
+  if (verdict == Verdict::kNeedsFine) row.Join(Queue::kFineGreeks);
+  if (verdict == Verdict::kNeedsSharp) row.Join(Queue::kSharpGreeks);
+}
+
+// The rows of the three queues for doubles, with those that take longest first.
+WARPCALC_HD uint32_t RowsInDoubles(const Batch& batch) {
+  return LengthOf(batch, Queue::kSharpGreeks) + LengthOf(batch, Queue::kFineGreeks) +
+         LengthOf(batch, Queue::kDoubleGreeks);
 }
 
 template <class Team>
-WARPCALC_HD void FindGreeksInDoubles(const Team& team, const Row& row, Aim aim) {
+WARPCALC_HD void FindGreeksInDoubles(const Team& team, const Batch& batch, uint32_t index) {
+  const uint32_t sharp = LengthOf(batch, Queue::kSharpGreeks);
+  const uint32_t fine = sharp + LengthOf(batch, Queue::kFineGreeks);
+  const Row row = index < sharp  ? Queued(batch, Queue::kSharpGreeks, index)
+                  : index < fine ? Queued(batch, Queue::kFineGreeks, index - sharp)
+                                 : Queued(batch, Queue::kDoubleGreeks, index - fine);
   const Option o = row.option();
-  Solution solution = team.template Solve<GreeksRule<double>>(o, aim);
-  if (solution.verdict == Verdict::kDelicate)
-    solution = team.template Solve<GreeksRule<double>>(o, Aim::kSharpGreeks);
+  const auto solve = [&](Aim aim) { return team.template Solve<GreeksRule<double>>(o, aim); };
+  Solution solution = solve(index < sharp  ? Aim::kSharpGreeks
+                            : index < fine ? Aim::kFineGreeks
+                                           : Aim::kGreeks);
+  if (solution.verdict == Verdict::kNeedsFine) solution = solve(Aim::kFineGreeks);
+  if (solution.verdict == Verdict::kNeedsSharp) solution = solve(Aim::kSharpGreeks);
   if (team.writes && solution.verdict == Verdict::kSolved) row.SetGreeks(o, solution.worth);
 }
 

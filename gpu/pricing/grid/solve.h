@@ -42,8 +42,9 @@ struct Workspace {
 enum class Verdict : uint8_t {
   kSolved,
   kNeedsDoubles,
-  kDelicate,  // the Greeks need doubles and Aim::kSharpGreeks
-  kBeyond,    // the option needs the slow grid
+  kNeedsFine,   // the Greeks need doubles and Aim::kFineGreeks
+  kNeedsSharp,  // or Aim::kSharpGreeks
+  kBeyond,      // the option needs the slow grid
 };
 
 struct Solution {
@@ -271,9 +272,10 @@ class Solver {
     worth.gamma = bend / (moneyness * o_.spot);
     worth.vega = here.vega * o_.strike;
     worth.rho = here.rho * o_.strike;
-    if (aim == Aim::kSharpGreeks) return {Verdict::kSolved, worth};
+    if (aim != Aim::kGreeks) return {Verdict::kSolved, worth};
     // A slight corner just before an ex-date is misplaced by the value's error.
-    if (beside || corner_ < Real{1.5e-4F}) return {Verdict::kDelicate, worth};
+    if (beside || corner_ < Real{1.5e-4F}) return {Verdict::kNeedsSharp, worth};
+    if (TurnsOnTiming(here)) return {Verdict::kNeedsFine, worth};
 
     // Theta is what is left of gamma in the pricing equation, with all its rounding.
     const double noise = 4 * kRounding * std::fabs(here.value) / dt;
@@ -284,6 +286,15 @@ class Solver {
     return {sizeof(Real) < sizeof(double) && noise > allowed ? Verdict::kNeedsDoubles
                                                              : Verdict::kSolved,
             worth};
+  }
+
+  // The steps fix when a put is exercised between its ex-dates, and the error that this leaves in
+  // vega and rho grows with the interest at stake. It matters where vega is small beside that. Of
+  // 25,000 puts whose dividends nearly cancel the interest, the rest keep within 0.75 of the bounds.
+  WARPCALC_HD bool TurnsOnTiming(const Node& here) const {
+    if (o_.call || !o_.american || o_.dividends.empty() || o_.spot >= o_.strike) return false;
+    const double interest = o_.rates().Mean(0, o_.expiry_years) * o_.expiry_years;
+    return here.rho < -0.012 && 1.5 * here.vega + 0.015 < interest;
   }
 
   const Team& team_;

@@ -152,6 +152,16 @@ TEST_P(Greeks, SweepOfPutsOnTheVergeOfExercise) {
   ExpectWithinBounds(SweptBook(10, [&] { return maker_.OnTheVerge(); }));
 }
 
+// Ordinary steps leave vega or rho of these outside its bound, by up to 2.9 times.
+TEST_P(Greeks, HoldForPutsThatTurnOnWhenTheyAreExercised) {
+  OptionMaker maker(2);
+  std::vector<Option> all(21374);
+  std::ranges::generate(all, [&] { return maker.OnTheVerge(); });
+  std::vector<Option> book;
+  for (const int row : {560, 2024, 5667, 11219, 15856, 15936, 21373}) book.push_back(all[row]);
+  ExpectWithinBounds(book);
+}
+
 TEST_P(Greeks, HoldWhereRoundingOrLongStepsWouldSpoilThem) {
   const auto with = [&](const Option& o, const std::string& dividends) {
     Option paying = o;
