@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 import warpcalc
-from warpcalc._client import ImpliedVolKeywords, PriceKeywords
+from warpcalc._methods.pricing import ImpliedVolKeywords, PriceKeywords
 from warpcalc._options.inputs import ARGUMENTS, FIELDS
 from warpcalc._rpc.schema import message
 from warpcalc._workloads.scan import ScanKeywords
 
 PACKAGE = Path(warpcalc.__file__).parent
-LAYERS = ["_errors", "_arrays", "_rpc", "_options", "_chains", "_workloads"]
+LAYERS = ["_errors", "_arrays", "_rpc", "_options", "_chains", "_workloads", "_methods"]
 
 
 def keywords_of(method):

@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Self
 
-from ._rpc.fleet import Fleet, Usage
-from ._rpc.operation import Operation
-from ._rpc.progress import Meter, Progress
-from ._rpc.scope import GIVEN_SCOPE, Scope
-from ._rpc.settings import File, Settings, addresses_of, path_of
+from .._rpc.fleet import Fleet, Usage
+from .._rpc.operation import Operation
+from .._rpc.progress import Meter, Progress
+from .._rpc.scope import GIVEN_SCOPE, Scope
+from .._rpc.settings import File, Settings, addresses_of, path_of
 
 
 class BaseClient:

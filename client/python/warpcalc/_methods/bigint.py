@@ -1,0 +1,112 @@
+"""Big integers."""
+
+from typing import Any, Literal, TypeAlias, Unpack
+
+from numpy.typing import ArrayLike
+
+from .._rpc.operation import OperationKeywords
+from .._rpc.progress import Progress
+from .._workloads.bigint import Integers, compute_rows, fold, plain
+from .base import BaseClient
+
+# An int or a numeral, or a sequence, array or Series of them. Results follow suit.
+Ints: TypeAlias = Any
+Form: TypeAlias = Literal["int", "decimal", "hex"]
+
+
+class BigintMethods(BaseClient):
+    def bigint(
+        self,
+        op: ArrayLike,
+        a: Ints,
+        b: Ints = None,
+        m: Ints = None,
+        *,
+        floor: bool = True,
+        form: Form = "int",
+        timeout: float | None = None,
+        progress: Progress = False,
+    ) -> Integers:
+        """Any mix of big-integer operations. A failed row has None and a status.
+
+        The methods named after the operations return plain values instead, and raise
+        RowError for a failed row. Nothing runs in constant time.
+
+        Args:
+            op: "add", "sub", "mul", "divmod", "modmul", "modexp", "modinv", "gcd" or
+                "isprime", or one of those for each row.
+            a: Integers, or decimal or 0x numerals. All columns broadcast together.
+            b: Like `a`, with None where a row needs none.
+            m: The modulus, likewise.
+            floor: Quotients round down, as Python's do; otherwise towards zero.
+            form: "decimal" or "hex" gives results as text.
+        """
+        with self._operation(timeout, progress) as operation:
+            return compute_rows(operation, op, a, b, m, floor, form)
+
+    def add(self, a: Ints, b: Ints, **keywords: Unpack[OperationKeywords]) -> Ints:
+        """a + b."""
+        return plain(self.bigint("add", a, b, **keywords))
+
+    def sub(self, a: Ints, b: Ints, **keywords: Unpack[OperationKeywords]) -> Ints:
+        """a - b."""
+        return plain(self.bigint("sub", a, b, **keywords))
+
+    def mul(self, a: Ints, b: Ints, **keywords: Unpack[OperationKeywords]) -> Ints:
+        """a * b."""
+        return plain(self.bigint("mul", a, b, **keywords))
+
+    def divmod(
+        self, a: Ints, b: Ints, **keywords: Unpack[OperationKeywords]
+    ) -> tuple[Ints, Ints]:
+        """a // b and a % b."""
+        integers = self.bigint("divmod", a, b, **keywords)
+        return plain(integers), plain(integers, "remainder")
+
+    def modmul(
+        self, a: Ints, b: Ints, m: Ints, **keywords: Unpack[OperationKeywords]
+    ) -> Ints:
+        """a * b % m."""
+        return plain(self.bigint("modmul", a, b, m, **keywords))
+
+    def modexp(
+        self, a: Ints, b: Ints, m: Ints, **keywords: Unpack[OperationKeywords]
+    ) -> Ints:
+        """pow(a, b, m)."""
+        return plain(self.bigint("modexp", a, b, m, **keywords))
+
+    def modinv(self, a: Ints, m: Ints, **keywords: Unpack[OperationKeywords]) -> Ints:
+        """pow(a, -1, m)."""
+        return plain(self.bigint("modinv", a, None, m, **keywords))
+
+    def gcd(self, a: Ints, b: Ints, **keywords: Unpack[OperationKeywords]) -> Ints:
+        """math.gcd(a, b)."""
+        return plain(self.bigint("gcd", a, b, **keywords))
+
+    def isprime(self, a: Ints, **keywords: Unpack[OperationKeywords]) -> Any:
+        """Whether `a` passes the Baillie-PSW test, as no known composite does."""
+        return plain(self.bigint("isprime", a, **keywords), dtype=bool)
+
+    def sum(
+        self,
+        a: Ints,
+        m: Ints = None,
+        *,
+        form: Form = "int",
+        **keywords: Unpack[OperationKeywords],
+    ) -> Ints:
+        """The sum of all of `a`, modulo `m` if that is given."""
+        with self._operation(**keywords) as operation:
+            return fold(operation, "sum", a, m, form)
+
+    def product(
+        self,
+        a: Ints,
+        m: Ints = None,
+        *,
+        form: Form = "int",
+        **keywords: Unpack[OperationKeywords],
+    ) -> Ints:
+        """The product of all of `a`, modulo `m` if that is given."""
+        with self._operation(**keywords) as operation:
+            return fold(operation, "product", a, m, form)
