@@ -7,12 +7,22 @@ from pathlib import Path
 import pytest
 import warpcalc
 from warpcalc._methods.pricing import ImpliedVolKeywords, PriceKeywords
-from warpcalc._options.inputs import ARGUMENTS, FIELDS
+from warpcalc._methods.risk import RiskKeywords
+from warpcalc._options.inputs import ARGUMENTS, FIELDS, POSITION_INPUTS
 from warpcalc._rpc.schema import message
 from warpcalc._workloads.scan import ScanKeywords
 
 PACKAGE = Path(warpcalc.__file__).parent
-LAYERS = ["_errors", "_arrays", "_rpc", "_options", "_chains", "_workloads", "_methods"]
+LAYERS = [
+    "_errors",
+    "_arrays",
+    "_rpc",
+    "_options",
+    "_chains",
+    "_risk",
+    "_workloads",
+    "_methods",
+]
 
 
 def keywords_of(method):
@@ -59,3 +69,9 @@ def test_the_table_of_inputs_leads_from_arguments_to_fields(
     fields = message(request_name).DESCRIPTOR.fields_by_name
     for one in FIELDS:
         assert (one.name in keywords) == (one.name in fields), one.name
+
+
+def test_risk_takes_every_input_of_price():
+    inputs = keywords_of("price") & {*ARGUMENTS, "ignore", "timeout", "progress"}
+    own = {one.name for one in POSITION_INPUTS}
+    assert set(RiskKeywords.__annotations__) == inputs | own

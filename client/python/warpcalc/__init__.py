@@ -1,4 +1,4 @@
-"""Option pricing, pi, prefix scans and big integers on a warpcalcd server.
+"""Option pricing, portfolio risk, pi, prefix scans and big integers on a warpcalcd server.
 
 `Client` blocks, and `AsyncClient` has the same methods for asyncio.
 """
@@ -15,6 +15,8 @@ from ._errors import (
     Unavailable,
 )
 from ._options.curve import Curve
+from ._risk.results import Risk
+from ._risk.scenarios import Scenarios
 from ._rpc.fleet import Usage
 from ._workloads.bigint import Integers
 from ._workloads.info import Info
@@ -38,8 +40,10 @@ __all__ = [
     "PiEstimate",
     "Prices",
     "ResourceExhausted",
+    "Risk",
     "RowError",
     "ScanState",
+    "Scenarios",
     "Unauthenticated",
     "Unavailable",
     "Usage",

@@ -13,6 +13,7 @@ from ._methods.bigint import BigintMethods
 from ._methods.frame_types import Frame, Labelled
 from ._methods.pi import PiMethods
 from ._methods.pricing import ImpliedVolKeywords, PriceKeywords, PricingMethods
+from ._methods.risk import RiskMethods
 from ._methods.scan import ScanMethods, ScanOp
 from ._rpc.operation import Result
 from ._rpc.settings import Settings
@@ -24,7 +25,7 @@ from ._workloads.scan import ScanKeywords
 Arguments = ParamSpec("Arguments")
 
 
-class Client(PricingMethods, PiMethods, ScanMethods, BigintMethods):
+class Client(PricingMethods, RiskMethods, PiMethods, ScanMethods, BigintMethods):
     """A blocking client of one or several servers. Thread-safe, and can be pickled.
 
     Every operation takes `timeout`, in seconds. All but `info` take `progress`: True
@@ -80,6 +81,7 @@ class AsyncClient(BaseClient):
         await self.close()
 
     info = _awaitable(Client.info)
+    risk = _awaitable(Client.risk)
     pi = _awaitable(Client.pi)
     bigint = _awaitable(Client.bigint)
     add = _awaitable(Client.add)

@@ -12,6 +12,7 @@ from .._errors import InvalidArgument, invalid
 from .frames import PLAIN, Array, array_of, is_a, is_frame, series_of, spread
 
 Shape: TypeAlias = tuple[int, ...]
+Rows: TypeAlias = range | Array  # a stretch of rows, or their numbers in any order
 
 _DASHES = {"-", "--", "\u2013", "\u2014"}
 _NULL_WORDS = {"", *_DASHES, "na", "n/a", "#n/a", "<na>", "null", "none"}
@@ -50,19 +51,27 @@ def shared_shape(arrays: Mapping[str, Array]) -> Shape:
         raise InvalidArgument(f"these shapes do not broadcast: {shapes}") from None
 
 
-def stretch(array: Array, rows: range) -> Array:
-    """Some of an array's items in flat order, never copying the others."""
+def stretch(array: Array, rows: Rows) -> Array:
+    """Some of an array's items, counted in flat order, never copying the others."""
+    places = slice(rows.start, rows.stop) if isinstance(rows, range) else rows
     if array.ndim == 1 or array.flags.c_contiguous:
-        return array.reshape(-1)[rows.start : rows.stop]
-    return array.flat[rows.start : rows.stop]
+        return array.reshape(-1)[places]
+    return array.flat[places]
 
 
-def column(array: Array, shape: Shape, rows: range) -> Array:
+def column(array: Array, shape: Shape, rows: Rows) -> Array:
     """A stretch of the broadcast array, or the one value that all rows have."""
     if array.size == 1:
         return array.reshape(1)
     whole = array if array.shape == shape else np.broadcast_to(array, shape)
     return stretch(whole, rows)
+
+
+def ranges(starts: Array, sizes: Array) -> Array:
+    """The numbers in several ranges, end to end."""
+    gaps = starts - (sizes.cumsum() - sizes)
+    numbers: Array = np.arange(sizes.sum()) + gaps.repeat(sizes)
+    return numbers
 
 
 def is_null(item: object) -> bool:

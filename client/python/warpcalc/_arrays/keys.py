@@ -9,6 +9,7 @@ import numpy as np
 from .._errors import invalid
 from .columns import is_null
 from .frames import Array, array_of, series_of
+from .kinds import Words
 
 
 def choice(name: str, word: object, numbers: Mapping[str, int]) -> int:
@@ -43,6 +44,9 @@ def choices(name: str, words: Any, numbers: Mapping[str, int]) -> Array:
 
 def distinct(name: str, values: Any) -> tuple[Array, Array]:
     """Each value's place among the distinct ones, and those. Nulls are one, None."""
+    if isinstance(values, Words):
+        places, used = _of_array(values.codes.astype(np.intp, copy=False))
+        return places, np.fromiter(values.words, object, len(values.words))[used]
     series = series_of(values)
     try:
         if series is not None and series.implementation.is_pandas():
@@ -66,6 +70,24 @@ def distinct_rows(columns: Sequence[Array]) -> tuple[Array, Array]:
     rows = np.empty(places.max(initial=-1) + 1, np.intp)
     rows[places.ravel()] = np.arange(places.size)
     return places, rows
+
+
+def by_appearance(places: Array) -> tuple[Array, Array]:
+    """Places numbered anew in order of first appearance, and the first row of each."""
+    flat = places.reshape(-1)
+    firsts = np.full(flat.max(initial=-1) + 1, len(flat))
+    np.minimum.at(firsts, flat, np.arange(len(flat)))
+    if (firsts[:-1] < firsts[1:]).all():
+        return places, firsts
+    order = firsts.argsort()
+    return order.argsort().astype(np.int32).take(places), firsts[order]
+
+
+def stable_order(places: Array) -> Array:
+    """The order that brings equal places together, and keeps the order of their rows."""
+    # NumPy sorts 16-bit integers by radix, in linear time.
+    narrow = places.astype(np.min_scalar_type(places.max(initial=0)))
+    return narrow.argsort(kind="stable")
 
 
 def _with_null(places: Array, uniques: Array, missing: Any) -> tuple[Array, Array]:

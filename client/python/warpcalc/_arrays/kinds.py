@@ -72,8 +72,8 @@ def with_values(
 
 def new_frame(given: Any, columns: dict[str, Array | Words], repeats: int = 1) -> Any:
     """A frame of an input's library, or else of pandas, with `repeats` rows a label."""
-    library = type(given).__module__.partition(".")[0]
-    if library not in ("polars", "pyarrow"):
+    library = _library_of(given)
+    if library == "pandas":
         index = index_of(given)
         if repeats > 1:
             index = index.repeat(repeats)
@@ -82,6 +82,36 @@ def new_frame(given: Any, columns: dict[str, Array | Words], repeats: int = 1) -
     if is_a(given, "pyarrow", "RecordBatch"):
         return type(given).from_pydict({k: v.combine_chunks() for k, v in made.items()})
     return nw.from_dict(made, backend=library).to_native()
+
+
+def report(
+    given: Any,
+    labels: dict[str, Array],
+    columns: dict[Any, Array],
+    indexed: bool = True,
+) -> Any:
+    """A frame of an input's library, or else of pandas, with rows that are not its own.
+
+    The labels are the first columns, or else, if they are `indexed`, pandas' index.
+    """
+    library = _library_of(given)
+    # A caller's label must not take the place of a result.
+    labels = {f"{k}_group" if k in columns else k: v for k, v in labels.items()}
+    if library == "pandas":
+        import pandas as pd
+
+        frame = pd.DataFrame(labels | columns).infer_objects()
+        return frame.set_index(list(labels)) if indexed else frame
+    made = {
+        str(name): column.tolist() if column.dtype.kind == "O" else column
+        for name, column in (labels | columns).items()
+    }
+    return nw.from_dict(made, backend=library).to_native()
+
+
+def _library_of(given: Any) -> Any:
+    library = type(given).__module__.partition(".")[0]
+    return library if library in ("polars", "pyarrow") else "pandas"
 
 
 def _pandas_frame(index: Any, columns: dict[str, Array | Words]) -> Any:

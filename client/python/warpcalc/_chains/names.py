@@ -5,12 +5,16 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
-from .._options.inputs import INPUTS, RATIOS, WORDS
+import numpy as np
+
+from .._arrays.columns import reals
+from .._arrays.frames import Array, array_of
+from .._options.inputs import INPUTS, POSITION_INPUTS, RATIOS, WORDS
 from .._rpc.schema import numbers
 
 # The inputs' aliases, and in the same form those of the columns that are no argument but
 # from which the reader works one out.
-_NAMES = {one.name: one.aliases for one in INPUTS} | {
+_NAMES = {one.name: one.aliases for one in INPUTS + POSITION_INPUTS} | {
     "expiry_days": """expirydays | dte tdays daystoexpiry daystoexpiration daystoexp
         daystomaturity maturitydays timetoexpirydays timetomaturitydays | days""",
     "likely_expiry": "tenor exdate",
@@ -65,6 +69,23 @@ def column_of(label: Any, values: Any) -> Column:
     banner = next(filter(None, map(side_of, levels)), None)
     in_percent = not _PERCENT.isdisjoint(words)
     return Column(label, values, " ".join(words), key, in_percent, side, banner)
+
+
+def ratios_in(field: str, column: Column) -> tuple[Array, Array]:
+    """Its numbers as fractions, and which of them its label or a % put in percent."""
+    array = array_of(field, column.values)
+    in_percent = np.array(column.in_percent)
+    if array.dtype.kind in "OUT":  # text, such as "25.3%"
+        cells = [str(cell).strip() for cell in array.ravel().tolist()]
+        signs = np.array([x.endswith("%") for x in cells], bool).reshape(array.shape)
+        in_percent = in_percent | signs
+        array = np.array([x.removesuffix("%") for x in cells], object).reshape(
+            array.shape
+        )
+    numbers = reals(field, array)
+    if in_percent.any():
+        numbers = np.where(in_percent, numbers / 100, numbers)
+    return numbers, in_percent
 
 
 def without_replaced(columns: list[Column]) -> list[Column]:

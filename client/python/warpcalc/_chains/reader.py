@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from .._arrays.columns import labelled, reals, shared_shape
-from .._arrays.frames import Array, array_of, columns_of, index_of, is_frame, levels_of
+from .._arrays.frames import Array, columns_of, index_of, is_frame, levels_of
 from .._arrays.keys import choice
 from .._errors import invalid
 from .._options import times
 from .._options.book import OptionBook
 from .._options.inputs import ARGUMENTS, FIELDS, INPUTS, RATIOS, WORDS, Kind
 from . import doubts
-from .names import Column, column_of, named, plainest, without_replaced
+from .names import Column, column_of, named, plainest, ratios_in, without_replaced
 from .sides import SIDES, sides_of
 from .symbols import TERMS, contracts
 
@@ -26,13 +26,28 @@ def books_of(frame: Any, arguments: Mapping[str, Any]) -> list[OptionBook]:
     `arguments` are a method's. An input that is not among them is not looked for.
     """
     given = {name: arguments[name] for name in ARGUMENTS if name in arguments}
-    # A frame of dividends has a row for each of those, and none for an option.
-    columns = {k: v for k, v in given.items() if k != "dividends" or not is_frame(v)}
-    like = labelled(columns, index_of(frame))
+    like = first_labelled(given, frame)
     if frame is None:
         return [OptionBook(given, like)]
     sides = _arguments_of(frame, given, arguments["ignore"], arguments["calls"])
     return [OptionBook(side, frame, len(frame)) for side in sides]
+
+
+def first_labelled(given: Mapping[str, Any], frame: Any) -> Any:
+    """The first Series among the arguments, once all are known to have the same labels."""
+    # A frame of dividends has a row for each of those, and none for an option.
+    columns = {k: v for k, v in given.items() if k != "dividends" or not is_frame(v)}
+    return labelled(columns, index_of(frame))
+
+
+def to_read(columns: list[Column], ignore: Any) -> list[Column]:
+    ignored = [ignore] if isinstance(ignore, str) else list(ignore)
+    return without_replaced([one for one in columns if one.label not in ignored])
+
+
+def of_one_side(columns: list[Column]) -> list[Column]:
+    """Such a column as "Call Bid" holds no field here, but may still raise a doubt."""
+    return [replace(one, key="") if one.side else one for one in columns]
 
 
 def _arguments_of(
@@ -42,15 +57,11 @@ def _arguments_of(
     if not is_frame(frame):
         expected = "a frame of pandas, polars or Arrow, or keyword arguments"
         raise invalid("book", type(frame).__name__, expected)
-    ignored = [ignore] if isinstance(ignore, str) else list(ignore)
-    columns = [one for one in _columns_of(frame) if one.label not in ignored]
-    columns = without_replaced(columns)
+    columns = to_read(columns_in(frame), ignore)
     kind = given["type"]
     sides = sides_of(columns, calls) if isinstance(kind, str | None) else None
     if sides is None:
-        # Such a column as "Call Bid" holds no field here, but may still raise a doubt.
-        columns = [replace(one, key="") if one.side else one for one in columns]
-        return [_Reader(columns, given, []).arguments()]
+        return [Reader(of_one_side(columns), given, []).arguments()]
     if kind is None and given.get("price") is not None:
         raise invalid("type", "nothing", "the side that the quotes in `price` are of")
     shared = [column for column in sides["call"] if column in sides["put"]]
@@ -58,11 +69,11 @@ def _arguments_of(
         side = SIDES[choice("type", kind, WORDS["type"]) - 1]
         sides = {side: sides[side]}
         shared = [column for column in shared if column.label != "price"]
-    readers = [_Reader(v, {**given, "type": k}, shared) for k, v in sides.items()]
+    readers = [Reader(v, {**given, "type": k}, shared) for k, v in sides.items()]
     return [reader.arguments() for reader in readers]
 
 
-def _columns_of(frame: Any) -> list[Column]:
+def columns_in(frame: Any) -> list[Column]:
     """A history of quotes often has its dates in the index, so those count too."""
     columns = [column_of(*pair) for pair in columns_of(frame)]
     levels = [column_of(*pair) for pair in levels_of(frame)]
@@ -72,7 +83,7 @@ def _columns_of(frame: Any) -> list[Column]:
     return columns
 
 
-class _Reader:
+class Reader:
     """Reads one option from each row."""
 
     def __init__(
@@ -129,15 +140,12 @@ class _Reader:
     def _numbers(self, field: str) -> Array | None:
         if (column := self._column(field)) is None:
             return None
-        array = array_of(field, column.values)
-        in_percent: bool | Array = column.in_percent
-        if field in RATIOS and array.dtype.kind == "O":  # text, such as "25.3%"
-            cells = [str(cell).strip() for cell in array.tolist()]
-            in_percent = np.array([x.endswith("%") for x in cells], bool) | in_percent
-            array = np.array([cell.removesuffix("%") for cell in cells], object)
-        numbers = reals(field, array)
-        if np.any(in_percent):
-            return np.where(in_percent, numbers / 100, numbers)
+        if field in RATIOS:
+            numbers, in_percent = ratios_in(field, column)
+            if in_percent.any():
+                return numbers
+        else:
+            numbers = reals(field, column.values)
         quantity = "price" if field in ("bid", "ask", "last") else field
         if quantity == "price" and column in self._shared:
             what = "cannot hold the quotes of both the calls and the puts"
@@ -197,7 +205,7 @@ class _Reader:
             if found.get(field, 0) is None and field != "expiry_years":
                 labels = reprlib.repr([column.label for column in self._columns])
                 expected = "an argument or a column of that name"
-                if field == "type":
+                if field == "type" and "quantity" not in found:
                     expected += ", or `calls` if the frame has two sides"
                 raise invalid(field, f"nothing among the columns {labels}", expected)
 

@@ -12,9 +12,9 @@ from .._errors import invalid
 from .._options.dates import parse_date
 from .names import side_of
 
-_OCC = re.compile(r".+(?P<expiry>\d{6})(?P<type>[CP])(?P<strike>\d{8})")
+_OCC = re.compile(r"(?P<root>.+)(?P<expiry>\d{6})(?P<type>[CP])(?P<strike>\d{8})")
 _DASHED = re.compile(
-    r".+-(?P<expiry>\w+)-(?P<strike>\d+(\.\d+)?)-(?P<type>[CP])(-\w+)?"
+    r"(?P<root>.+)-(?P<expiry>\w+)-(?P<strike>\d+(\.\d+)?)-(?P<type>[CP])(-\w+)?"
 )
 _CONTRACT = np.dtype([("type", "U1"), ("expiry", "M8[D]"), ("strike", "f8")])
 TERMS = ("type", "expiry", "strike")
@@ -30,6 +30,12 @@ def side_in(symbol: str) -> str | None:
     """Whether the text has the form of a call's symbol or a put's, if of either."""
     match = _match(symbol)
     return None if match is None else side_of(match["type"])
+
+
+def root_of(symbol: str) -> str:
+    """The underlying that an option's symbol names. Any other symbol is its own."""
+    match = _match(symbol)
+    return symbol if match is None else symbol.strip()[: match.end("root")].strip()
 
 
 def _match(symbol: str) -> re.Match[str] | None:

@@ -4,21 +4,23 @@ import copy
 import math
 from collections.abc import Iterator, Mapping
 from numbers import Real
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from .._arrays.columns import column, reals, shared_shape
+from .._arrays.columns import Rows, column, reals, shared_shape
 from .._arrays.frames import Array
 from .._arrays.keys import choices
 from .._errors import invalid
 from .._rpc import wire
-from .._rpc.schema import Message
+from .._rpc.schema import Message, message
 from . import times
 from .curve import Curve, curve_table
 from .dividends import dividend_table
 from .inputs import FIELDS, WORDS
 from .tables import Table
+
+Some = TypeVar("Some", bound=Rows)
 
 _MOST_POINTS = 65_536  # of dividends and curves in a request, at 16 bytes each
 _PLAUSIBLE_YEARS = 10  # for a number in `expiry`, which could as well be days
@@ -29,9 +31,16 @@ class OptionBook:
     """Checked columns that broadcast together."""
 
     def __init__(
-        self, given: Mapping[str, Any], like: Any, rows: int | None = None
+        self,
+        given: Mapping[str, Any],
+        like: Any,
+        rows: int | None = None,
+        beside: Mapping[str, Array] = {},
     ) -> None:
-        """`like` is the input whose kind results take. `rows` is the length of any frame."""
+        """`like` is the input whose kind results take. `rows` is the length of any frame.
+
+        The columns must broadcast with those `beside` them too.
+        """
         self.like = like
         clock = times.Clock(given["as_of"], given["expiry_time"], given["date_order"])
         if given["expiry"] is not None:
@@ -51,6 +60,7 @@ class OptionBook:
                 expected = "an argument or a column of that name"
                 raise invalid(one.name, "nothing", expected)
         arrays = self._columns | {k: table.places for k, table in self._tables.items()}
+        arrays |= beside
         if rows is not None:
             arrays["the frame"] = np.broadcast_to(0, rows)
         self.shape = shared_shape(arrays)
@@ -72,13 +82,28 @@ class OptionBook:
         del book._columns["price"]
         return book
 
+    def overwrite(self, rows: Array, values: Mapping[str, float]) -> None:
+        """Gives the marked rows these values, in each field that is a column."""
+        for name in values.keys() & self._columns.keys():
+            old = self._columns[name]
+            if old.dtype.kind == "U":
+                old = choices(name, old, WORDS[name])
+            self._columns[name] = np.where(rows, old.dtype.type(values[name]), old)
+
     def requests(self, head: Message, rows: range) -> Iterator[tuple[range, bytes]]:
-        """Some rows as one chunk, or as several if they use too many points."""
+        for sent, columns in self.chunks(rows, "batch"):
+            yield sent, wire.encode(head, columns)
+
+    def chunks(self, rows: Some, path: str) -> Iterator[tuple[Some, dict[str, Array]]]:
+        """Some rows as one chunk, or as several if they use too many points.
+
+        Each has the columns, in their wire form, of the message at `path` in a request.
+        """
         tables = {k: v.used_by(self.shape, rows) for k, v in self._tables.items()}
         points = sum(table.sizes.sum() for table in tables.values())
         if points > _MOST_POINTS and len(rows) > 1:
-            yield from self.requests(head, rows[: len(rows) // 2])
-            yield from self.requests(head, rows[len(rows) // 2 :])
+            for half in (rows[: len(rows) // 2], rows[len(rows) // 2 :]):
+                yield from self.chunks(cast(Some, half), path)
             return
         columns = {}
         for name, array in self._columns.items():
@@ -87,12 +112,14 @@ class OptionBook:
                 values = np.asarray(values, "<f8")
             elif values.dtype.kind == "U":
                 values = choices(name, values, WORDS[name])
-            columns[f"batch.{name}"] = np.ascontiguousarray(values)
+            columns[f"{path}.{name}"] = np.ascontiguousarray(values)
         for name, table in tables.items():
-            fields = head.batch.DESCRIPTOR.fields_by_name[name].message_type.fields
+            fields = message(
+                "Dividends" if name == "dividends" else "Curves"
+            ).DESCRIPTOR.fields
             for field, values in zip(fields, table.encode(), strict=True):
-                columns[f"batch.{name}.{field.name}"] = values
-        yield rows, wire.encode(head, columns)
+                columns[f"{path}.{name}.{field.name}"] = values
+        yield rows, columns
 
 
 def _tables_of(given: Mapping[str, Any], clock: times.Clock) -> dict[str, Table]:

@@ -152,6 +152,22 @@ INPUTS = (
     Input("dividend_yield_curve", Kind.OTHER, "dividendyieldcurve | curve"),
 )
 
+# What a position has besides its option.
+POSITION_INPUTS = (
+    Input("quantity", Kind.NUMBER, "quantity | qty | position pos contracts"),
+    Input(
+        "multiplier",
+        Kind.NUMBER,
+        "multiplier | mult contractmultiplier contractsize lotsize",
+    ),
+    Input(
+        "underlying",
+        Kind.OTHER,
+        """underlying | underlyingsymbol underlyingticker underlyingname underlier
+        underlyer root rootsymbol""",
+    ),
+)
+
 # What a book takes of a method's arguments: the inputs, and three that say how to read them.
 ARGUMENTS = (*(one.name for one in INPUTS), "expiry_time", "date_order", "scale")
 FIELDS = [one for one in INPUTS if one.kind is not Kind.OTHER]

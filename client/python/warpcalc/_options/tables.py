@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._arrays.columns import Shape, column
+from .._arrays.columns import Rows, Shape, column, ranges
 from .._arrays.frames import Array
 from .._arrays.keys import distinct
 from .._errors import invalid
@@ -28,7 +28,7 @@ class Table:
         years, values = np.asarray(years, "<f8"), np.asarray(values, "<f8")
         return Table(years, values, sizes.cumsum() - sizes, sizes, places)
 
-    def used_by(self, shape: Shape, rows: range) -> "Table":
+    def used_by(self, shape: Shape, rows: Rows) -> "Table":
         """The table of some rows, which lists only what they use. No point is copied."""
         places, used = distinct("rows", column(self.places, shape, rows))
         return self.with_lists(used, places)
@@ -40,9 +40,7 @@ class Table:
 
     def points(self) -> Array:
         """Where the points of all its lists are, in order."""
-        gaps = self.starts - (self.sizes.cumsum() - self.sizes)
-        points: Array = np.arange(self.sizes.sum()) + gaps.repeat(self.sizes)
-        return points
+        return ranges(self.starts, self.sizes)
 
     def encode(self) -> tuple[Array, Array, Array, Array]:
         """The four fields of either message, in their order and wire form."""

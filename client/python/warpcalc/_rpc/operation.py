@@ -21,6 +21,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _REST_SECONDS = 1.0  # for a server that failed, while others work
+_LEAD = 2  # of a fold's work over its results, in items for each thread
 _LONGEST_TIMEOUT = 1e8  # gRPC's clock overflows not far beyond
 
 
@@ -91,6 +92,37 @@ class Operation:
         if failures:
             raise failures[0]
         return results
+
+    def fold(
+        self,
+        work: Callable[[Item], Result],
+        items: Sequence[Item],
+        take: Callable[[Result], None],
+    ) -> None:
+        """Like `map`, but hands each result to `take`, one at a time and in order.
+
+        Work runs only a little ahead of the earliest unfinished item, so however slow
+        that is, few results are held.
+        """
+        turn = threading.Condition()  # guards `early`, `taken` and the calls of `take`
+        early: dict[int, Result] = {}
+        taken = 0
+
+        def serve(place: int) -> None:
+            nonlocal taken
+            with turn:
+                while place >= taken + _LEAD * self.parallel:
+                    turn.wait(SIGNAL_SECONDS)
+                    self._scope.check()
+            result = work(items[place])
+            with turn:
+                early[place] = result
+                while taken in early:
+                    take(early.pop(taken))
+                    taken += 1
+                turn.notify_all()
+
+        self.map(serve, range(len(items)))
 
     def run(self, exchange: Exchange) -> None:
         """Calls one server after another until a call succeeds."""

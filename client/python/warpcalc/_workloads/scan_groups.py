@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._arrays.frames import Array, columns_of, is_block, is_frame, series_of
-from .._arrays.keys import distinct, distinct_rows
+from .._arrays.keys import distinct, distinct_rows, stable_order
 from .._errors import OutOfRange, invalid
 
 
@@ -37,11 +37,8 @@ class Groups:
         columns = [distinct("by", column)[0] for column in keys]
         if any(column.shape != (columns[0].size,) for column in columns):
             raise invalid("by", f"shape {columns[-1].shape}", "a key for each item")
-        places, rows = distinct_rows(columns)
-        # NumPy sorts 16-bit integers by radix, in linear time.
-        self._order = places.astype(np.min_scalar_type(len(rows))).argsort(
-            kind="stable"
-        )
+        places = distinct_rows(columns)[0]
+        self._order = stable_order(places)
         self._ends = np.bincount(places).cumsum()
 
     def gather(self, lines: Array) -> Array:

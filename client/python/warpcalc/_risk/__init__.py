@@ -1,0 +1,1 @@
+"""Portfolio risk: positions, scenarios, and what is made of their sums."""

@@ -1,0 +1,68 @@
+"""The groups that `by` makes of positions."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._arrays.columns import shared_shape
+from .._arrays.frames import Array, series_of
+from .._arrays.keys import by_appearance, distinct_rows
+from .._chains.names import Column
+from .._errors import invalid
+from .labels import labels_of, listed
+
+TOTAL = {"group": np.array(["total"], object)}
+
+
+class Groups(NamedTuple):
+    places: Array  # each position's group, counted in order of first appearance
+    keys: dict[str, Array]  # the groups' values in each column of `by`
+
+
+def keys_of(
+    by: Any, columns: list[Column], underlyings: Callable[[], Any]
+) -> dict[str, Any]:
+    """The columns of keys by name. The label "underlying" needs no column of its own."""
+    if by is None:
+        return {}
+    labels = [column.label for column in columns]
+    parts = by if isinstance(by, list) else [by]
+
+    def is_label(part: Any) -> bool:
+        return isinstance(part, str | int) and part in [*labels, "underlying"]
+
+    several = any(is_label(one) or series_of(one) is not None for one in parts)
+    keys: dict[str, Any] = {}
+    for part in parts if several else [by]:
+        if isinstance(part, str | int):
+            if not is_label(part):
+                expected = f"a key for each position, or a label among {listed(labels)}"
+                raise invalid("by", repr(part), expected)
+            name = str(part)
+            part = (
+                columns[labels.index(part)].values if part in labels else underlyings()
+            )
+        else:
+            name = str(getattr(part, "name", None) or "group")
+        keys[f"{name}_{len(keys)}" if name in keys else name] = part
+    return keys
+
+
+def groups_of(keys: dict[str, Any]) -> Groups:
+    if not keys:
+        return Groups(np.zeros((), np.int32), TOTAL)
+    columns = {name: labels_of("by", values) for name, values in keys.items()}
+    if len(columns) == 1:
+        ((name, (places, labels)),) = columns.items()
+        return Groups(places, {name: labels})
+    codes = {name: places for name, (places, _) in columns.items()}
+    shape = shared_shape(codes)
+    places, firsts = by_appearance(distinct_rows(list(codes.values()))[0])
+    return Groups(
+        places,
+        {
+            name: labels[np.broadcast_to(own, shape).flat[firsts]]
+            for name, (own, labels) in columns.items()
+        },
+    )
