@@ -45,8 +45,7 @@ def choices(name: str, words: Any, numbers: Mapping[str, int]) -> Array:
 def distinct(name: str, values: Any) -> tuple[Array, Array]:
     """Each value's place among the distinct ones, and those. Nulls are one, None."""
     if isinstance(values, Words):
-        places, used = _of_array(values.codes.astype(np.intp, copy=False))
-        return places, np.fromiter(values.words, object, len(values.words))[used]
+        return _of_words(values)
     series = series_of(values)
     try:
         if series is not None and series.implementation.is_pandas():
@@ -96,6 +95,14 @@ def _with_null(places: Array, uniques: Array, missing: Any) -> tuple[Array, Arra
     # What lay under the mask may have been the only use of a value.
     places, used = _of_array(np.where(missing, len(uniques), places))
     return places, np.append(uniques.astype(object), np.array(None))[used]
+
+
+def _of_words(column: Words) -> tuple[Array, Array]:
+    """Leaves out the words that no row has."""
+    words = np.fromiter(column.words, object, len(column.words))
+    used = np.zeros(len(words), bool)
+    used[column.codes] = True
+    return (used.cumsum(dtype=np.int32) - 1).take(column.codes), words[used]
 
 
 def _of_text(series: "nw.Series[Any]") -> tuple[Array, Array]:

@@ -73,11 +73,14 @@ def _arguments_of(
     return [reader.arguments() for reader in readers]
 
 
-def columns_in(frame: Any) -> list[Column]:
-    """A history of quotes often has its dates in the index, so those count too."""
+def columns_in(frame: Any, *indexed: str) -> list[Column]:
+    """A history of quotes often has its dates in the index, so those count too.
+
+    So do the `indexed` fields.
+    """
     columns = [column_of(*pair) for pair in columns_of(frame)]
     levels = [column_of(*pair) for pair in levels_of(frame)]
-    for field in ("as_of", "bare_date"):
+    for field in ("as_of", "bare_date", *indexed):
         if not named(columns, field):
             columns += named(levels, field)
     return columns

@@ -32,17 +32,25 @@ class _Moves(NamedTuple):
 
 
 def shocks_in_history(arguments: Mapping[str, Any], percent: bool | None) -> Shocks:
+    if arguments["spot_returns"] is None:
+        raise invalid("spot_returns", "nothing", "returns, or 0 for none")
     moves = {k: _moves_of(k, v, percent) for k, v in arguments.items() if v is not None}
     names = _days_of(moves)
     count = len(names)
     for argument, one in moves.items():
         for underlying, values in one.columns.items():
             _check_column(argument, underlying, values, names)
-    if set(moves["weights"].columns) != {""}:
+    if "weights" in moves and set(moves["weights"].columns) != {""}:
         raise invalid("weights", "some for each underlying", "one for each day")
 
     every = (name for one in moves.values() for name in one.columns if name)
     underlyings = list(dict.fromkeys(every))
+    spots = moves["spot_returns"].columns
+    if "" not in spots and (lacking := [x for x in underlyings if x not in spots]):
+        got = f"no column for {listed(lacking)}"
+        raise invalid(
+            "spot_returns", got, "one for each underlying that has other moves"
+        )
     common, own = {}, {}
     for argument, one in moves.items():
         if "" in one.columns:
@@ -52,7 +60,7 @@ def shocks_in_history(arguments: Mapping[str, Any], percent: bool | None) -> Sho
         for row, underlying in zip(block, underlyings, strict=True):
             row[:] = one.columns.pop(underlying, 0)
         own[_FIELDS[argument]] = block.reshape(-1)
-    weights = common.pop("weight")
+    weights = common.pop("weight", np.ones(count))
     return Shocks(
         names=names,
         weights=weights,

@@ -62,6 +62,7 @@ def _bars(axes: Any, pnl: Array, names: Array) -> None:
 def _histogram(axes: Any, pnl: Array, marks: Mapping[str, float]) -> None:
     axes.hist(pnl[~np.isnan(pnl)], bins=50, color=_GAIN)
     axes.set(xlabel=_AXIS, ylabel="scenarios")
+    axes.locator_params(axis="x", nbins=6)  # sums of money are wide
     if not np.isnan(pnl).any():
         for (label, place), style in zip(marks.items(), ("-", "--"), strict=True):
             axes.axvline(place, color=_LOSS, linestyle=style, label=label)

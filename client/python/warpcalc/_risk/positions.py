@@ -25,7 +25,7 @@ class Positions:
         """`given` has every argument, with None for those that were left out."""
         frame = source if is_frame(source) else None
         if frame is not None:
-            columns, others = columns_in(frame), {}
+            columns, others = columns_in(frame, "underlying", "symbol"), {}
             labelled = columns + [column_of(*level) for level in levels_of(frame)]
         elif isinstance(source, Mapping):
             labelled = [column_of(*item) for item in source.items()]

@@ -185,8 +185,10 @@ def _is_direction(column: Column) -> bool:
 
 def _is_spot(column: Column) -> bool:
     """Some chains have the spot under "Underlying". A whole number there is a name."""
+    if column.label == "underlying":
+        return False
     try:
         numbers = reals("spot", distinct("spot", column.values)[1])
     except InvalidArgument:
         return False
-    return column.label != "underlying" and bool((numbers % 1 > 0).any())
+    return bool((numbers % 1 > 0).any())

@@ -45,7 +45,7 @@ class Scenarios:
         rate_shifts: Any = None,
         *,
         days: Any = 0,
-        weights: ArrayLike = 1,
+        weights: ArrayLike | None = None,
         percent: bool | None = None,
     ) -> Self:
         """A scenario for each day of a history, or each draw of a simulation.
@@ -56,10 +56,11 @@ class Scenarios:
 
         Args:
             spot_returns: Simple returns, as from `prices.pct_change()`.
-            vol_shifts: Changes in volatility, as from `volatilities.diff()`.
+            vol_shifts: Changes in volatility, as from `volatilities.diff()`. An
+                underlying that has no column here keeps its volatility.
             rate_shifts: Changes in the rate.
             days: Calendar days that pass in each scenario.
-            weights: One for each scenario.
+            weights: One for each scenario; 1 by default.
             percent: Whether the moves are in percent.
         """
         moves = {

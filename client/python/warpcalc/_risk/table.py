@@ -24,6 +24,7 @@ _LABELS = {
     "days": "days",
     "weight": "weight",
 }
+_REMARKS = {"comment", "comments", "description", "note", "notes"}
 
 
 def shocks_in_table(table: Any, percent: bool | None) -> Shocks:
@@ -76,7 +77,7 @@ def shocks_in_table(table: Any, percent: bool | None) -> Shocks:
 
 
 def _fields_of(table: Any) -> dict[str, Column]:
-    """A missing shock is 0, so a column of numbers must never be overlooked."""
+    """A missing shock is 0 and a missing underlying is all, so none may be overlooked."""
     if is_frame(table):
         pairs, levels = columns_of(table), levels_of(table)
     elif isinstance(table, Mapping):
@@ -93,7 +94,11 @@ def _fields_of(table: Any) -> dict[str, Column]:
         if fits:
             found[field] = fits[0]
     unread = [one for one in columns if one not in found.values()]
-    strays = [one.label for one in unread if _has_numbers(one)]
+    strays = [
+        one.label
+        for one in unread
+        if _has_numbers(one) or not ("underlying" in found or one.key in _REMARKS)
+    ]
     if strays or found.keys().isdisjoint(FIELDS):
         got = f"the columns {listed(strays or [one.label for one in columns])}"
         expected = (
