@@ -38,3 +38,19 @@ def black_scholes(type, spot, strike, rate, volatility, expiry_years, dividend_y
     d1 = math.log(spot / strike) / spread + spread / 2
     cdf = statistics.NormalDist().cdf
     return sign * (spot * cdf(sign * d1) - strike * cdf(sign * (d1 - spread)))
+
+
+def random_positions(rows, style="european"):
+    """On the underlyings U0 to U9, in the desks d0 to d4, all interleaved."""
+    random = np.random.default_rng(rows + 1)
+    return random_book(rows, style) | {
+        "quantity": random.integers(1, 20, rows) * random.choice([-1, 1], rows),
+        "underlying": np.char.add("U", random.integers(0, 10, rows).astype(str)),
+        "desk": np.char.add("d", random.integers(0, 5, rows).astype(str)),
+    }
+
+
+def random_moves(days, size):
+    """By underlying, for Scenarios.history."""
+    moves = np.random.default_rng(days).uniform(-size, size, (10, days))
+    return {f"U{place}": row for place, row in enumerate(moves)}

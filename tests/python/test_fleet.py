@@ -14,11 +14,15 @@ from warpcalc._rpc import retry
 
 BOOK = random_book(600_000)
 ITEMS = np.random.default_rng(1).normal(size=8_000_000)
+POSITIONS = BOOK | {"quantity": ITEMS[:600_000], "desk": np.arange(600_000) % 7}
 BASES = [3**k for k in range(1, 2000)]
 
 # Each returns what must be identical, whichever servers computed it.
 WORK = {
     "price": lambda client, **o: client.price(**BOOK, **o).price,
+    "risk": lambda client, **o: (
+        client.risk(POSITIONS, warpcalc.Scenarios.grid([-0.1, 0.1]), "desk", **o).pnl
+    ),
     "pi": lambda client, **o: repr(client.pi(3e8, seed=1, **o)),
     "scan": lambda client, **o: client.scan(ITEMS, **o),
     "bigint": lambda client, **o: client.modexp(BASES, 2**200 + 1, 2**2048 - 1, **o),

@@ -19,6 +19,9 @@ call = dict(style="european", type="call", spot=100, strike=100, rate=0, expiry_
 prices = client.price(**call, volatility=np.full(100_000, 0.2)).price
 assert np.allclose(prices, 100 * math.erf(0.1 / math.sqrt(2)))
 assert np.allclose(client.implied_vol(**call, price=prices[:9]).implied_volatility, 0.2)
+held = dict(call, volatility=0.2, quantity=[1, -3], desk=["a", "b"])
+risk = client.risk(held, warpcalc.Scenarios.grid([-1, 0]), by="desk")
+assert np.allclose(risk.value_at_risk(), [prices[0], 0]) and risk.groups == ["a", "b"]
 assert abs(client.pi(1e6, seed=1).estimate - math.pi) < 0.01
 assert (client.scan(np.arange(10**6)) == np.arange(10**6).cumsum()).all()
 assert asyncio.run(warpcalc.AsyncClient().mul(10**5000, -3)) == -3 * 10**5000
