@@ -9,6 +9,7 @@ PriceArguments: TypeAlias = dict[str, Any]
 
 EXPIRY_DAYS = [1, 3, 8, 15, 22, 29, 57, 85, 120, 176, 267, 386, 540, 750, 912]
 STRIKES = 10  # for each expiry, each with a call and a put
+CONTRACTS = len(EXPIRY_DAYS) * STRIKES * 2  # on each underlying
 EX_DATES = 11  # a quarter apart, which reaches past the last expiry
 
 # Inverted, with a trough at about two years.

@@ -1,6 +1,7 @@
 """Checks a sample of a job's answers against the program warpcalc-reference."""
 
 import subprocess
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -8,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import warpcalc
 from job_books import PriceArguments
+from job_portfolios import MULTIPLIER, Portfolio, rows_of
 from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -26,6 +28,18 @@ BOUNDS = {
 NUMBERS = ("spot", "strike", "rate", "dividend_yield", "volatility", "expiry_years")
 # Rounding to a cent can leave a quote with no time value, and so with no volatility.
 AT_THE_FLOOR = ("below_lower_bound", "not_identifiable")
+SUMS = (
+    "value",
+    "pnl",
+    "delta",
+    "gamma",
+    "theta",
+    "vega",
+    "rho",
+    "cash_delta",
+    "cash_gamma",
+)
+SUM_TOLERANCE = 1e-11  # of the sum of the terms' sizes
 
 
 class Checker:
@@ -47,6 +61,35 @@ class Checker:
         columns = {name: getattr(result, name) for name in BOUNDS}
         answers = {name: x for name, x in columns.items() if x is not None}
         return self._compare(book, result.ok, answers)
+
+    def check_risk(
+        self, client: warpcalc.Client, portfolio: Portfolio, result: warpcalc.Risk
+    ) -> float:
+        """Every total must be the sum of its positions, of which a sample is solved."""
+        if not result.ok.all():
+            raise SystemExit(result.total.status[0])
+        book, scenarios = portfolio.book, portfolio.scenarios()
+        random = np.random.default_rng(2)
+        rows = random.integers(len(book["group"]), size=self._samples)
+        picks = random.integers(len(scenarios), size=self._samples)
+        if sorted(result.groups) != np.unique(book["group"]).tolist():
+            raise SystemExit(f"the groups are {result.groups}")
+        values = np.full(self._samples, np.nan)
+        for group in result.groups:
+            members = np.flatnonzero(book["group"] == group)
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "no position has")  # in this group
+                own = client.risk(
+                    rows_of(book, members), scenarios, each=True
+                ).positions
+            assert own is not None
+            _check_sums(result.group(group), own)
+            sampled = book["group"][rows] == group
+            places = members.searchsorted(rows[sampled])
+            values[sampled] = own.value[places] + own.pnl[places, picks[sampled]]
+        prices = values / (book["quantity"][rows] * MULTIPLIER)
+        every = np.ones(self._samples, bool)
+        return self._compare(portfolio.shocked(rows, picks), every, {"price": prices})
 
     def _compare(
         self,
@@ -82,9 +125,25 @@ class Checker:
             input="".join(_line(book, row) + "\n" for row in rows),
             text=True,
         )
-        return (
-            np.array(output.split(), float).reshape(len(rows), -1, 2).transpose(1, 2, 0)
-        )
+        solved = np.array(output.split(), float).reshape(len(rows), -1, 2)
+        # The solver needs some time to step through. An expired option is its payoff.
+        own = rows_of(book, rows)
+        gain = np.where(own["type"] == "call", 1, -1) * (own["spot"] - own["strike"])
+        expired = own["expiry_years"] == 0
+        solved[expired] = 0
+        solved[expired, 0, 0] = np.maximum(gain[expired], 0)
+        return solved.transpose(1, 2, 0)
+
+
+def _check_sums(group: warpcalc.Risk, positions: warpcalc.Risk) -> None:
+    for name in SUMS:
+        total, terms = getattr(group, name)[0], getattr(positions, name)
+        errors = np.abs(total - terms.sum(axis=0))
+        if not (errors <= SUM_TOLERANCE * np.abs(terms).sum(axis=0)).all():
+            raise SystemExit(
+                f"the {name} of group {group.groups[0]} is not the sum of its "
+                f"positions', but up to {errors.max():.3g} away"
+            )
 
 
 def _line(book: PriceArguments, row: int) -> str:

@@ -1,7 +1,9 @@
 """Checks and times whole jobs, from a Python client's arrays to its results."""
 
 import argparse
+import functools
 import json
+import math
 import os
 import re
 import statistics
@@ -11,25 +13,31 @@ import tempfile
 import time
 import urllib.request
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 import job_books
+import job_portfolios
 import warpcalc
 from job_books import PriceArguments
 from job_checks import Checker
+from job_portfolios import Portfolio
 
 RUNS = 5
 UNDERLYINGS = 5000
 ORDINARY_ROWS = 1_000_000
+MARKET_POSITIONS = 100_000
 JOBS = (
     "market_price",
     "market_greeks",
     "market_implied",
     "market_curves",
     "ordinary_book",
+    "risk_ladder",
+    "risk_market_ladder",
+    "risk_var",
 )
 
 
@@ -46,6 +54,33 @@ def arguments_of(job: str, client: warpcalc.Client, scale: float) -> PriceArgume
     if job == "market_curves":
         book["rate"] = job_books.RATE_CURVE
     return book
+
+
+def portfolio_of(job: str, scale: float) -> Portfolio:
+    if job == "risk_ladder":
+        rows = max(1, round(scale * ORDINARY_ROWS))
+        return Portfolio(
+            job_portfolios.positions_in(job_books.ordinary_book(rows), rows)
+        )
+    rows = max(1, round(scale * MARKET_POSITIONS))
+    market = job_books.market(math.ceil(rows / job_books.CONTRACTS))
+    book = job_portfolios.positions_in(market, rows)
+    return job_portfolios.under_history(book) if job == "risk_var" else Portfolio(book)
+
+
+def prepare(
+    job: str, client: warpcalc.Client, scale: float, checker: Checker
+) -> tuple[Callable[[], Any], Callable[[Any], float]]:
+    """A function that runs the job, and one that checks its result."""
+    if job.startswith("risk_"):
+        portfolio = portfolio_of(job, scale)
+        return (
+            functools.partial(portfolio.revalue, client),
+            functools.partial(checker.check_risk, client, portfolio),
+        )
+    book = arguments_of(job, client, scale)
+    method: Any = client.implied_vol if "price" in book else client.price
+    return functools.partial(method, **book), functools.partial(checker.check, book)
 
 
 @contextmanager
@@ -78,16 +113,15 @@ def busy_seconds(http: str) -> float:
 
 
 def measure(
-    client: warpcalc.Client, book: PriceArguments, checker: Checker, http: str | None
+    run: Callable[[], Any], check: Callable[[Any], float], http: str | None
 ) -> dict[str, Any]:
-    run: Any = client.implied_vol if "price" in book else client.price
-    result = run(**book)
-    worst = checker.check(book, result)
+    result = run()
+    worst = check(result)
     seconds, busy = [], []
     for _ in range(RUNS):
         before = busy_seconds(http) if http else 0
         start = time.perf_counter()
-        run(**book)
+        run()
         seconds.append(time.perf_counter() - start)
         busy.append(busy_seconds(http) - before if http else 0)
     return {
@@ -104,7 +138,7 @@ def describe(row: dict[str, Any]) -> str:
     busy = "unknown" if row["busy_seconds"] is None else f"{row['busy_seconds']:.3f} s"
     statuses = ", ".join(f"{count} {name}" for name, count in row["statuses"].items())
     return (
-        f"{row['name']:15} {row['value']:7.3f} s, device busy {busy}, worst error "
+        f"{row['name']:18} {row['value']:7.3f} s, device busy {busy}, worst error "
         f"{row['worst_error_over_bound']:.2f} of its bound; {statuses}"
     )
 
@@ -146,8 +180,8 @@ def main() -> None:
         hardware = client.info().device_name
         print(f"{hardware}; the median of {RUNS} runs", file=table)
         for job in flags.only or JOBS:
-            book = arguments_of(job, client, flags.scale)
-            results.append({"name": job} | measure(client, book, checker, http))
+            run, check = prepare(job, client, flags.scale, checker)
+            results.append({"name": job} | measure(run, check, http))
             print(describe(results[-1]), file=table, flush=True)
     if flags.json:
         print(json.dumps({"hardware": hardware, "results": results}))

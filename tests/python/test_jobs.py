@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import warpcalc
 from servers import ROOT
 
 
@@ -25,6 +26,33 @@ def test_the_jobs_pass_their_own_checks(environment):
     assert implied["statuses"]["ok"] > 250
     assert ordinary["statuses"] == {"ok": 200}
     assert 0 < ordinary["busy_seconds"]
+
+
+def test_the_risk_jobs_pass_their_own_checks(environment):
+    command = [sys.executable, ROOT / "bench/jobs.py", "--bin", programs()]
+    command += ["--device=cpu", "--scale=0.00004", "--samples=3", "--json"]
+    command += ["--only", "risk_ladder", "risk_market_ladder", "risk_var"]
+    results = json.loads(subprocess.check_output(command, env=environment))["results"]
+    assert [row["statuses"] for row in results] == [{"ok": 20}, {"ok": 2}, {"ok": 2}]
+
+
+def test_a_wrong_total_or_shock_stops_the_benchmark(client, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "bench")
+    names = ("job_books", "job_checks", "job_portfolios")
+    books, checks, portfolios = map(importlib.import_module, names)
+    checker = checks.Checker(programs() / "warpcalc-reference", 3)
+    portfolio = portfolios.Portfolio(portfolios.positions_in(books.ordinary_book(6), 6))
+    right = portfolio.revalue(client)
+    assert checker.check_risk(client, portfolio, right) < 1
+    wrong = dataclasses.replace(right, pnl=right.pnl * (1 + 1e-8))
+    with pytest.raises(SystemExit, match="pnl of group 0 is not the sum"):
+        checker.check_risk(client, portfolio, wrong)
+    other = warpcalc.Scenarios.grid(
+        portfolios.SPOT_SHOCKS + 0.01, portfolios.VOL_SHOCKS
+    )
+    monkeypatch.setattr(portfolios.Portfolio, "scenarios", lambda _: other)
+    with pytest.raises(SystemExit, match="wrong answers"):
+        checker.check_risk(client, portfolio, portfolio.revalue(client))
 
 
 def test_a_wrong_answer_stops_the_benchmark(client, monkeypatch):
