@@ -35,6 +35,26 @@ def test_the_smile_is_the_one_that_the_quotes_were_made_from(run, tmp_path):
     assert imread(chart).std() > 0
 
 
+def test_a_portfolios_risk_is_that_of_the_volatilities_it_was_quoted_at(
+    environment, monkeypatch, capsys, tmp_path
+):
+    chart = tmp_path / "risk.png"
+    monkeypatch.setenv("WARPCALC_SERVER", environment["WARPCALC_SERVER"])
+    monkeypatch.setattr(sys, "argv", ["", str(ROOT / "examples/portfolio"), str(chart)])
+    names = runpy.run_path(str(ROOT / "examples/portfolio_risk.py"))
+    chain, ladder, history = names["chain"], names["ladder"], names["history"]
+    level = chain["Underlying"].map({"ACME": 0.28, "BOLT": 0.45, "CRUX": 0.2})
+    made = level * (1 - 0.5 * np.log(chain["Strike"] / chain["Underlying Price"]))
+    np.testing.assert_allclose(chain["volatility"], made, atol=2e-3)
+    assert ladder.ok.all()
+    assert ladder.ladder().loc[0, 0] == pytest.approx(0, abs=0.5)
+    assert history.pnl.shape == (2, 250)
+    third_worst = -np.sort(history.pnl.sum(axis=0))[2]
+    assert third_worst > 0
+    assert f"99% value at risk: {third_worst:,.0f}\n" in capsys.readouterr().out
+    assert imread(chart).std() > 0
+
+
 def test_pi_converges(run):
     table = np.loadtxt(run("examples/pi_convergence.py").splitlines(), skiprows=1)
     samples, plain, plain_bound, sobol, sobol_bound = table.T
