@@ -16,8 +16,10 @@ HostPool::HostPool(uint32_t threads) {
 }
 
 void HostPool::Post(std::function<void()> work) {
-  const std::scoped_lock lock(mutex_);
-  queue_.push_back(std::move(work));
+  {
+    const std::scoped_lock lock(mutex_);
+    queue_.push_back(std::move(work));
+  }
   posted_.notify_one();
 }
 

@@ -251,6 +251,7 @@ auto OnEveryCore(size_t rows, Function solve) {
 }  // namespace
 
 Estimate SolvePde(const pricing::Option& option, int nodes) {
+  if (option.expiry_years == 0) return {std::max(option.exercise_value(), 0.0), 0};
   const double rough = Solver(option, nodes / 4).Price();
   const double middle = Solver(option, nodes / 2).Price();
   const double fine = Solver(option, nodes).Price();

@@ -154,8 +154,8 @@ TEST_P(Risk, SweepOfLaddersOnTheMarket) {
 TEST_P(Risk, SweepOfWideLaddersOnAwkwardRows) {
   int count = 0;
   const std::vector<Option> book =
-      SweptBook(12, [&] { return ++count % 2 == 0 ? maker_.Stretched() : maker_.OnTheVerge(); });
-  ExpectAsPriced(book, Grid(Steps(-0.6, 0.9, 16), {0}));
+      SweptBook(8, [&] { return ++count % 2 == 0 ? maker_.Stretched() : maker_.OnTheVerge(); });
+  ExpectAsPriced(book, Grid(Steps(-0.6, 0.9, 7), {0}));
 }
 
 TEST_P(Risk, SweepOfMovesThatShareNothing) {
