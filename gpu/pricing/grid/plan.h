@@ -105,6 +105,7 @@ class Plan {
       const float lost = static_cast<float>(outlook_.yields.most) * outlook_.moneyness * farthest_;
       waits_from_ = end_ - dividend / (outlook_.gain * (1 + dividend) + 1e-30F);
       waits_at_spot_ = end_ - dividend / (Positive(outlook_.gain - lost) * (1 + dividend) + 1e-30F);
+      on_verge_ |= paid_ > 0 && std::fabs(waits_at_spot_ - ex_date) < 0.05 * (end_ - ex_date);
     }
 
     const float step = ChooseStep(span);
@@ -121,6 +122,9 @@ class Plan {
     end_ = span.start;
     return span;
   }
+
+  // Whether a put's dividend, in the spans so far, nearly cancels the interest since the one before.
+  WARPCALC_HD bool on_verge() const { return on_verge_; }
 
  private:
   // The nodes reach so many deviations from today's spot, and from its bridge to the strike.
@@ -322,6 +326,7 @@ class Plan {
   // From when a put waits for its next dividend: at any spot, and at today's.
   double waits_from_ = 1e30;
   double waits_at_spot_ = 1e30;
+  bool on_verge_ = false;
   Real dividend_ = 0;
   float ahead_ = 0;  // the dividends from its end on
 };

@@ -289,12 +289,13 @@ class Solver {
   }
 
   // The steps fix when a put is exercised between its ex-dates, and the error that this leaves in
-  // vega and rho grows with the interest at stake. It matters where vega is small beside that. Of
-  // 25,000 puts whose dividends nearly cancel the interest, the rest keep within 0.75 of the bounds.
+  // vega and rho grows with the interest at stake. It matters where vega is small beside that, or
+  // where exercise pays for only a few steps.
   WARPCALC_HD bool TurnsOnTiming(const Node& here) const {
     if (o_.call || !o_.american || o_.dividends.empty() || o_.spot >= o_.strike) return false;
     const double interest = o_.rates().Mean(0, o_.expiry_years) * o_.expiry_years;
-    return here.rho < -0.012 && 1.5 * here.vega + 0.015 < interest;
+    return here.rho < -0.012 &&
+           (1.5 * here.vega + 0.015 < interest || (memory_.plan.on_verge() && interest > 0.03));
   }
 
   const Team& team_;

@@ -159,6 +159,9 @@ TEST_P(Greeks, HoldForPutsThatTurnOnWhenTheyAreExercised) {
   std::ranges::generate(all, [&] { return maker.OnTheVerge(); });
   std::vector<Option> book;
   for (const int row : {560, 2024, 5667, 11219, 15856, 15936, 21373}) book.push_back(all[row]);
+  OptionMaker other(7);
+  std::ranges::generate(all, [&] { return other.OnTheVerge(); });
+  for (const int row : {5674, 10027}) book.push_back(all[row]);
   ExpectWithinBounds(book);
 }
 
