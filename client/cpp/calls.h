@@ -26,21 +26,27 @@ struct WholeMessages {
 };
 
 // Each request of the source is a chunk, and has a streaming call of its own, which takes any size
-// and can be made again. In and Out are the stream's messages, which have a `batch`.
+// and can be made again. In and Out are the stream's messages, which have a `batch`. Each chunk's
+// own copy of `watch` sees its replies as they arrive, on any thread, even those of a try that
+// fails.
 template <class In, class Out, class Framing = WholeMessages, class Request, class Response>
-absl::Status CallForEachChunk(const Client& client, const char* method,
-                              const Source<Request>& source, const Sink<Response>& sink) {
+absl::Status CallForEachChunk(
+    const Client& client, const char* method, const Source<Request>& source,
+    const Sink<Response>& sink, const std::function<void(const Out&)>& watch = [](const Out&) {}) {
   Operation operation(client);
   const auto ask = [&](size_t lane, Request& chunk, std::vector<Response>& replies) {
     In request;
     request.mutable_batch()->Swap(&chunk);
+    const std::function<void(const Out&)> own_watch = watch;
     return operation.Retry(lane, [&](const Route& route, bool&) {
       replies.clear();
       const std::unique_ptr<Stream> stream = operation.servers().Open(route, method);
       Framing::Write(request, *stream);
       stream->EndWrites();
-      for (Out reply; Framing::Read(*stream, reply);)
+      for (Out reply; Framing::Read(*stream, reply);) {
+        own_watch(reply);
         replies.push_back(std::move(*reply.mutable_batch()));
+      }
       return stream->Finish();
     });
   };

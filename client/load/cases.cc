@@ -1,6 +1,7 @@
 #include "client/load/cases.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cmath>
 #include <numbers>
@@ -48,25 +49,29 @@ auto CloseTo(std::vector<double> expected, double tolerance, auto column_of) {
   };
 }
 
-// European calls, by Black and Scholes's formula.
+constexpr double kSpot = 100;
+constexpr double kRate = 0.03;
+
+// A European call with a year to run, by Black and Scholes's formula.
+double CallPrice(double spot, double strike, double sigma) {
+  const auto normal = [](double x) { return std::erfc(-x / std::numbers::sqrt2) / 2; };
+  const double d = (std::log(spot / strike) + kRate) / sigma + sigma / 2;
+  return spot * normal(d) - strike * std::exp(-kRate) * normal(d - sigma);
+}
+
 template <class Request>
 Request Options(uint64_t rows, Random& random, std::vector<double>& volatilities,
                 std::vector<double>& prices) {
-  constexpr double kSpot = 100;
-  constexpr double kRate = 0.03;
   Request request;
   request.add_style(v1::OPTION_STYLE_EUROPEAN);
   request.add_type(v1::OPTION_TYPE_CALL);
   request.add_spot(kSpot);
   request.add_rate(kRate);
   request.add_expiry_years(1);
-  const auto normal = [](double x) { return std::erfc(-x / std::numbers::sqrt2) / 2; };
   for (uint64_t row = 0; row < rows; ++row) {
     const double strike = std::uniform_real_distribution(80.0, 120.0)(random);
-    const double sigma =
-        volatilities.emplace_back(std::uniform_real_distribution(0.1, 0.6)(random));
-    const double d = (std::log(kSpot / strike) + kRate) / sigma + sigma / 2;
-    prices.push_back(kSpot * normal(d) - strike * std::exp(-kRate) * normal(d - sigma));
+    volatilities.push_back(std::uniform_real_distribution(0.1, 0.6)(random));
+    prices.push_back(CallPrice(kSpot, strike, volatilities.back()));
     request.add_strike(strike);
   }
   return request;
@@ -89,6 +94,43 @@ Case ImpliedVolCase(uint64_t rows, Random& random, bool streams) {
   return Checked(&Client::ImpliedVol, &Client::ImpliedVolStream, streams, request, rows,
                  CloseTo(volatilities, 1e-7,
                          [](const auto& reply) -> auto& { return reply.implied_volatility(); }));
+}
+
+// Long and short calls in one group, under three scenarios. Each reply's sums are checked against
+// those of its own run of rows.
+Case RiskCase(uint64_t rows, Random& random, bool streams) {
+  static constexpr std::pair<double, double> kShocks[] = {{-0.1, 0.05}, {0, -0.05}, {0.1, 0}};
+  std::vector<double> volatilities;
+  std::vector<double> prices;
+  v1::RiskRequest request;
+  v1::PriceRequest& options = *request.mutable_options() =
+      Options<v1::PriceRequest>(rows, random, volatilities, prices);
+  options.mutable_volatility()->Add(volatilities.begin(), volatilities.end());
+  request.mutable_scenarios()->set_count(std::size(kShocks));
+  for (const auto& [spot_return, vol_shift] : kShocks) {
+    request.mutable_scenarios()->add_spot_return(spot_return);
+    request.mutable_scenarios()->add_vol_shift(vol_shift);
+  }
+  std::vector<std::array<double, std::size(kShocks)>> pnl(rows);
+  for (int row = 0; row < options.strike_size(); ++row) {
+    request.add_quantity(std::uniform_real_distribution(-10.0, 10.0)(random));
+    for (int scenario = 0; const auto& [spot_return, vol_shift] : kShocks) {
+      const double shocked =
+          CallPrice(kSpot * (1 + spot_return), options.strike(row), volatilities[row] + vol_shift);
+      pnl[row][scenario++] = request.quantity(row) * (shocked - prices[row]);
+    }
+  }
+  const auto check = [pnl = std::move(pnl)](const v1::RiskResponse& reply, uint64_t& next) {
+    const uint64_t first = std::exchange(next, next + reply.rows());
+    if (next > pnl.size() || reply.pnl_size() != std::ssize(kShocks)) return false;
+    for (int scenario = 0; scenario < reply.pnl_size(); ++scenario) {
+      double sum = 0;
+      for (uint64_t row = first; row < next; ++row) sum += pnl[row][scenario];
+      if (!(std::fabs(reply.pnl(scenario) - sum) < 1e-8 * reply.rows())) return false;
+    }
+    return true;
+  };
+  return Checked(&Client::Risk, &Client::RiskStream, streams, request, rows, check);
 }
 
 // The estimate must be within six deviations of pi, and the hits the same every time.
@@ -159,11 +201,9 @@ struct Workload {
 };
 
 // The default mix, the help and the messages all read this table.
-constexpr Workload kWorkloads[] = {{"price", PriceCase},
-                                   {"implied-vol", ImpliedVolCase},
-                                   {"pi", PiCase},
-                                   {"scan", ScanCase},
-                                   {"bigint", BigintCase}};
+constexpr Workload kWorkloads[] = {{"price", PriceCase}, {"implied-vol", ImpliedVolCase},
+                                   {"risk", RiskCase},   {"pi", PiCase},
+                                   {"scan", ScanCase},   {"bigint", BigintCase}};
 
 }  // namespace
 

@@ -8,11 +8,11 @@
 #include "absl/strings/str_split.h"
 #include "client/cli/args/file_flags.h"
 #include "client/cli/commands/commands.h"
-#include "client/cli/commands/in_flight.h"
 #include "client/cli/io/row_run.h"
 #include "client/cli/text/bigint/integers.h"
 #include "client/cli/text/numbers.h"
 #include "client/cli/text/words.h"
+#include "client/cpp/in_flight.h"
 #include "warpcalc/client.h"
 
 namespace warpcalc::cli {
@@ -75,7 +75,7 @@ void AppendOperand(std::string_view integer, v1::Integers& column) {
 }
 
 // The line of each row of the chunks in flight.
-using Lines = InFlight<std::vector<uint64_t>>;
+using Lines = client::InFlight<std::vector<uint64_t>>;
 
 // The server refuses an operand by its place in a request, such as a[12], which becomes its line.
 absl::Status WithLine(const absl::Status& status, const Sheet& sheet, const Lines& lines) {

@@ -4,7 +4,7 @@
 #include "client/cli/commands/book/faults.h"
 #include "client/cli/commands/book/run.h"
 #include "client/cli/commands/commands.h"
-#include "client/cli/commands/in_flight.h"
+#include "client/cpp/in_flight.h"
 
 namespace warpcalc::cli {
 namespace {
@@ -43,7 +43,7 @@ Outcome RunPrice(const PriceFlags& flags, const Context& context) {
 }
 
 Outcome RunImpliedVol(const BookFlags& flags, const Context& context) {
-  InFlight<v1::ImpliedVolRequest> chunks;
+  client::InFlight<v1::ImpliedVolRequest> chunks;
   return BookRun::Run(flags, context, {"implied_volatility"}, [&](BookRun& book) {
     return context.client.ImpliedVolStream(
         [&](v1::ImpliedVolRequest& request) {

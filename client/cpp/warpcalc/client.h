@@ -1,5 +1,6 @@
 // A blocking client for warpcalcd, at the level of messages, which are documented in
-// proto/warpcalc/v1. warpcalc/arrays.h has the same work for spans of any length.
+// proto/warpcalc/v1. warpcalc/arrays.h and warpcalc/risk.h have the same work for spans of any
+// length.
 #pragma once
 
 #include <functional>
@@ -14,6 +15,7 @@
 #include "warpcalc/v1/info.pb.h"
 #include "warpcalc/v1/pi.pb.h"
 #include "warpcalc/v1/pricing.pb.h"
+#include "warpcalc/v1/risk.pb.h"
 #include "warpcalc/v1/scan.pb.h"
 
 namespace warpcalc::client {
@@ -60,6 +62,7 @@ class Client {
 
   absl::StatusOr<v1::PriceResponse> Price(const v1::PriceRequest& request) const;
   absl::StatusOr<v1::ImpliedVolResponse> ImpliedVol(const v1::ImpliedVolRequest& request) const;
+  absl::StatusOr<v1::RiskResponse> Risk(const v1::RiskRequest& request) const;
   absl::StatusOr<v1::PiResponse> Pi(const v1::PiRequest& request) const;
   absl::StatusOr<v1::ScanResponse> Scan(const v1::ScanRequest& request) const;
   absl::StatusOr<v1::BigintResponse> Bigint(const v1::BigintRequest& request) const;
@@ -71,7 +74,10 @@ class Client {
                            const Sink<v1::PriceResponse>& sink) const;
   absl::Status ImpliedVolStream(const Source<v1::ImpliedVolRequest>& source,
                                 const Sink<v1::ImpliedVolResponse>& sink) const;
-  // The same. Requests and replies may have any size: long integers travel in fragments.
+  // The same, but each reply has the sums over a run of rows, which the caller adds up.
+  absl::Status RiskStream(const Source<v1::RiskRequest>& source,
+                          const Sink<v1::RiskResponse>& sink) const;
+  // As PriceStream. Requests and replies may have any size: long integers travel in fragments.
   absl::Status BigintStream(const Source<v1::BigintRequest>& source,
                             const Sink<v1::BigintResponse>& sink) const;
   // The sink gets the estimate so far, and last the whole run's. A long run with no target is

@@ -5,10 +5,10 @@
 #include <mutex>
 #include <utility>
 
-namespace warpcalc::cli {
+namespace warpcalc::client {
 
-// What a command remembers of each chunk until all its rows are answered. One thread sends while
-// another takes the replies, in order.
+// What a stream's caller remembers of each chunk until all its rows are answered. One thread sends
+// while another takes the replies, in order.
 template <class Memo>
 class InFlight {
  public:
@@ -39,4 +39,4 @@ class InFlight {
   uint64_t answered_ = 0;
 };
 
-}  // namespace warpcalc::cli
+}  // namespace warpcalc::client
