@@ -26,13 +26,14 @@ void HoldClosedStreams() {
 
 Outcome Run(std::span<char* const> words) {
   CommonFlags flags;
-  Program program{
-      .summary = "Prices options, estimates pi, scans arrays and computes with big integers.",
-      .examples = {"warpcalc --local price book.csv --greeks",
-                   "warpcalc --server gpu-host:50051 pi --samples 1e12",
-                   "seq 5 | warpcalc scan - --op product",
-                   "warpcalc bigint modexp 2 65537 1000000007"},
-      .flags = flags.Describe()};
+  Program program{.summary =
+                      "Prices options and their risk, estimates pi, scans arrays and computes with "
+                      "big integers.",
+                  .examples = {"warpcalc --local price book.csv --greeks",
+                               "warpcalc --server gpu-host:50051 pi --samples 1e12",
+                               "seq 5 | warpcalc scan - --op product",
+                               "warpcalc bigint modexp 2 65537 1000000007"},
+                  .flags = flags.Describe()};
   program.commands = CommandsOf(program);
   const absl::StatusOr<const Command*> command = Parse(program, words);
   WARPCALC_TRY(command.status());
@@ -46,10 +47,7 @@ ExitStatus Finish(const Outcome& outcome) {
                ? kBadUsage
                : kFailure;
   }
-  if (*outcome == 0) return kAllWell;
-  std::cerr << "warpcalc: " << *outcome << (*outcome == 1 ? " row" : " rows")
-            << " failed; see the status column\n";
-  return kSomeRowsFailed;
+  return *outcome == 0 ? kAllWell : kSomeRowsFailed;
 }
 
 }  // namespace

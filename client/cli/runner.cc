@@ -108,10 +108,12 @@ Outcome RunCommand(const Command& command, const CommonFlags& flags) {
   HoldSignals();
   Console console;
   Output output(console);
+  Output second_output(console);
   LocalServer server;
   // The client's own deadline cannot end a wait for standard input, or for a full pipe.
   const Watcher watcher(flags.timeout_seconds, [&] {
     output.Abandon();
+    second_output.Abandon();
     console.Abandon();
     server.Stop();
   });
@@ -122,12 +124,18 @@ Outcome RunCommand(const Command& command, const CommonFlags& flags) {
     options->address = *address;
   }
   const client::Client client(*options);
-  Outcome outcome = command.run({client, *options, output, console});
+  Outcome outcome = command.run({client, *options, output, second_output, console});
   if (flags.timeout_seconds && absl::IsDeadlineExceeded(outcome.status())) {
     const std::string id = client::RequestIdOf(outcome.status());
     return absl::DeadlineExceededError(kTimedOut + (id.empty() ? "" : " [request id " + id + "]"));
   }
-  if (outcome.ok()) WARPCALC_TRY(output.Commit());
+  WARPCALC_TRY(outcome.status());
+  WARPCALC_TRY(second_output.Commit());
+  WARPCALC_TRY(output.Commit());
+  if (*outcome > 0) {
+    console.Say(absl::StrFormat("warpcalc: %d %s failed; %s", *outcome,
+                                *outcome == 1 ? "row" : "rows", command.if_rows_fail));
+  }
   return outcome;
 }
 

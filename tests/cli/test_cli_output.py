@@ -13,6 +13,7 @@ import pytest
 COMMANDS = [
     "price",
     "implied-vol",
+    "risk",
     "pi",
     "scan",
     "bigint",
@@ -188,6 +189,7 @@ def test_bash_completes(warpcalc):
     assert offers("--local p") == ["price", "pi"]
     assert offers("scan --op m") == ["min", "max"]
     assert offers("pi --method ") == ["plain", "sobol"]
+    assert offers("risk --preset ") == ["span", "tims"]
     assert offers("bigint mod") == ["modmul", "modexp", "modinv"]
     assert offers("price ") == offers("-o ") == []
     common = flags_in(help_of(warpcalc, "").split("Examples")[0])

@@ -1,5 +1,6 @@
 // The files that the command line reads.
 #include <cmath>
+#include <set>
 #include <sstream>
 
 #include "absl/strings/str_replace.h"
@@ -7,6 +8,9 @@
 #include "client/cli/text/book/reader.h"
 #include "client/cli/text/numbers.h"
 #include "client/cli/text/numeral.h"
+#include "client/cli/text/risk/positions.h"
+#include "client/cli/text/risk/scenarios.h"
+#include "client/cli/text/risk/shocks.h"
 #include "client/cli/text/scan/npy.h"
 #include "client/cli/text/scan/series.h"
 #include "client/cli/text/words.h"
@@ -64,6 +68,45 @@ absl::Status Curves(cli::Sheet& sheet) {
       Expect(years > std::exchange(last, years) && std::fabs(rate) <= 10, "a curve is in order");
   }
   return curves.status();
+}
+
+absl::Status Positions(cli::Sheet& sheet) {
+  return ReadAll(
+      cli::PositionReader(sheet, {.command = "risk", .as_of = cli::Date{kAsOf}}, "underlying"));
+}
+
+absl::Status Scenarios(cli::Sheet& sheet) {
+  const absl::StatusOr<cli::ScenarioTable> table = cli::ReadScenarios(sheet, {});
+  if (!table.ok()) return table.status();
+  const auto check = [](const client::Shock& shock) {
+    for (const double number : {shock.spot_return, shock.vol_shift, shock.rate_shift, shock.days})
+      Expect(std::isfinite(number) && shock.days >= 0, "the server would take the shock");
+  };
+  const auto& [list, by_underlying] = table->scenarios;
+  for (const client::Scenario& scenario : list) {
+    Expect(!scenario.name.empty() && scenario.weight >= 0, "a scenario has a name and a weight");
+    check(scenario.shock);
+  }
+  Expect(by_underlying.size() == table->underlyings.size(), "each underlying has a name");
+  for (const std::vector<client::OwnShock>& shocks : by_underlying) {
+    std::set<uint32_t> seen;
+    for (const auto& [scenario, shock] : shocks) {
+      Expect(scenario < list.size() && seen.insert(scenario).second,
+             "a shock has a scenario of its own");
+      check(shock);
+    }
+  }
+  return absl::OkStatus();
+}
+
+bool Shocks(const std::string& list) {
+  const auto shocks =
+      cli::ParseShocks("--spot-shocks", list, cli::kSpotReturns, [](const auto&) {});
+  if (!shocks.ok()) return false;
+  const bool has_percent = cli::Simplified(list).find('%') != std::string::npos;
+  for (const double shock : *shocks)
+    Expect(std::isfinite(shock) && (shock >= -1 || has_percent), "-10 is never taken as it is");
+  return true;
 }
 
 absl::Status OneInteger(cli::Sheet& sheet) {
@@ -144,6 +187,19 @@ std::vector<Target> FileTargets() {
        OnSheet(&Curves),
        {"years,rate\n0.5,0.04\n1,4.5%\n",
         "curve;date;Rate (%)\nUSD;19.03.2027;4,5\nEUR;19.03.2027;2\nUSD;17.12.2027;4\n"}},
+      {"positions",
+       OnSheet(&Positions),
+       {"underlying,type,style,qty,multiplier,spot,strike,rate,IV,T,Side\nA,stock,,(5),,10,,,,,"
+        "Short\n"
+        "A,put,E,2,100,10,9,0,0.2,1,Long\n",
+        "Symbol;Type;Style;Position;Underlying;r;Vol\nACME;Equity;;1.000,5;99;;\n"
+        "O:ACME270219C00100000;C;A;-1;99;0,05;20%\n"}},
+      {"scenarios",
+       OnSheet(&Scenarios),
+       {"scenario,underlying,spot_return,vol_shift,rate_shift,days,weight\na,,-0.1,5%,0.01,1,0.35\n"
+        "a,ACME,1.5,,,,\nb,ACME,0,NA,,30,1\n",
+        "Stress\nDate;Ticker;Return (%);Why\n19.10.1987;IDX;-20,5;Monday\n"}},
+      {"shocks", Shocks, {"-0.1,0,1e-1", "-150%, +10 %", "-0,1;0;0,25"}},
       {"list",
        Series({.type = wide, .refuse_rounding = true}),
        {"1\n-2.5e3\n(4)\n", std::string("\xFF\xFE"

@@ -25,6 +25,7 @@ struct Context {
   const client::Client& client;
   const client::Options& options;  // those of `client`
   Output& output;
+  Output& second_output;  // for a command that writes another file, and opens this itself
   Console& console;
 };
 
@@ -53,6 +54,7 @@ struct Command {
   std::function<Outcome(const Context&)> run;
   bool needs_server = true;
   bool writes_npy = false;  // if the output's name asks for that
+  std::string if_rows_fail = "see the status column";
 };
 
 Flag Switch(std::string names, std::string help, bool& target);

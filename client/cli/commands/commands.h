@@ -7,6 +7,7 @@ namespace warpcalc::cli {
 
 Command PriceCommand();
 Command ImpliedVolCommand();
+Command RiskCommand();
 Command PiCommand();
 Command ScanCommand();
 Command BigintCommand();
@@ -17,8 +18,9 @@ Command CompletionCommand(const Program& program);
 
 // In the order of the help.
 inline std::vector<Command> CommandsOf(const Program& program) {
-  return {PriceCommand(),  ImpliedVolCommand(), PiCommand(),   ScanCommand(),
-          BigintCommand(), InfoCommand(),       LoadCommand(), CompletionCommand(program)};
+  return {PriceCommand(), ImpliedVolCommand(), RiskCommand(),
+          PiCommand(),    ScanCommand(),       BigintCommand(),
+          InfoCommand(),  LoadCommand(),       CompletionCommand(program)};
 }
 
 }  // namespace warpcalc::cli

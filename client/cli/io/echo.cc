@@ -56,8 +56,10 @@ absl::Status Echo::Answer(std::span<const std::string> results, std::string_view
 
   const auto add = columns_.big_integers ? &Printer::AddBigInteger : &Printer::AddNumber;
   size_t column = width_;
-  for (const std::string_view result : results)
-    (printer_.*add)(column++, fault.empty() ? result : std::string_view(), row_);
+  for (const std::string_view result : results) {
+    const bool is_text = column - width_ == columns_.text && fault.empty();
+    (printer_.*(is_text ? &Printer::AddText : add))(column++, fault.empty() ? result : "", row_);
+  }
   if (columns_.status) printer_.AddText(column, fault.empty() ? "ok" : fault, row_);
   if (!fault.empty() && failed_++ == 0)
     first_failure_ = absl::StrFormat("%s, line %d: %s", sheet_.name(), kept.line, fault);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,6 +20,7 @@ class Echo {
     Record results;
     bool status = true;  // follows them, with "ok" or why the row failed
     bool big_integers = false;
+    std::optional<size_t> text;  // the place among the results of one that is no number
   };
 
   // The sheet's header has been read.

@@ -1,5 +1,6 @@
 #include "client/cli/text/numbers.h"
 
+#include <algorithm>
 #include <array>
 
 #include "absl/strings/str_format.h"
@@ -19,6 +20,17 @@ std::optional<uint64_t> ParseCount(std::string_view text) {
   }
   if (digits.empty() || !exponent || *exponent < decimals) return std::nullopt;
   return ParseNumber<uint64_t>(digits.append(*exponent - decimals, '0'));
+}
+
+std::string FormatAmount(double amount, double scale) {
+  if (std::isnan(amount)) return "-";
+  scale = std::fabs(scale);
+  if (std::fabs(amount) >= 1e15 || (scale > 0 && scale < 1e-4))
+    return absl::StrFormat("%.3g", amount);
+  const int decimals = scale >= 1e4 ? 0 : scale >= 1 || scale == 0 ? 2 : scale >= 0.01 ? 4 : 6;
+  std::string text = absl::StrFormat("%.*f", decimals, std::fabs(amount));
+  for (size_t end = std::min(text.find('.'), text.size()); end > 3;) text.insert(end -= 3, ",");
+  return amount < 0 && text.find_first_not_of("0.") != std::string::npos ? '-' + text : text;
 }
 
 std::string FormatBytes(uint64_t bytes) {

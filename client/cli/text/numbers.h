@@ -46,6 +46,11 @@ std::string FormatNumber(T value) {
   return text;
 }
 
+// Rounded for people, as in "-1,234.50", to as many decimals as suit a number of the size `scale`.
+// NaN gives "-".
+std::string FormatAmount(double amount, double scale);
+inline std::string FormatAmount(double amount) { return FormatAmount(amount, amount); }
+
 // Rounded for people, as in "1.5 MiB".
 std::string FormatBytes(uint64_t bytes);
 

@@ -76,11 +76,11 @@ std::vector<Flag> TimeFlags(BookFlags& flags) {
                              {"serial", DateOrder::kSerial}})};
 }
 
-// The names of the numbers that --percent takes, or else of those that --scale takes.
-std::vector<std::string> NumbersThatAre(bool ratios) {
+// The names of the numbers whose unit has this quality.
+std::vector<std::string> NumbersThatAre(bool Unit::* quality) {
   std::vector<std::string> names;
   for (const BookField& field : kBookFields) {
-    if (field.holds == Holds::kNumber && field.stands_for.empty() && field.unit.is_ratio == ratios)
+    if (field.holds == Holds::kNumber && field.stands_for.empty() && field.unit.*quality)
       names.emplace_back(field.name);
   }
   return names;
@@ -92,8 +92,8 @@ std::string AnyOf(const std::vector<std::string>& names) {
 }
 
 std::vector<Flag> LayoutFlags(BookSettings& book) {
-  const std::vector<std::string> ratios = NumbersThatAre(/*ratios=*/true);
-  const std::vector<std::string> amounts = NumbersThatAre(/*ratios=*/false);
+  const std::vector<std::string> ratios = NumbersThatAre(&Unit::is_ratio);
+  const std::vector<std::string> amounts = NumbersThatAre(&Unit::is_money);
   const auto take_percent = [&book, ratios](const std::string& text) {
     book.in_percent.push_back(text);
     return std::ranges::count(ratios, text) > 0 ? "" : AnyOf(ratios);
@@ -137,6 +137,12 @@ void BookFlags::AddTo(Command& command) {
   AddDialectFlags(dialect, flags);
 }
 
+Dialect BookFlags::DialectOfOtherFiles() const {
+  return {.encoding = dialect.encoding,
+          .decimal_mark = dialect.decimal_mark,
+          .date_order = dialect.date_order};
+}
+
 absl::StatusOr<BookSettings> BookFlags::Settings(Console& console) const {
   BookSettings settings = book;
   std::optional<Day> day;
@@ -148,12 +154,8 @@ absl::StatusOr<BookSettings> BookFlags::Settings(Console& console) const {
     }
     day = settings.as_of->day;
   }
-  // The other flags describe the layout of the book's own file.
-  const Dialect shared{.encoding = dialect.encoding,
-                       .decimal_mark = dialect.decimal_mark,
-                       .date_order = dialect.date_order};
   for (const auto& [field, path] : curve_files) {
-    const auto input = Input::Open(path, shared, console);
+    const auto input = Input::Open(path, DialectOfOtherFiles(), console);
     WARPCALC_TRY(input.status());
     const bool in_percent = std::ranges::count(book.in_percent, field) > 0;
     absl::StatusOr<Curves> curves = ReadCurves((*input)->sheet(), field, in_percent, day);

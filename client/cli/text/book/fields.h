@@ -23,11 +23,13 @@ enum class Holds : uint8_t {
 
 // The unit of a number.
 struct Unit {
-  bool is_ratio = false;  // it may be written in percent; otherwise --scale applies to it
+  bool is_ratio = false;                                       // it may be written in percent
+  bool is_money = false;                                       // --scale applies to it
   double plausible = std::numeric_limits<double>::infinity();  // beyond this, percent is suspected
 };
 
-inline constexpr Unit kAmount{};
+inline constexpr Unit kAmount{.is_money = true};
+inline constexpr Unit kCount{};
 inline constexpr Unit kYearlyRate{.is_ratio = true, .plausible = 0.999};
 inline constexpr Unit kDeviation{.is_ratio = true, .plausible = 3};
 
@@ -138,7 +140,7 @@ inline constexpr BookField kBookFields[] = {
      .holds = Holds::kWord},
     {.name = "volatility",
      .aliases = "vol iv sigma σ impliedvolatility impliedvol implvolatility implvol ivol markiv",
-     .commands = "price",
+     .commands = "price risk",
      .per_side = true,
      .unit = kDeviation,
      .if_invalid = "volatility must be from 0 to 10",
@@ -164,7 +166,25 @@ inline constexpr BookField kBookFields[] = {
      .weak_aliases = "close settle settlement",
      .commands = "implied-vol",
      .per_side = true,
-     .stands_for = "price"}};
+     .stands_for = "price"},
+    {.name = "quantity",
+     .aliases = "qty position pos contracts",
+     .commands = "risk",
+     .per_side = true,
+     .unit = kCount,
+     .if_invalid = "quantity and multiplier must be from -1e30 to 1e30",
+     .help = "Contracts held, negative if short"},
+    {.name = "multiplier",
+     .aliases = "mult contractmultiplier contractsize lotsize",
+     .commands = "risk",
+     .unit = kCount,
+     .default_value = 1.0,
+     .help = "Units of the underlying in one option"},
+    {.name = "underlying",
+     .aliases = "underlyingsymbol underlyingticker underlyingname underlier root rootsymbol",
+     .weak_aliases = "symbol ticker stock",
+     .commands = "risk",
+     .holds = Holds::kWord}};
 
 // A field's place in the table. `name` is that of one of them.
 constexpr size_t PlaceOf(std::string_view name) {

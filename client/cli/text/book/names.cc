@@ -33,7 +33,7 @@ Field FieldNamed(std::string_view name) {
   return {.name = std::string(name),
           .aliases = field.aliases,
           .weak_aliases = field.weak_aliases,
-          .lenient = field.holds == Holds::kSchedule,
+          .lenient = field.holds == Holds::kSchedule || name == "underlying",
           .only_if_mapped = field.only_if_mapped};
 }
 
@@ -60,6 +60,10 @@ std::optional<bool> IsAmerican(std::string_view text) {
 
 std::optional<bool> IsCall(std::string_view text) {
   return Choose(text, "call c calls ce", "put p puts pe");
+}
+
+bool IsHolding(std::string_view text) {
+  return IsAmong(Key(text), "stock share shares equity underlying spot");
 }
 
 }  // namespace warpcalc::cli

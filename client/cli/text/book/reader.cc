@@ -20,6 +20,8 @@ constexpr size_t kBorrow = PlaceOf("borrow");
 constexpr size_t kPrice = PlaceOf("price");
 constexpr size_t kBid = PlaceOf("bid");
 constexpr size_t kAsk = PlaceOf("ask");
+constexpr size_t kQuantity = PlaceOf("quantity");
+constexpr size_t kMultiplier = PlaceOf("multiplier");
 
 constexpr int kRowsSearchedForSymbols = 100;
 
@@ -42,11 +44,19 @@ absl::Status TakeNumber(const std::string& flag, const std::string& text, Unit u
 }  // namespace
 
 absl::Status BookReader::Start() {
+  WARPCALC_TRY(ReadHeader());
+  return FindColumns();
+}
+
+absl::Status BookReader::ReadHeader() {
   std::vector<Field> fields;
   for (const BookField& field : kBookFields) {
     if (settings_.Reads(field)) fields.push_back(settings_.FieldOf(field.name));
   }
-  WARPCALC_TRY(sheet_.StartTable(fields));
+  return sheet_.StartTable(fields);
+}
+
+absl::Status BookReader::FindColumns() {
   const absl::StatusOr<bool> two_sided = UnfoldChain(sheet_, settings_.calls_on_left);
   WARPCALC_TRY(two_sided.status());
   if (settings_.Reads(kBookFields[PlaceOf("volatility")])) PreferImpliedVolatility();
@@ -60,6 +70,9 @@ absl::Status BookReader::Start() {
   if (ColumnOf("dividend_yield") == nullptr && ColumnOf("borrow") == nullptr &&
       settings_.FieldOf("dividend_yield").flag.empty())
     sheet_.Note("yield", {}, "there is no dividend_yield column or --dividend-yield, so it is 0");
+  if (settings_.HasPositions() && ColumnOf("multiplier") == nullptr &&
+      !settings_.values.contains("multiplier"))
+    sheet_.Note("multiplier", {}, "there is no multiplier column or --multiplier, so it is 1");
   return absl::OkStatus();
 }
 
@@ -98,7 +111,7 @@ absl::Status BookReader::StartStyleAndType(bool two_sided) {
     if (name == "style") {
       const std::optional<bool> american = IsAmerican(text);
       if (!american) return Invalid("--style: got %s, expected american or european", Quote(text));
-      row_.american = *american;
+      all_american_ = *american;
     }
     if (name == "type") {
       only_calls_ = IsCall(text);
@@ -153,11 +166,13 @@ absl::Status BookReader::StartNumber(const BookField& declared, bool required, s
   if (says_percent || std::ranges::count(settings_.in_percent, name) > 0)
     percent = Cells::Percent::kImplied;
   const std::string quantity(declared.stands_for.empty() ? declared.name : declared.stands_for);
-  if (quantity == "price" && sheet_.IsShared(*column) && !sheet_.IsMapped(name)) {
+  if ((quantity == "price" || place == kQuantity) && sheet_.IsShared(*column) &&
+      !sheet_.IsMapped(name)) {
     const std::string label = Quote(sheet_.header()[*column]);
-    return sheet_.Error(column, absl::StrFormat("this column cannot hold the quotes of both sides; "
-                                                "give --ignore %s, or --type and --map %s=%s",
-                                                label, name, label));
+    return sheet_.Error(
+        column, absl::StrFormat("this column cannot hold the %s of both sides; "
+                                "give --ignore %s, or --type and --map %s=%s",
+                                place == kQuantity ? "quantities" : "quotes", label, name, label));
   }
   const auto scale = settings_.scales.find(quantity);
   numbers_.push_back({name, quantity, *column, place, percent, declared.unit.plausible,
@@ -240,6 +255,37 @@ absl::StatusOr<bool> BookReader::Next() {
 
   if (!std::exchange(units_checked_, true)) WARPCALC_TRY(CheckUnits());
   row_.fault.clear();
+  if (!settings_.HasPositions()) cells_.ForgetCurrency();
+  const bool is_holding = settings_.HasPositions() && type_ && IsHolding(cells[*type_]);
+  WARPCALC_TRY(is_holding ? ReadHolding() : ReadOption());
+  cells_.Normalise();
+  return true;
+}
+
+// A holding is worth as much as a call with a strike and an expiry of 0. It keeps the last row's
+// curves, which cannot matter. --multiplier is for options only.
+absl::Status BookReader::ReadHolding() {
+  row_.american = false;
+  row_.call = true;
+  row_.expiry_years = 0;
+  row_.dividends.clear();
+  row_.numbers = {};
+  row_.numbers[kMultiplier] = 1;
+  for (const NumberColumn& number : numbers_) {
+    const bool multiplies = number.place == kMultiplier && !IsMissing(sheet_.row()[number.column]);
+    if (number.place == kSpot || number.place == kQuantity || multiplies)
+      WARPCALC_TRY(ReadNumber(number));
+    if (multiplies) row_.numbers[kMultiplier] = values_[kMultiplier];
+  }
+  for (const size_t place : {kSpot, kQuantity}) row_.numbers[place] = values_[place];
+  if (symbol_ && ParseSymbol(sheet_.row()[*symbol_]))
+    row_.Fail("the symbol is an option's, but the type is not");
+  return absl::OkStatus();
+}
+
+absl::Status BookReader::ReadOption() {
+  const Record& cells = sheet_.row();
+  row_.american = all_american_;
   if (style_) {
     const std::optional<bool> american = IsAmerican(cells[*style_]);
     if (!american) row_.Fail("style must be american or european");
@@ -258,14 +304,14 @@ absl::StatusOr<bool> BookReader::Next() {
       *curve = &named->second;
     }
   }
-  WARPCALC_TRY(times_.Read(contract, row_));
-  cells_.Normalise();
-  return true;
+  return times_.Read(contract, row_);
 }
 
 absl::Status BookReader::ReadType(const std::optional<Contract>& contract) {
   std::optional<bool> call = type_ ? IsCall(sheet_.row()[*type_]) : only_calls_;
-  if (type_ && !call) row_.Fail("type must be call or put");
+  if (type_ && !call)
+    row_.Fail(settings_.HasPositions() ? "type must be call, put or stock"
+                                       : "type must be call or put");
   if (contract && call == !contract->call) {
     if (!type_) return sheet_.Error(symbol_, "this is not of the --type given; leave out the flag");
     row_.Fail("the symbol is of the other type");
@@ -276,7 +322,6 @@ absl::Status BookReader::ReadType(const std::optional<Contract>& contract) {
 }
 
 absl::Status BookReader::ReadNumbers() {
-  cells_.ForgetCurrency();
   for (const NumberColumn& number : numbers_) WARPCALC_TRY(ReadNumber(number));
   BookRow::Numbers& numbers = row_.numbers = values_;
   if (takes_middle_) {

@@ -1,4 +1,4 @@
-// A file of options, as `price` and `implied-vol` read it.
+// A file of options, as `price`, `implied-vol` and `risk` read it.
 #pragma once
 
 #include <optional>
@@ -18,11 +18,16 @@ class BookReader {
 
   // Reads the header and the settings.
   absl::Status Start();
+  // The two halves of Start, between which a caller may settle which field a column holds.
+  absl::Status ReadHeader();
+  absl::Status FindColumns();
   // Moves to the next row, or returns false after the last. A bad cell is that row's fault, while
   // an ambiguous one is an error.
   absl::StatusOr<bool> Next();
   const BookRow& row() const { return row_; }
   const BookSettings& settings() const { return settings_; }
+  // The column of options' symbols, if there is one.
+  std::optional<size_t> symbol_column() const { return symbol_; }
 
  private:
   struct NumberColumn {
@@ -52,6 +57,8 @@ class BookReader {
   absl::Status CheckNothingIsOverlooked() const;
   const NumberColumn* ColumnOf(std::string_view name) const;
 
+  absl::Status ReadHolding();
+  absl::Status ReadOption();
   absl::Status ReadType(const std::optional<Contract>& contract);
   absl::Status ReadNumbers();
   absl::Status ReadNumber(const NumberColumn& number);
@@ -66,6 +73,7 @@ class BookReader {
   std::optional<size_t> symbol_;
   std::vector<NumberColumn> numbers_;
   std::vector<CurveColumn> curves_;
+  bool all_american_ = false;       // from --style
   std::optional<bool> only_calls_;  // from --type: only calls, or only puts
   bool strike_from_symbol_ = false;
   bool needs_symbol_ = false;

@@ -36,6 +36,9 @@ struct BookSettings {
     return field.commands.empty() || IsAmong(command, field.commands);
   }
 
+  // Its rows are then added up, and may be plain holdings of the underlying.
+  bool HasPositions() const { return command == "risk"; }
+
   // The field, with the flag that gives it if there is one.
   Field FieldOf(std::string_view name) const {
     Field field = FieldNamed(name);

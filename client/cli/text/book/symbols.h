@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "client/cli/text/dates.h"
@@ -11,6 +12,7 @@ struct Contract {
   bool call = false;
   Day expiry;
   double strike = 0;
+  std::string root;  // which names the underlying
 };
 
 // Reads an OCC symbol, padded or not, such as ACME270219C00100000, or a dashed one such as

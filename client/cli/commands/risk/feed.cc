@@ -1,0 +1,111 @@
+#include "client/cli/commands/risk/feed.h"
+
+#include "absl/strings/str_join.h"
+#include "client/cli/commands/book/chunk.h"
+#include "client/cli/commands/book/faults.h"
+#include "client/cli/io/row_run.h"
+
+namespace warpcalc::cli {
+namespace {
+
+// `"A", "B" and 7 more`.
+std::string ListOf(const std::vector<std::string_view>& names) {
+  constexpr size_t kMostShown = 20;
+  const size_t shown = std::min(names.size(), kMostShown);
+  const std::string list = absl::StrJoin(std::span(names).first(shown), ", ",
+                                         [](std::string* out, auto name) { *out += Quote(name); });
+  return shown == names.size() ? list
+                               : absl::StrFormat("%s and %d more", list, names.size() - shown);
+}
+
+}  // namespace
+
+PositionFeed::PositionFeed(Input& input, PositionReader& reader, const ScenarioSet& set,
+                           Console& console)
+    : input_(input),
+      reader_(reader),
+      set_(set),
+      console_(console),
+      report_(console, "position"),
+      underlyings_(set.underlyings),
+      held_(underlyings_.size()) {}
+
+absl::StatusOr<bool> PositionFeed::Fill(client::PositionBatch& batch, Echo* echo) {
+  constexpr size_t kQuantity = PlaceOf("quantity");
+  constexpr size_t kMultiplier = PlaceOf("multiplier");
+  if (ended_) return false;
+  v1::RiskRequest& columns = batch.columns;
+  const BookReader& book = reader_.book();
+  BookChunk options(book.settings(), *columns.mutable_options());
+  while (batch.row_numbers.size() < kMostRowsInChunk && !options.full() &&
+         !(echo != nullptr && echo->full())) {
+    const absl::StatusOr<bool> more = reader_.Next();
+    WARPCALC_TRY(more.status());
+    ended_ = !*more;
+    if (ended_) break;
+    const uint64_t line = batch.row_numbers.emplace_back(input_.sheet().line());
+    const uint32_t group = groups_.NumberOf(reader_.group());
+    const uint32_t underlying = underlyings_.NumberOf(reader_.underlying());
+    held_.resize(underlyings_.size());
+    held_[underlying] = true;
+    columns.add_group(group);
+    columns.add_underlying(underlying);
+    columns.add_quantity(book.row().numbers[kQuantity]);
+    columns.add_multiplier(book.row().numbers[kMultiplier]);
+    const std::string_view fault = options.Add(book);
+    if (!fault.empty()) faults_.try_emplace(group, LineFault{line, std::string(fault)});
+    if (echo != nullptr) echo->Keep(fault);
+  }
+  positions_ += batch.row_numbers.size();
+  if (ended_ || !reader_.names_underlyings()) WARPCALC_TRY(CompareUnderlyings());
+  report_.Sending(batch.row_numbers.size(), input_.share_read());
+  if (echo != nullptr) WARPCALC_TRY(echo->Seal());
+  return !batch.row_numbers.empty();
+}
+
+// A name that is spelt differently in the two files would leave its positions unshocked.
+absl::Status PositionFeed::CompareUnderlyings() const {
+  if (set_.underlyings.size() == 0 || positions_ == 0) return absl::OkStatus();
+  std::vector<std::string_view> unheld;
+  std::vector<std::string_view> unshocked;
+  for (size_t underlying = 0; underlying < underlyings_.size(); ++underlying) {
+    if (!held_[underlying]) unheld.push_back(underlyings_[underlying]);
+    if (underlying >= set_.underlyings.size()) unshocked.push_back(underlyings_[underlying]);
+  }
+  if (!set_.shocks_all && unheld.size() == set_.underlyings.size()) {
+    return Invalid("%s would shock no position: it names %s, and %s %s", set_.origin,
+                   ListOf(unheld), input_.sheet().name(),
+                   reader_.names_underlyings()
+                       ? "has " + ListOf(unshocked)
+                       : "has no column of underlyings; name one with --map underlying=COLUMN");
+  }
+  if (!ended_) return absl::OkStatus();
+  if (!unheld.empty())
+    console_.Note(set_.origin + ": no position has the underlying " + ListOf(unheld));
+  if (!set_.shocks_all && !unshocked.empty())
+    console_.Note(set_.origin + ": no scenario shocks the underlying " + ListOf(unshocked));
+  return absl::OkStatus();
+}
+
+client::RiskSettings PositionFeed::Settings(bool greeks) {
+  return {greeks, [this](const v1::Usage& usage, uint64_t done) { report_.Add(usage, done); }};
+}
+
+std::string PositionFeed::StatusOf(size_t group, const client::GroupRisk& sums) const {
+  if (!sums.first_failure) return "ok";
+  const client::FailedPosition& first = *sums.first_failure;
+  const auto own = faults_.find(group);
+  const bool is_own = own != faults_.end() && own->second.line == first.row;
+  std::string status = absl::StrFormat("line %d: %s", first.row,
+                                       is_own ? own->second.why : CauseOf(first, set_.scenarios));
+  if (sums.failed > 1) absl::StrAppendFormat(&status, " (and %d more)", sums.failed - 1);
+  return status;
+}
+
+std::string CauseOf(const client::FailedPosition& failure, const client::Scenarios& scenarios) {
+  const std::string cause(Fault(failure.status));
+  if (!failure.scenario) return cause;
+  return "in scenario " + Quote(scenarios.list[*failure.scenario].name) + ", " + cause;
+}
+
+}  // namespace warpcalc::cli

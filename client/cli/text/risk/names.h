@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "client/cli/text/words.h"
+
+namespace warpcalc::cli {
+
+// Numbers the names in a column from 0, in the order in which they first appear. Spaces around a
+// name do not count.
+class Names {
+ public:
+  uint32_t NumberOf(std::string_view cell) {
+    const auto [entry, is_new] = numbers_.try_emplace(Simplified(Trim(cell)), names_.size());
+    if (is_new) names_.emplace_back(Trim(cell));
+    return entry->second;
+  }
+
+  size_t size() const { return names_.size(); }
+  // As it was first spelt.
+  const std::string& operator[](size_t number) const { return names_[number]; }
+
+ private:
+  absl::flat_hash_map<std::string, uint32_t> numbers_;
+  std::vector<std::string> names_;
+};
+
+}  // namespace warpcalc::cli
