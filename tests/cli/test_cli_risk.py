@@ -284,12 +284,12 @@ def test_a_terminal_gets_a_grid_for_each_group(warpcalc):
     words = ["--spot-shocks", "-10%,25%", "--vol-shocks", "0,5%", "--by", "desk"]
     lines = warpcalc.on_terminal("risk", "-", *words).finish(book)
     assert lines[-10:-1] == [
-        'a [2J: value 200,000; worst case -20,000 in "spot -10% vol +0"',
+        'a [2J: value 200,000; worst case -20,000 in scenario "spot -10% vol +0"',
         "spot   vol +0   vol +5",
         "-10%  -20,000  -20,000",
         "+25%   50,000   50,000",
         "",
-        'b: value -100.00; worst case -25.00 in "spot +25% vol +0"',
+        'b: value -100.00; worst case -25.00 in scenario "spot +25% vol +0"',
         "spot  vol +0  vol +5",
         "-10%   10.00   10.00",
         "+25%  -25.00  -25.00",

@@ -161,3 +161,15 @@ def test_doubtful_scenarios_get_a_note(warpcalc, under):
         '"0.25" is read as 25%',
     ]:
         assert note in run.err
+
+
+def test_names_that_look_alike_get_a_note(warpcalc, under):
+    under[1].write_text(STOCKS + "bolt,stock,1,100,,\n,Stock,1,100,,\n")
+    data = "scenario,underlying,spot_return\ncaf\u00e9,,0.1\nCafe\u0301.,BOLT,0.2\n"
+    notes = warpcalc.ok(*under, "--by", "type", data=data).err
+    assert '"Cafe\u0301." are taken for different scenarios' in notes
+    assert '"stock" and "Stock" are taken for different groups' in notes
+    assert '"BOLT" and "bolt" are taken for different underlyings' in notes
+    assert "rows with no underlying" in notes
+    data = "scenario,spot_return\nspot -5,-0.05\nspot +5,0.05\n"
+    assert "different" not in warpcalc.ok(*under, data=data).err

@@ -86,7 +86,11 @@ def test_names_stay_text_and_nothing_is_loaded(draw):
     assert not {"src", "onclick"} & set(page.attributes)
     assert page.attributes["href"] == ["data:,", "#group0"]
     assert page.attributes["title"] == [name, name]
-    assert page.texts["group0"][:3] == [name, f"worst case -10.00 in {name}", name]
+    assert page.texts["group0"][:3] == [
+        name,
+        f'worst case -10.00 in scenario "{name[:40]}..."',
+        name,
+    ]
     assert page.texts["contributors"][-4:] == [name, f"{name} stock", "1", "-10.00"]
 
 

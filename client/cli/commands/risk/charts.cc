@@ -43,6 +43,19 @@ std::vector<size_t> Thinned(const std::vector<double>& shocks, size_t most) {
   return kept;
 }
 
+// All scenarios in their order, or if they are too many the worst, after any that have no result.
+std::vector<size_t> TilesOf(const client::GroupRisk& sums, const client::Scenarios& scenarios) {
+  std::vector<size_t> tiles(sums.pnl.size());
+  std::iota(tiles.begin(), tiles.end(), 0);
+  if (tiles.size() <= kMostTiles) return tiles;
+  std::ranges::partial_sort(tiles, tiles.begin() + kMostTiles, {}, [&](size_t scenario) {
+    const double weighted = scenarios.list[scenario].weight * sums.pnl[scenario];
+    return std::pair(std::isnan(weighted) ? -INFINITY : weighted, scenario);
+  });
+  tiles.resize(kMostTiles);
+  return tiles;
+}
+
 // 1, 2 or 5 times a power of ten, and at least `least`.
 double RoundStep(double least) {
   const double power = std::pow(10, std::floor(std::log10(least)));
@@ -62,37 +75,27 @@ std::string Escaped(std::string_view text) {
       shown, {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}});
 }
 
-HeatMaps::HeatMaps(const ScenarioSet& set, const client::GroupRisk& total) : set_(set) {
-  if (set.ladder) {
-    spots_ = Thinned(set.ladder->spots, kMostSpots);
-    vols_ = Thinned(set.ladder->vols, kMostVols);
-    std::ranges::reverse(vols_);
-    return;
-  }
-  tiles_.resize(total.pnl.size());
-  std::iota(tiles_.begin(), tiles_.end(), 0);
-  if (tiles_.size() <= kMostTiles) return;
-  std::ranges::stable_sort(tiles_, {}, [&](size_t scenario) {
-    const double weighted = set.scenarios.list[scenario].weight * total.pnl[scenario];
-    return std::isnan(weighted) ? -INFINITY : weighted;
-  });
-  tiles_.resize(kMostTiles);
+HeatMaps::HeatMaps(const ScenarioSet& set) : set_(set) {
+  if (!set.ladder) return;
+  spots_ = Thinned(set.ladder->spots, kMostSpots);
+  vols_ = Thinned(set.ladder->vols, kMostVols);
+  std::ranges::reverse(vols_);
 }
 
 size_t HeatMaps::bytes() const {
   constexpr size_t kCellBytes = 24;
-  size_t bytes = (spots_.size() + 1) * (vols_.size() + 1) * kCellBytes;
-  for (const size_t scenario : tiles_)
-    bytes += 2 * (kCellBytes + Escaped(set_.scenarios.list[scenario].name).size());
-  return bytes;
+  if (set_.ladder) return (spots_.size() + 1) * (vols_.size() + 1) * kCellBytes;
+  size_t longest = 0;
+  for (const client::Scenario& scenario : set_.scenarios.list)
+    longest = std::max(longest, Escaped(scenario.name).size());
+  return std::min(set_.scenarios.list.size(), kMostTiles) * 2 * (kCellBytes + longest);
 }
 
 std::string HeatMaps::Omissions() const {
   const size_t count = set_.scenarios.list.size();
-  if (spots_.size() * vols_.size() == count || tiles_.size() == count) return "";
+  if (count <= (set_.ladder ? spots_.size() * vols_.size() : kMostTiles)) return "";
   if (!set_.ladder)
-    return absl::StrFormat("The maps show the total's %d worst scenarios of %d.", tiles_.size(),
-                           count);
+    return absl::StrFormat("Each map shows its %d worst scenarios of %d.", kMostTiles, count);
   return absl::StrFormat("The maps show %d of %d spot shocks and %d of %d volatility shocks.",
                          spots_.size(), set_.ladder->spots.size(), vols_.size(),
                          set_.ladder->vols.size());
@@ -105,7 +108,7 @@ std::string HeatMaps::Draw(const client::GroupRisk& sums, const client::Tail& ta
   };
   std::string html;
   if (!set_.ladder) {
-    for (const size_t scenario : tiles_) {
+    for (const size_t scenario : TilesOf(sums, set_.scenarios)) {
       const std::string name = Escaped(set_.scenarios.list[scenario].name);
       absl::StrAppendFormat(&html, R"(<li class="%s" title="%s"><small>%s</small>%s)",
                             classes_of(scenario), name, name, Compact(sums.pnl[scenario], scale));

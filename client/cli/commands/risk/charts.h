@@ -13,12 +13,11 @@ namespace warpcalc::cli {
 // Text from a file, made safe for an element or an attribute, and cut short if it is long.
 std::string Escaped(std::string_view text);
 
-// Draws any group's profits and losses in the same layout: a ladder as a grid, and other scenarios
-// as tiles.
+// Draws a group's profits and losses: a ladder as a grid, and other scenarios as tiles.
 class HeatMaps {
  public:
-  // Of too many scenarios, a ladder's are thinned evenly, and otherwise the total's worst are kept.
-  HeatMaps(const ScenarioSet& set, const client::GroupRisk& total);
+  // Of too many scenarios, a ladder's are thinned evenly, and otherwise each map has its worst.
+  explicit HeatMaps(const ScenarioSet& set);
 
   // About how many bytes a map takes.
   size_t bytes() const;
@@ -30,7 +29,6 @@ class HeatMaps {
   const ScenarioSet& set_;
   std::vector<size_t> spots_;  // places in the ladder
   std::vector<size_t> vols_;
-  std::vector<size_t> tiles_;  // scenarios, if there is no ladder
 };
 
 // A histogram of the weighted profits and losses, none of which is NaN, with marks at the value at

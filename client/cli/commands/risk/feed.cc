@@ -58,6 +58,11 @@ absl::StatusOr<bool> PositionFeed::Fill(client::PositionBatch& batch, Echo* echo
   }
   positions_ += batch.row_numbers.size();
   if (ended_ || !reader_.names_underlyings()) WARPCALC_TRY(CompareUnderlyings());
+  if (ended_) {
+    NoteLookAlikes(set_.names, "scenarios");
+    NoteLookAlikes(groups_, "groups");
+    if (set_.underlyings.size() > 0) NoteLookAlikes(underlyings_, "underlyings");
+  }
   report_.Sending(batch.row_numbers.size(), input_.share_read());
   if (echo != nullptr) WARPCALC_TRY(echo->Seal());
   return !batch.row_numbers.empty();
@@ -84,7 +89,17 @@ absl::Status PositionFeed::CompareUnderlyings() const {
     console_.Note(set_.origin + ": no position has the underlying " + ListOf(unheld));
   if (!set_.shocks_all && !unshocked.empty())
     console_.Note(set_.origin + ": no scenario shocks the underlying " + ListOf(unshocked));
+  if (set_.shocks_all && std::ranges::count(unshocked, "") > 0)
+    console_.Note(input_.sheet().name() +
+                  ": rows with no underlying get the shocks that are for all");
   return absl::OkStatus();
+}
+
+void PositionFeed::NoteLookAlikes(const Names& names, const char* noun) const {
+  if (const auto pair = names.LookAlikes()) {
+    console_.Note(absl::StrFormat("%s and %s are taken for different %s", Quote(pair->first),
+                                  Quote(pair->second), noun));
+  }
 }
 
 client::RiskSettings PositionFeed::Settings(bool greeks) {

@@ -42,6 +42,7 @@ class PositionFeed {
   };
 
   absl::Status CompareUnderlyings() const;
+  void NoteLookAlikes(const Names& names, const char* noun) const;
 
   Input& input_;
   PositionReader& reader_;

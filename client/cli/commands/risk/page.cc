@@ -25,7 +25,7 @@ std::string Counted(uint64_t count, const char* noun) {
 class Page {
  public:
   Page(const RiskResults& results, const client::GroupRisk& total)
-      : results_(results), total_(total), tail_(results.TailOf(total)), maps_(results.set, total) {
+      : results_(results), total_(total), tail_(results.TailOf(total)), maps_(results.set) {
     if (results.by) ChooseGroups();
   }
 
@@ -123,14 +123,13 @@ class Page {
   void AddMap(const std::string& title, const std::string& id, const client::GroupRisk& sums,
               const client::Tail& tail, const std::string& failure) {
     std::string remark = failure;
-    if (remark.empty() && tail.worst_scenario)
-      remark = "worst case " + FormatAmount(tail.worst_pnl) + " in " + WorstOf(tail);
+    if (remark.empty() && tail.worst_scenario) remark = Escaped(results_.WorstCaseOf(tail));
     Add("<section id=\"%s\"><h2>%s <small%s>%s</small></h2>%s</section>\n", id, title,
         failure.empty() ? "" : " class=\"bad\"", remark, maps_.Draw(sums, tail));
   }
 
   void AddContributors(std::span<const Contributor> largest) {
-    Add("<section id=\"contributors\"><h2>Largest contributors <small>in %s</small></h2>"
+    Add("<section id=\"contributors\"><h2>Largest contributors <small>in scenario %s</small></h2>"
         "<div class=\"wide\"><table class=\"list\"><tr><th>Line%s<th "
         "class=\"text\">Position<th>Quantity"
         "<th>Profit<th>",
@@ -156,9 +155,11 @@ class Page {
         "class=\"list\"><tr><th><th>Value<th>Worst case<th class=\"text\">Scenario<th>Value at risk"
         "<th>Expected shortfall<th>Cash delta<th>Gamma<th>Vega<th>Theta",
         Escaped(results_.by.value_or("")), remark);
+    double scale = 0;
+    for (const Shown& one : shown_) scale = std::max(scale, ScaleOf(results_.groups[one.group]));
+    const auto cell = [&](double amount) { return FormatAmount(amount, scale); };
     for (const auto& [group, tail] : shown_) {
       const client::GroupRisk& sums = results_.groups[group];
-      const auto cell = [&](double amount) { return FormatAmount(amount, ScaleOf(total_)); };
       Add("\n<tr><td class=\"text\"><a href=\"#group%d\">%s</a><td>%s<td>%s<td class=\"text\">%s",
           group, NameOf(group), cell(sums.value), cell(tail.worst_pnl),
           sums.failed > 0 ? "<span class=\"bad\">incomplete</span>" : WorstOf(tail));

@@ -153,9 +153,7 @@ std::string HeadlineOf(const RiskResults& results, size_t group, bool with_var) 
   std::string line = results.NameOf(group) + ": ";
   if (sums.failed > 0 || !tail.worst_scenario)
     return line + "incomplete; " + results.StatusOf(group);
-  absl::StrAppendFormat(&line, "value %s; worst case %s in %s", FormatAmount(sums.value),
-                        FormatAmount(tail.worst_pnl),
-                        Quote(results.set.scenarios.list[*tail.worst_scenario].name));
+  line += "value " + FormatAmount(sums.value) + "; " + results.WorstCaseOf(tail);
   if (with_var) {
     absl::StrAppendFormat(&line, "; at %g%%, value at risk %s and expected shortfall %s",
                           100 * results.level, FormatAmount(tail.value_at_risk),

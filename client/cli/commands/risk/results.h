@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "client/cli/commands/risk/feed.h"
+#include "client/cli/text/numbers.h"
 
 namespace warpcalc::cli {
 
@@ -23,6 +24,13 @@ struct RiskResults {
   // The flags and the reader of scenarios have refused all that the library would.
   client::Tail TailOf(const client::GroupRisk& sums) const {
     return client::TailOf(sums.pnl, set.scenarios, level).value();
+  }
+
+  // In words. The tail has a worst scenario.
+  std::string WorstCaseOf(const client::Tail& tail) const {
+    const client::Scenario& worst = set.scenarios.list[tail.worst_scenario.value_or(0)];
+    return "worst case " + FormatAmount(tail.worst_pnl) + " in scenario " + Quote(worst.name) +
+           (worst.weight == 1 ? "" : ", at its weight of " + FormatNumber(worst.weight));
   }
 };
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -23,6 +25,10 @@ class Names {
   size_t size() const { return names_.size(); }
   // As it was first spelt.
   const std::string& operator[](size_t number) const { return names_[number]; }
+
+  // Two names that differ only in letter case, in a last full stop or in how an accent is encoded,
+  // and so may be meant as one.
+  std::optional<std::pair<std::string, std::string>> LookAlikes() const;
 
  private:
   absl::flat_hash_map<std::string, uint32_t> numbers_;

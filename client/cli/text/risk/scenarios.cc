@@ -39,7 +39,7 @@ class ScenarioReader {
     absl::StatusOr<bool> more;
     while ((more = sheet_.Next()).value_or(false)) WARPCALC_TRY(AddRow());
     WARPCALC_TRY(more.status());
-    if (names_.size() == 0) return Invalid("%s has a header but no scenarios", sheet_.name());
+    if (table_.names.size() == 0) return Invalid("%s has a header but no scenarios", sheet_.name());
     WARPCALC_TRY(CheckOwnRowsDiffer());
     return std::move(table_);
   }
@@ -134,7 +134,7 @@ class ScenarioReader {
     WARPCALC_TRY(CheckNothingIsOverlooked());
     const std::string_view name = Cell(kScenario);
     if (name.empty()) return sheet_.Error(columns_[kScenario], "the scenario's name is missing");
-    const uint32_t number = names_.NumberOf(name);
+    const uint32_t number = table_.names.NumberOf(name);
     if (number == client::kMostScenarios) {
       return sheet_.Error(
           {}, absl::StrFormat("there may be at most %d scenarios", client::kMostScenarios));
@@ -167,7 +167,7 @@ class ScenarioReader {
     if (earlier == 0 || known == weight) return absl::OkStatus();
     return sheet_.Error(columns_[kWeight],
                         absl::StrFormat("line %d gives scenario %s another weight, %g", earlier,
-                                        Quote(names_[number]), known));
+                                        Quote(table_.names[number]), known));
   }
 
   absl::Status AddShock(uint32_t number, const client::Shock& shock) {
@@ -187,7 +187,7 @@ class ScenarioReader {
   }
 
   absl::Status CheckOwnRowsDiffer() const {
-    std::vector<uint64_t> seen(names_.size());  // lines, for one underlying at a time
+    std::vector<uint64_t> seen(table_.names.size());  // lines, for one underlying at a time
     for (size_t underlying = 0; underlying < own_lines_.size(); ++underlying) {
       const std::vector<client::OwnShock>& shocks = table_.scenarios.by_underlying[underlying];
       for (size_t i = 0; i < shocks.size(); ++i) {
@@ -203,14 +203,13 @@ class ScenarioReader {
   absl::Status Repeated(uint64_t first, uint64_t second, uint32_t number,
                         const std::string& underlying) const {
     return Invalid("%s, lines %d and %d: scenario %s has two rows for %s", sheet_.name(), first,
-                   second, Quote(names_[number]), underlying);
+                   second, Quote(table_.names[number]), underlying);
   }
 
   Sheet& sheet_;
   Cells cells_{sheet_};
   std::array<std::optional<size_t>, kPlaces> columns_;
   std::vector<size_t> unknown_columns_;
-  Names names_;
   std::vector<Lines> lines_;
   std::vector<std::vector<uint64_t>> own_lines_;  // beside each of by_underlying
   ScenarioTable table_;

@@ -12,6 +12,7 @@ namespace warpcalc::cli {
 
 struct ScenarioTable {
   client::Scenarios scenarios;
+  Names names;              // of the scenarios, if they came from a file
   Names underlyings;        // those that have shocks of their own
   bool shocks_all = false;  // some row names no underlying
 };
