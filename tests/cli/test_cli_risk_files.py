@@ -47,7 +47,8 @@ def test_a_column_of_names_beats_the_symbols_root(warpcalc):
 
 def test_a_column_named_underlying_holds_names_or_spots(warpcalc):
     data = "Underlying,type,quantity,strike,expiry_years\n{},call,1,100,1\n"
-    assert warpcalc.ok(*HALF, *FLAGS, data=data.format(100)).column("pnl") == ["50"]
+    run = warpcalc.ok(*HALF, *FLAGS, data=data.format(100))
+    assert pnl_by(run, "scenario") == {"spot +50% vol +0": 50}
     warpcalc.refuses(*HALF, *FLAGS, data=data.format("ACME"), saying="no column spot")
     words = ["--spot", "100", "--by", "underlying"]
     assert pnl_by(

@@ -120,7 +120,7 @@ def test_thousands_of_groups_or_scenarios_keep_it_small(draw):
     page = draw(stock("a", "ACME", 1), scenarios="scenario,spot_return\n" + days)
     assert page.bytes < 1e5
     assert page.attributes["title"][:48] == [f"day {n}" for n in range(48)]
-    assert "48 worst scenarios of 10000" in page.texts["group0"][-1]
+    assert "48 worst scenarios of 10000" in page.texts["notes"][0]
 
 
 def test_it_replaces_no_other_file_of_the_run(warpcalc, tmp_path):

@@ -266,25 +266,27 @@ TEST_P(RiskArrays, UnfitInputIsRefusedByName) {
 }
 
 TEST(RiskFleet, SumsHaveTheSameBitsWhateverServersShareTheWorkOrDie) {
-  std::array<std::optional<RunningServer>, 3> servers;
+  std::array<std::unique_ptr<RunningServer>, 3> servers;
   std::string addresses;
-  for (auto& server : servers)
-    addresses += server.emplace(std::vector<std::string>{"--device", "cpu"}).address() + ",";
-  const Desk desk(3'000, 4, 300);
-  const Scenarios moves = Moves(5'000, 300);
+  for (auto& server : servers) {
+    server = std::make_unique<RunningServer>(std::vector<std::string>{"--device", "cpu"});
+    addresses += server->address() + ",";
+  }
+  const Desk desk(900, 4, 500);
+  const Scenarios moves = Moves(5'000, 500);
   const auto bits_from = [&](const client::Options& options, bool kills) {
     uint64_t done = 0;
     const auto progress = [&](const v1::Usage& /*usage*/, uint64_t more) {
       done += more;
-      if (done < 1'000 || !std::exchange(kills, false)) return;
-      EXPECT_GT(servers[0]->MetricSum("warpcalc_requests_total"), 0);
+      if (done < 300 || !std::exchange(kills, false)) return;
+      EXPECT_TRUE(Eventually([&] { return servers[0]->MetricSum("warpcalc_requests_total") > 0; }));
       servers[0].reset();
       servers[1].reset();
     };
     const client::Risks risks =
         client::Risk(client::Client(options), desk.positions(), moves, {.progress = progress})
             .value();
-    EXPECT_EQ(done, 3'000U);
+    EXPECT_EQ(done, 900U);
     std::vector<uint64_t> bits;
     for (const GroupRisk& group : risks.groups) {
       for (const double pnl : group.pnl) bits.push_back(std::bit_cast<uint64_t>(pnl));

@@ -178,7 +178,8 @@ class Page {
 
   void AddFooter() {
     const auto has_weight = [](const client::Scenario& scenario) { return scenario.weight != 1; };
-    Add("<footer>Every position is valued afresh in every scenario. A map has losses in red and "
+    Add("<footer id=\"notes\">Every position is valued afresh in every scenario. A map has losses "
+        "in red and "
         "profits "
         "in blue, on a scale of its own, with the worst case framed. %s The value at risk takes "
         "the "
