@@ -128,7 +128,7 @@ Command RiskCommand() {
            "warpcalc risk positions.csv --preset span --price-range 12% --html risk.html"},
       .run = [flags](const Context& context) { return Run(*flags, context); },
       .if_rows_fail = "every result that lacks one is left blank"};
-  flags->AddTo(command);
+  flags->AddAllTo(command);
   return command;
 }
 

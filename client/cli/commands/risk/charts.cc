@@ -50,7 +50,7 @@ std::vector<size_t> TilesOf(const client::GroupRisk& sums, const client::Scenari
   if (tiles.size() <= kMostTiles) return tiles;
   std::ranges::partial_sort(tiles, tiles.begin() + kMostTiles, {}, [&](size_t scenario) {
     const double weighted = scenarios.list[scenario].weight * sums.pnl[scenario];
-    return std::pair(std::isnan(weighted) ? -INFINITY : weighted, scenario);
+    return std::pair(std::isnan(weighted) ? -HUGE_VAL : weighted, scenario);
   });
   tiles.resize(kMostTiles);
   return tiles;

@@ -94,7 +94,7 @@ absl::Status TakeFile(const std::string& path, const RiskFlags& flags, Console& 
 
 }  // namespace
 
-void RiskFlags::AddTo(Command& command) {
+void RiskFlags::AddAllTo(Command& command) {
   const auto take_level = [this](const std::string& text) {
     const std::optional<Numeral> numeral = ParseLoneNumeral(text, '.');
     var_level = numeral ? numeral->Value() : std::nullopt;
@@ -133,7 +133,7 @@ void RiskFlags::AddTo(Command& command) {
         preset_values[flag.name]));
   }
   AddGroup("Presets", std::move(ranges), command.flags);
-  BookFlags::AddTo(command);
+  AddTo(command);
 }
 
 absl::StatusOr<ScenarioSet> RiskFlags::Scenarios(Console& console) const {

@@ -28,7 +28,8 @@ struct ScenarioSet : ScenarioTable {
 struct RiskFlags : BookFlags {
   enum class Preset : uint8_t { kSpan, kTims };
 
-  void AddTo(Command& command);
+  // With those of a book.
+  void AddAllTo(Command& command);
   // Checks the flags against each other, and reads the file of scenarios if there is one.
   absl::StatusOr<ScenarioSet> Scenarios(Console& console) const;
   double level() const { return var_level.value_or(0.99); }

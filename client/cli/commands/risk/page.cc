@@ -63,7 +63,7 @@ class Page {
       shown_.push_back({group, results_.TailOf(results_.groups[group])});
     std::ranges::stable_sort(shown_, {}, [&](const Shown& one) {
       const bool is_whole = one.tail.worst_scenario && results_.groups[one.group].failed == 0;
-      return is_whole ? one.tail.worst_pnl : -INFINITY;
+      return is_whole ? one.tail.worst_pnl : -HUGE_VAL;
     });
     shown_.resize(std::min({shown_.size(), kMostGroups, kMostMapBytes / maps_.bytes()}));
   }
