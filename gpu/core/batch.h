@@ -1,9 +1,10 @@
 // What a kernel sees of a slice: one allocation holding pieces of one or more jobs.
 //
-//   | piece table | inputs | outputs | scratch |
+//   | piece table | inputs | outputs | scratch | what a chain keeps |
 //
-// Every piece's input, output and scratch starts on a kAlignment boundary. Outputs and scratch are
-// zero before the first round, and scratch keeps its contents between rounds.
+// Every piece's input, output and scratch starts on a kAlignment boundary, unless its job has
+// placed it among the kept bytes. Outputs and scratch are zero before the first round, and scratch
+// keeps its contents between rounds.
 #pragma once
 
 #include <cstddef>
@@ -30,6 +31,7 @@ struct Batch {
   uint32_t variant = 0;
   uint32_t first_round = 0;  // this launch runs rounds [first_round, end_round)
   uint32_t end_round = 1;
+  uint64_t kept = 0;  // in a chain, the offset of the kept bytes
 
   template <class T>
   WARPCALC_HD T* At(uint64_t offset) const {

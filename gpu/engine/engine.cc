@@ -173,7 +173,8 @@ void Engine::Step(Slice& slice, std::unique_lock<std::mutex>& lock) {
                     .computed = slice.computes(),
                     .timeline = outcome.value_or(Timeline{}),
                     .shares = SharesOf(slice)};
-  if (slice.is_last_step()) slice.memory = {};  // here, to keep the driver call out of the lock
+  // Here, to keep the driver call out of the lock.
+  if (slice.is_last_step() && !slice.hands_on) slice.memory = {};
 
   lock.lock();
   if (IsDeviceLost(outcome.status()) && closed_.ok()) {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <variant>
 #include <vector>
@@ -58,6 +59,12 @@ struct JobShape {
   Extent output;
   Extent scratch;
 
+  // If set, the input is not staged, or the output not collected. It lies at this offset in the
+  // bytes that the task keeps on the device, unit after unit and with no fixed part. A job's input
+  // and output must not overlap.
+  std::optional<uint64_t> input_at;
+  std::optional<uint64_t> output_at;
+
   template <class Kind>
   bool Is() const {
     return std::holds_alternative<Kind>(kind);
@@ -65,6 +72,21 @@ struct JobShape {
   uint32_t rounds() const { return Is<Resident>() ? std::get<Resident>(kind).rounds : 1; }
   bool is_divisible() const { return Is<Resident>() && std::get<Resident>(kind).divisible; }
 };
+
+// A task in which some job has an `input_at` or an `output_at` is a chain. Its jobs run in their
+// order, a slice at a time, in one buffer that no other task shares. The task gets the whole buffer
+// before its first slice and loses it when it ends, however it ends.
+struct BufferSize {
+  uint64_t slice = 0;  // for the slice that is running
+  uint64_t kept = 0;   // from job to job; zero at first
+
+  // Grows to suit a job whose slices have this many units.
+  void Include(const JobShape& shape, uint64_t units = 1);
+  uint64_t total() const { return AddSizes(slice, kept); }
+};
+
+// The share of a device's pool that is for buffers and resident slices. One may take all of it.
+constexpr uint64_t ResidentShare(uint64_t pool_bytes) { return pool_bytes / 2; }
 
 // A count of like units that the engine may cut into ranges anywhere. Unless the job is Ordered,
 // workers stage and collect different ranges at the same time and in any order.

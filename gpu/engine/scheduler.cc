@@ -40,18 +40,19 @@ Scheduler::Scheduler(const DeviceInfo& device, const SchedulerOptions& options)
     : kind_(device.kind),
       options_(options),
       costs_(device),
-      clients_(kMostCreditInSlices * options.slice_seconds) {}
+      clients_(kMostCreditInSlices * options.slice_seconds),
+      resident_left_(ResidentShare(options.device_bytes)) {}
 
 absl::StatusOr<TaskId> Scheduler::Submit(Task task, double now) {
-  std::vector<QueuedJob> jobs;
+  QueuedTask queued{.submitted = now};
   for (Job* job : task.jobs) {
     const JobShape shape = job->Shape(kind_);
-    if (shape.units > 0) jobs.push_back({.job = job, .shape = shape});
+    if (shape.units > 0) queued.jobs.push_back({.job = job, .shape = shape});
   }
-  WARPCALC_RETURN_IF_ERROR(CheckFits(jobs));
-
-  const double seconds = Seconds(jobs);
-  WARPCALC_RETURN_IF_ERROR(CheckQueue(task, seconds, now));
+  queued.buffer = BufferFor(queued.jobs);
+  queued.seconds = Seconds(queued.jobs);
+  WARPCALC_RETURN_IF_ERROR(CheckFits(queued));
+  WARPCALC_RETURN_IF_ERROR(CheckQueue(task, queued.seconds, now));
 
   const TaskId id = ++last_id_;
   const auto [own, is_new] =
@@ -59,9 +60,9 @@ absl::StatusOr<TaskId> Scheduler::Submit(Task task, double now) {
   if (is_new) clients_.Add(task.client);
   own->second.Add(id);
   deadlines_.emplace(task.deadline, id);
-  tiny_tasks_ += IsTiny(seconds) ? 1 : 0;
-  tasks_[id] = {
-      .task = std::move(task), .jobs = std::move(jobs), .submitted = now, .seconds = seconds};
+  tiny_tasks_ += IsTiny(queued.seconds) ? 1 : 0;
+  queued.task = std::move(task);
+  tasks_.emplace(id, std::move(queued));
   EndIfIdle(id);
   return id;
 }
@@ -141,13 +142,25 @@ bool Scheduler::HasWaitingWork() const {
          std::ranges::any_of(tasks_, [](const auto& entry) { return !entry.second.jobs.empty(); });
 }
 
-absl::Status Scheduler::CheckFits(const std::vector<QueuedJob>& jobs) const {
-  for (const QueuedJob& job : jobs) {
-    // A resident unit that needs it may have the whole half.
-    const bool resident = job.shape.Is<Resident>();
-    const uint64_t limit = resident ? options_.device_bytes / 2 : DeviceLimit(job.shape);
-    if (const uint64_t needed = DeviceBytes(job.shape, 1); needed > limit) {
-      return NeverFits("device_memory", needed, limit, "bytes in one slice",
+// Like a resident slice, a buffer takes over half of the resident share only if it must.
+BufferSize Scheduler::BufferFor(const std::vector<QueuedJob>& jobs) const {
+  BufferSize size;
+  for (const QueuedJob& job : jobs) size.Include(job.shape);
+  if (size.kept == 0) return {};
+  const uint64_t usual = ResidentShare(options_.device_bytes) / 2;
+  const uint64_t spare = usual - std::min(usual, size.kept);
+  for (const QueuedJob& job : jobs) size.Include(job.shape, UnitsToLead(job, spare));
+  return size;
+}
+
+absl::Status Scheduler::CheckFits(const QueuedTask& task) const {
+  for (const QueuedJob& job : task.jobs) {
+    const bool resident = task.is_chained() || job.shape.Is<Resident>();
+    const uint64_t limit = resident ? ResidentShare(options_.device_bytes) : DeviceLimit(job.shape);
+    const uint64_t needed = task.is_chained() ? task.buffer.total() : DeviceBytes(job.shape, 1);
+    if (needed > limit) {
+      return NeverFits("device_memory", needed, limit,
+                       task.is_chained() ? "bytes in one buffer" : "bytes in one slice",
                        resident ? "raise --device-memory to twice that"
                                 : "raise --device-memory or lower --workers");
     }
@@ -158,8 +171,8 @@ absl::Status Scheduler::CheckFits(const std::vector<QueuedJob>& jobs) const {
                        "bytes of staging", "raise --host-memory or lower --workers");
     }
   }
-  if (const double seconds = Seconds(jobs); seconds > options_.max_task_seconds) {
-    return NeverFits("work_seconds", static_cast<uint64_t>(std::min(std::ceil(seconds), 1e18)),
+  if (task.seconds > options_.max_task_seconds) {
+    return NeverFits("work_seconds", static_cast<uint64_t>(std::min(std::ceil(task.seconds), 1e18)),
                      static_cast<uint64_t>(options_.max_task_seconds), "seconds of device time",
                      "send the work in several requests");
   }
@@ -224,7 +237,8 @@ double Scheduler::Seconds(const std::vector<QueuedJob>& jobs) const {
 }
 
 uint64_t Scheduler::DeviceLimit(const JobShape& shape) const {
-  return options_.device_bytes / 2 / (shape.Is<Resident>() ? 2 : options_.workers);
+  const uint64_t share = ResidentShare(options_.device_bytes);
+  return shape.Is<Resident>() ? share / 2 : (options_.device_bytes - share) / options_.workers;
 }
 
 uint64_t Scheduler::TransferLimit(const JobShape& shape) const {
@@ -240,19 +254,25 @@ uint64_t Scheduler::UnitsInFullSlice(const JobShape& shape) const {
   return std::max(wave, units / wave * wave);
 }
 
-uint64_t Scheduler::UnitsToLead(const QueuedJob& job) const {
-  const uint64_t fit =
-      Layout().UnitsThatFit(job.shape, DeviceLimit(job.shape), TransferLimit(job.shape));
+uint64_t Scheduler::UnitsToLead(const QueuedJob& job, uint64_t device_limit) const {
+  const uint64_t fit = Layout().UnitsThatFit(job.shape, device_limit, TransferLimit(job.shape));
   return std::min({job.remaining(), UnitsInFullSlice(job.shape), std::max<uint64_t>(fit, 1)});
 }
 
-bool Scheduler::IsWaitingForCarry(const QueuedTask& task, const QueuedJob& job) {
-  return job.shape.Is<Ordered>() && job.next_unit > 0 && !task.slices.empty();
+bool Scheduler::AwaitsEarlierSlice(const QueuedTask& task, const QueuedJob& job) {
+  return !task.slices.empty() &&
+         (task.is_chained() || (job.shape.Is<Ordered>() && job.next_unit > 0));
+}
+
+uint64_t Scheduler::ResidentBytesToOpen(const QueuedTask& task, const JobShape& shape,
+                                        uint64_t units) {
+  if (task.is_chained()) return task.started ? 0 : task.buffer.total();
+  return shape.Is<Resident>() ? DeviceBytes(shape, units) : 0;
 }
 
 Slice* Scheduler::FindWork(double now) {
   // Once a job has to wait for resident memory, only small ones may take it first.
-  const uint64_t half = options_.device_bytes / 2;
+  const uint64_t share = ResidentShare(options_.device_bytes);
   uint64_t awaited = 0;
   Slice* found = nullptr;
   // Two long steps keep a card full, so the last of more workers is kept for brief tasks.
@@ -268,14 +288,13 @@ Slice* Scheduler::FindWork(double now) {
       found = *paused;
     }
     for (auto job = task.jobs.begin(); found == nullptr && job != task.jobs.end(); ++job) {
-      if (IsWaitingForCarry(task, *job)) continue;
-      const uint64_t units = UnitsToLead(*job);
-      if (job->shape.Is<Resident>()) {
-        const uint64_t bytes = DeviceBytes(job->shape, units);
-        if (resident_bytes_ + bytes > half) awaited = std::max(awaited, bytes);
-        if (resident_bytes_ + bytes > half || (awaited > 0 && bytes > (half - awaited) / 64))
-          continue;
-      }
+      if (task.is_chained() && job != task.jobs.begin()) break;
+      if (AwaitsEarlierSlice(task, *job)) continue;
+      const uint64_t units =
+          UnitsToLead(*job, task.is_chained() ? task.buffer.slice : DeviceLimit(job->shape));
+      const uint64_t bytes = ResidentBytesToOpen(task, job->shape, units);
+      if (bytes > resident_left_) awaited = std::max(awaited, bytes);
+      if (bytes > resident_left_ || (awaited > 0 && bytes > (share - awaited) / 64)) continue;
       found = &Open(id, *job, units, now);
       break;  // Open has changed task.jobs
     }
@@ -289,16 +308,15 @@ Slice* Scheduler::FindWork(double now) {
 
 Slice& Scheduler::Open(TaskId id, QueuedJob& lead, uint64_t units, double now) {
   const JobShape shape = lead.shape;
-  const bool resident = shape.Is<Resident>();
-  const uint64_t device_limit = std::min(
-      DeviceLimit(shape), resident ? options_.device_bytes / 2 - resident_bytes_ : kTooLarge);
+  const uint64_t device_limit =
+      std::min(DeviceLimit(shape), shape.Is<Resident>() ? resident_left_ : kTooLarge);
   const auto portion = [&](const JobShape& of, uint64_t count) {
     return static_cast<double>(count) / static_cast<double>(UnitsInFullSlice(of));
   };
 
   Slice& slice = slices_.emplace_back();
   Take(slice, id, lead, units, now);
-  double room = 1 - portion(shape, units);
+  double room = slice.is_chained() ? 0 : 1 - portion(shape, units);
   if (slice.layout.staging_bytes() > TransferLimit(shape)) {
     slice.window_bytes = TransferLimit(shape);
     room = 0;
@@ -306,9 +324,10 @@ Slice& Scheduler::Open(TaskId id, QueuedJob& lead, uint64_t units, double now) {
   VisitInOrder([&](TaskId rider) {
     if (room <= 0) return true;
     QueuedTask& task = tasks_.at(rider);
+    if (task.is_chained()) return false;
     for (QueuedJob& job : task.jobs) {
       const uint64_t rest = job.remaining();
-      if (rest == 0 || !ShareKernel(shape, job.shape) || IsWaitingForCarry(task, job)) continue;
+      if (rest == 0 || !ShareKernel(shape, job.shape) || AwaitsEarlierSlice(task, job)) continue;
       const double wanted = portion(job.shape, rest);
       if (wanted > room ||
           slice.layout.UnitsThatFit(job.shape, device_limit, TransferLimit(shape)) < rest) {
@@ -324,7 +343,8 @@ Slice& Scheduler::Open(TaskId id, QueuedJob& lead, uint64_t units, double now) {
     std::erase_if(tasks_.at(member.task).jobs,
                   [](const QueuedJob& j) { return j.remaining() == 0; });
   }
-  if (resident) resident_bytes_ += slice.layout.device_bytes();
+  slice.hands_on = slice.is_chained() && !tasks_.at(id).jobs.empty();
+  resident_left_ -= slice.resident_bytes();
   return slice;
 }
 
@@ -336,9 +356,15 @@ void Scheduler::Take(Slice& slice, TaskId id, QueuedJob& job, uint64_t units, do
              .range = {job.next_unit, units},
              .client = task.task.client});
   job.next_unit += units;
+  slice.buffer = task.buffer;
+  slice.memory = std::move(task.memory);
 
   if (task.slices.empty() || task.slices.back() != &slice) task.slices.push_back(&slice);
-  if (!std::exchange(task.started, true)) task.usage.queue_seconds = now - task.submitted;
+  if (!std::exchange(task.started, true)) {
+    task.usage.queue_seconds = now - task.submitted;
+    task.usage.peak_device_bytes = task.buffer.total();
+    resident_left_ -= task.buffer.total();
+  }
   task.device_bytes += DeviceBytes(job.shape, units);
   task.usage.peak_device_bytes = std::max(task.usage.peak_device_bytes, task.device_bytes);
 }
@@ -372,7 +398,7 @@ void Scheduler::BeginStep(Slice& slice) {
 
 bool Scheduler::SuitsStaging(const Slice& slice) const {
   const JobShape& shape = slice.members.front().shape;
-  return slice.brief && shape.Is<Direct>() &&
+  return slice.brief && shape.Is<Direct>() && !slice.is_chained() &&
          slice.layout.device_bytes() <= std::min(options_.in_staging_bytes, options_.staging_bytes);
 }
 
@@ -387,8 +413,9 @@ void Scheduler::Close(Slice& slice) {
     QueuedTask& task = tasks_.at(member.task);
     std::erase(task.slices, &slice);
     task.device_bytes -= DeviceBytes(member.shape, member.range.count);
+    if (slice.hands_on) task.memory = std::move(slice.memory);
   }
-  if (slice.members.front().shape.Is<Resident>()) resident_bytes_ -= slice.layout.device_bytes();
+  resident_left_ += slice.resident_bytes();
   slices_.remove_if([&](const Slice& each) { return &each == &slice; });
 }
 
@@ -420,6 +447,7 @@ void Scheduler::EndIfIdle(TaskId id) {
   }
   deadlines_.erase({task.task.deadline, id});
   tiny_tasks_ -= IsTiny(task.seconds) ? 1 : 0;
+  if (task.started) resident_left_ += task.buffer.total();
   task.usage.kernel_seconds = task.kernel_time.total();
   ended_.push_back({std::move(task.task), task.status, task.usage});
   tasks_.erase(found);

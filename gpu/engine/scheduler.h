@@ -32,7 +32,8 @@ struct SchedulerOptions {
 // share the kernel and fit whole.
 //
 // Half of the device memory is divided among the workers, so a one-round slice never waits for
-// memory. The other half is for slices that keep their memory between steps.
+// memory. The other half is for slices that keep their memory between steps, and for the buffers of
+// chains. Whatever holds some of it needs no more to finish, so waiting for it cannot deadlock.
 class Scheduler {
  public:
   struct Ended {
@@ -83,6 +84,8 @@ class Scheduler {
     Task task;
     std::vector<QueuedJob> jobs;  // those with units not yet in a slice
     std::vector<Slice*> slices;   // running or between steps
+    BufferSize buffer;            // if it is a chain; charged from its first slice to its end
+    Lease<DevicePool> memory;     // the buffer, between two slices
     absl::Status status;
     double submitted = 0;
     bool started = false;
@@ -90,9 +93,12 @@ class Scheduler {
     uint64_t device_bytes = 0;
     BusyTime kernel_time;
     Usage usage;
+
+    bool is_chained() const { return buffer.kept > 0; }
   };
 
-  absl::Status CheckFits(const std::vector<QueuedJob>& jobs) const;
+  BufferSize BufferFor(const std::vector<QueuedJob>& jobs) const;
+  absl::Status CheckFits(const QueuedTask& task) const;
   absl::Status CheckQueue(const Task& task, double seconds, double now) const;
   // Calls `visit(id)` for tasks in their turn, until it returns true.
   template <class Visitor>
@@ -101,8 +107,10 @@ class Scheduler {
   uint64_t DeviceLimit(const JobShape& shape) const;
   uint64_t TransferLimit(const JobShape& shape) const;
   uint64_t UnitsInFullSlice(const JobShape& shape) const;
-  uint64_t UnitsToLead(const QueuedJob& job) const;
-  static bool IsWaitingForCarry(const QueuedTask& task, const QueuedJob& job);
+  uint64_t UnitsToLead(const QueuedJob& job, uint64_t device_limit) const;
+  static bool AwaitsEarlierSlice(const QueuedTask& task, const QueuedJob& job);
+  static uint64_t ResidentBytesToOpen(const QueuedTask& task, const JobShape& shape,
+                                      uint64_t units);
 
   Slice* FindWork(double now);
   Slice& Open(TaskId id, QueuedJob& lead, uint64_t units, double now);
@@ -125,7 +133,7 @@ class Scheduler {
   std::map<ClientId, FairShare> tasks_of_;
   std::set<std::pair<double, TaskId>> deadlines_;  // of tasks that have not been stopped
   std::list<Slice> slices_;
-  uint64_t resident_bytes_ = 0;  // in slices of several steps
+  uint64_t resident_left_;  // of the resident share
   std::vector<Ended> ended_;
 };
 

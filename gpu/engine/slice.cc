@@ -20,13 +20,17 @@ void Slice::Advance(uint32_t most_rounds) {
 }
 
 void Slice::Stage(std::byte* staging) const {
-  const std::vector<Piece> pieces = layout.Pieces();
+  const Member& lead = members.front();
+  std::vector<Piece> pieces = layout.Pieces();
+  if (lead.shape.input_at)
+    pieces[0].input = buffer.slice + *lead.shape.input_at + lead.shape.input.For(lead.range.first);
+  if (lead.shape.output_at) pieces[0].output = KeptOutput().first;
   if (is_first_step()) std::memcpy(staging, pieces.data(), pieces.size() * sizeof(Piece));
+  if (lead.shape.input_at) return;
   if (window_bytes != kTooLarge) {
     const uint64_t first = std::max(upload.first, pieces[0].input);
-    members[0].job->StageWindow(members[0].range.first, first - pieces[0].input,
-                                {staging + (first - upload.first), upload.end() - first});
-    return;
+    return lead.job->StageWindow(lead.range.first, first - pieces[0].input,
+                                 {staging + (first - upload.first), upload.end() - first});
   }
   for (size_t i = 0; i < members.size(); ++i) {
     const Member& member = members[i];
@@ -54,7 +58,15 @@ Batch Slice::AsBatch(std::byte* place) const {
           .piece_count = static_cast<uint32_t>(members.size()),
           .variant = members.front().shape.variant,
           .first_round = first_round,
-          .end_round = end_round};
+          .end_round = end_round,
+          .kept = buffer.slice};
+}
+
+Range Slice::KeptOutput() const {
+  const Member& lead = members.front();
+  if (!lead.shape.output_at) return {};
+  return {buffer.slice + *lead.shape.output_at + lead.shape.output.For(lead.range.first),
+          lead.shape.output.For(lead.range.count)};
 }
 
 }  // namespace warpcalc

@@ -20,20 +20,34 @@ absl::StatusOr<Timeline> RunInStaging(const Slice& slice, Stream& stream, std::b
   return timeline;
 }
 
-absl::StatusOr<Timeline> RunInLease(const Slice& slice, Stream& stream, std::byte* staging) {
+absl::StatusOr<Timeline> RunInLease(Slice& slice, Stream& stream, DevicePool& pool,
+                                    std::byte* staging) {
   const Layout& layout = slice.layout;
-  std::byte* const outputs = slice.memory.data() + layout.output_offset();
+  const bool is_new = slice.memory.data() == nullptr;
+  if (is_new) {
+    absl::StatusOr<Lease<DevicePool>> lease = pool.Acquire(slice.device_bytes());
+    if (!lease.ok()) return lease.status();
+    slice.memory = *std::move(lease);
+  }
+  std::byte* const memory = slice.memory.data();
+  const auto clear = [&](Range bytes) {
+    if (bytes.count > 0) stream.Clear(memory + bytes.first, bytes.count);
+  };
   if (slice.upload.count > 0) slice.Stage(staging);
 
   stream.Record(kStarted);
   if (slice.upload.count > 0)
-    stream.Upload(slice.memory.data() + slice.upload.first, {staging, slice.upload.count});
-  if (slice.is_first_step()) stream.Clear(outputs, layout.output_bytes() + layout.scratch_bytes());
+    stream.Upload(memory + slice.upload.first, {staging, slice.upload.count});
+  if (slice.is_first_step()) {
+    clear({layout.output_offset(), layout.output_bytes() + layout.scratch_bytes()});
+    clear(is_new ? Range{slice.buffer.slice, slice.buffer.kept} : slice.KeptOutput());
+  }
   stream.Record(kUploaded);
-  if (slice.computes()) stream.Launch(slice.kernel(), slice.AsBatch(slice.memory.data()));
+  if (slice.computes()) stream.Launch(slice.kernel(), slice.AsBatch(memory));
   stream.Record(kComputed);
   if (slice.download.count > 0)
-    stream.Download({staging, slice.download.count}, outputs + slice.download.first);
+    stream.Download({staging, slice.download.count},
+                    memory + layout.output_offset() + slice.download.first);
   stream.Record(kDownloaded);
 
   absl::StatusOr<Timeline> timeline = stream.Wait();
@@ -50,14 +64,8 @@ absl::StatusOr<Timeline> RunStep(Slice& slice, Stream& stream, DevicePool& devic
       pinned_pool.Acquire(slice.in_staging ? layout.device_bytes()
                                            : std::min(layout.staging_bytes(), slice.window_bytes));
   if (!staging.ok()) return staging.status();
-  if (slice.in_staging) return RunInStaging(slice, stream, staging->data());
-
-  if (slice.is_first_step()) {
-    absl::StatusOr<Lease<DevicePool>> memory = device_pool.Acquire(layout.device_bytes());
-    if (!memory.ok()) return memory.status();
-    slice.memory = *std::move(memory);
-  }
-  return RunInLease(slice, stream, staging->data());
+  return slice.in_staging ? RunInStaging(slice, stream, staging->data())
+                          : RunInLease(slice, stream, device_pool, staging->data());
 }
 
 }  // namespace warpcalc

@@ -82,6 +82,69 @@ TEST(Engine, ShuttingDownEndsWhatIsQueued) {
   EXPECT_TRUE(status.ok() ? job.IsRight() : absl::IsUnavailable(status)) << status;
 }
 
+TEST(Engine, AChainHasOneBufferAndOnlyItsEndsCrossTheBus) {
+  for (const double unit_seconds : {1e-10, 1e-5}) {
+    auto owned = std::make_unique<FakeDevice>();
+    const FakeDevice& device = *owned;
+    Rig rig(std::move(owned), kOneWorker);
+    CountingChain chain({.links = 9, .units = 800, .unit_seconds = unit_seconds});
+    EXPECT_GT(rig.Run(chain.jobs()).peak_device_bytes, sizeof(uint64_t) * 2 * 800);
+    EXPECT_TRUE(chain.IsRight());
+    EXPECT_EQ(device.allocations(), 1);
+    ExpectPoolsEmpty(rig);
+    uint64_t copied = 0;
+    for (const StepReport& step : rig.steps())
+      copied += step.uploaded_bytes - kAlignment + step.downloaded_bytes;  // less the piece table
+    EXPECT_LT(copied, sizeof(uint64_t) * 3 * 800);
+  }
+}
+
+// The largest take most of the resident share, and the lone links could share their launches.
+TEST(Engine, RunsChainsSideBySideWhileOthersAreCancelled) {
+  Rig rig(std::make_unique<FakeDevice>(),
+          {.workers = 4, .device_bytes = 64 * kKiB, .staging_bytes = 2 * kKiB});
+  std::deque<CountingChain> chains;
+  std::vector<std::future<Outcome>> outcomes;
+  for (uint32_t i = 0; i < 200; ++i) {
+    chains.emplace_back(CountingChain::Options{.links = 1 + i % 5,
+                                               .units = i % 4 == 0 ? 1700 : 1 + i * i % 97,
+                                               .unit_seconds = 2e-5,
+                                               .rounds = i % 3 == 0 ? 3U : 1U});
+    TaskId id = 0;
+    outcomes.push_back(rig.Submit(chains.back().jobs(), &id));
+    if (i % 7 == 3) rig.engine().Cancel(id - 2);
+  }
+  for (size_t i = 0; i < chains.size(); ++i) {
+    const absl::Status status = outcomes[i].get().status;
+    EXPECT_TRUE(status.ok() ? chains[i].IsRight() : absl::IsCancelled(status) && i % 7 == 1)
+        << i << ": " << status;
+  }
+  ExpectPoolsEmpty(rig);
+}
+
+// With one round it is cancelled between two slices, and with more between two steps of one.
+TEST(Engine, CancellingAChainHandsItsMemoryToTheNext) {
+  for (const uint32_t rounds : {1, 5}) {
+    const CountingChain::Options large{
+        .unit_seconds = 2e-3, .rounds = rounds, .scratch_bytes = 400 * kKiB};
+    CountingChain first(large);
+    CountingChain second(large);
+    Rig rig(std::make_unique<FakeDevice>(), kOneWorker);
+    TaskId id = 0;
+    rig.Hold();
+    std::future<Outcome> cancelled = rig.Submit(first.jobs(), &id);
+    rig.WaitUntilHeld();
+    std::future<Outcome> waiting = rig.Submit(second.jobs());
+    EXPECT_GT(rig.engine().stats().device_bytes_in_use, 400 * kKiB);
+    rig.engine().Cancel(id);
+    EXPECT_TRUE(absl::IsCancelled(cancelled.get().status));
+    ExpectPoolsEmpty(rig);
+    rig.Release();
+    ASSERT_OK(waiting.get().status);
+    EXPECT_TRUE(second.IsRight());
+  }
+}
+
 int64_t LeasesFor(const CountingJob::Options& options) {
   auto owned = std::make_unique<FakeDevice>();
   const FakeDevice& device = *owned;
@@ -181,13 +244,17 @@ TEST(Engine, MoreSubmittersThanWorkersShareTheStreams) {
 }
 
 // Returns whether the failure was reached.
-bool RunFailingAt(int64_t call, const absl::Status& failure, const CountingJob::Options& options) {
+template <class Work>
+bool RunFailingAt(int64_t call, const absl::Status& failure,
+                  const typename Work::Options& options) {
   auto owned = std::make_unique<FakeDevice>();
   FakeDevice& device = *owned;
+  // Outlives the workers' copies, since TSan cannot see the prebuilt Abseil count references.
+  absl::Status status;
   Rig rig(std::move(owned), kOneWorker);
   device.FailAfter(call, failure);
-  CountingJob job(options);
-  const absl::Status status = rig.SubmitAtOnce({&job}).get().status;
+  Work job(options);
+  status = rig.SubmitAtOnce(job.jobs()).get().status;
   ExpectPoolsEmpty(rig);
   if (device.calls() <= call) {
     EXPECT_TRUE(status.ok() && job.IsRight());
@@ -198,24 +265,33 @@ bool RunFailingAt(int64_t call, const absl::Status& failure, const CountingJob::
   EXPECT_EQ(rig.devices_lost(), IsDeviceLost(failure) ? 1 : 0);
   EXPECT_EQ(DetailOf(status).device_lost, IsDeviceLost(failure));
 
-  CountingJob next({});
-  const absl::Status after = rig.Submit({&next}).get().status;
+  Work next(options);
+  const absl::Status after = rig.Submit(next.jobs()).get().status;
   EXPECT_TRUE(IsDeviceLost(failure) ? absl::IsUnavailable(after) : after.ok() && next.IsRight())
       << after;
   EXPECT_FALSE(DetailOf(after).device_lost);
   return true;
 }
 
+template <class Work>
+int64_t FailEachCall(const absl::Status& failure, const typename Work::Options& options) {
+  int64_t call = 0;
+  while (RunFailingAt<Work>(call, failure, options) && !::testing::Test::HasFailure()) ++call;
+  return call;
+}
+
 TEST(Engine, SurvivesAFailureAtEveryDeviceCallUnlessTheDeviceIsLost) {
   for (const absl::Status& failure :
        {absl::InternalError("launch"), absl::ResourceExhaustedError("memory"), DeviceLost("719")}) {
-    const auto calls_of = [&](const CountingJob::Options& options) {
-      int64_t call = 0;
-      while (RunFailingAt(call, failure, options) && !HasFailure()) ++call;
-      return call;
-    };
-    EXPECT_GT(calls_of({.units = 2, .unit_seconds = 1e-2, .rounds = 3}), 40) << failure;
-    EXPECT_GT(calls_of(kTiny), 5) << failure;
+    SCOPED_TRACE(failure.ToString());
+    EXPECT_GT(FailEachCall<CountingJob>(failure, {.units = 2, .unit_seconds = 1e-2, .rounds = 3}),
+              40);
+    EXPECT_GT(FailEachCall<CountingJob>(failure, kTiny), 5);
+    // The next chain can start only if the failed one has returned its share of the budget.
+    EXPECT_GT(
+        FailEachCall<CountingChain>(
+            failure, {.links = 3, .unit_seconds = 1e-2, .rounds = 2, .scratch_bytes = 300 * kKiB}),
+        40);
   }
 }
 

@@ -22,6 +22,12 @@ class SchedulerTest : public ::testing::Test {
         .value();
   }
 
+  TaskId SubmitChain(const CountingChain::Options& options, double deadline = 1e9) {
+    return scheduler_
+        .Submit({.jobs = chains_.emplace_back(options).jobs(), .deadline = deadline}, now_)
+        .value();
+  }
+
   // The step takes exactly as long as its jobs said it would.
   void Complete(Slice& slice) {
     const double start = now_;
@@ -34,6 +40,7 @@ class SchedulerTest : public ::testing::Test {
 
   double now_ = 0;
   std::deque<CountingJob> jobs_;
+  std::deque<CountingChain> chains_;
   Scheduler scheduler_{DeviceInfo{}, kOptions};
 };
 
@@ -224,6 +231,39 @@ TEST_F(SchedulerTest, OnlySmallJobsPassOneThatWaitsForResidentMemory) {
   EXPECT_EQ(scheduler_.Next(now_), nullptr);
 }
 
+TEST_F(SchedulerTest, TwoLargeChainsTakeTurnsAndShortWorkPassesBoth) {
+  constexpr CountingChain::Options kWholeShare{.unit_seconds = 1e-3, .scratch_bytes = 511 * kKiB};
+  const std::array chains = {SubmitChain(kWholeShare), SubmitChain(kWholeShare)};
+  for (const TaskId chain : chains) {
+    for (uint32_t link = 0; link < kWholeShare.links; ++link) {
+      Slice* const slice = scheduler_.Next(now_);
+      ASSERT_TRUE(slice != nullptr && slice->members[0].task == chain);
+      const TaskId plain = Submit({.scratch_bytes = 100 * kKiB});
+      Slice* const beside = scheduler_.Next(now_);
+      ASSERT_TRUE(beside != nullptr && beside->members[0].task == plain);
+      EXPECT_EQ(scheduler_.Next(now_), nullptr);
+      Complete(*beside);
+      Complete(*slice);
+    }
+  }
+  EXPECT_EQ(scheduler_.task_count(), 0U);
+}
+
+TEST_F(SchedulerTest, AChainSharesNoLaunch) {
+  for (const uint32_t links : {2, 1, 2, 1}) SubmitChain({.links = links});
+  for (const size_t members : {1, 2, 1}) EXPECT_EQ(scheduler_.Next(now_)->members.size(), members);
+  EXPECT_EQ(scheduler_.Next(now_), nullptr);
+}
+
+TEST_F(SchedulerTest, ADeadlineFreesAChainsBufferOnlyAfterItsRunningSlice) {
+  SubmitChain({.scratch_bytes = 300 * kKiB}, /*deadline=*/1);
+  const TaskId next = SubmitChain({.scratch_bytes = 300 * kKiB});
+  Slice& slice = *scheduler_.Next(0.9);
+  EXPECT_EQ(scheduler_.Next(1.1), nullptr);
+  Complete(slice);
+  EXPECT_EQ(scheduler_.Next(1.1)->members[0].task, next);
+}
+
 TEST_F(SchedulerTest, ADeadlineEndsATaskOnlyAfterItsRunningSlice) {
   Submit({.units = 1000, .unit_seconds = 1e-3}, /*deadline=*/1);
   Slice& slice = *scheduler_.Next(0.9);
@@ -238,6 +278,10 @@ TEST_F(SchedulerTest, RefusesWhatCanNeverRun) {
   const absl::Status memory = scheduler_.Submit({.jobs = {&wide}}, now_).status();
   EXPECT_TRUE(absl::IsResourceExhausted(memory));
   EXPECT_EQ(DetailOf(memory).field, "device_memory");
+  CountingChain hoard({.units = 32 * kKiB});  // each unit fits, but not all that is kept
+  const ErrorDetail buffer = DetailOf(scheduler_.Submit({.jobs = hoard.jobs()}, now_).status());
+  EXPECT_EQ(buffer.field, "device_memory");
+  EXPECT_NEAR(buffer.needed, 512 * kKiB + 256, 128);
   CountingJob slow({.units = 20, .unit_seconds = 1000});
   const absl::Status time = scheduler_.Submit({.jobs = {&slow}}, now_).status();
   EXPECT_EQ(DetailOf(time).field, "work_seconds");
@@ -271,11 +315,13 @@ class RandomSchedule {
     while (Start() || !running_.empty()) Finish(/*fail=*/false);
     TakeEnded();
     for (const Record& record : records_) EXPECT_TRUE(record.ended);
+    EXPECT_EQ(pool_->in_use(), 0U);
   }
 
  private:
   struct Record {
     std::deque<CountingJob> jobs;
+    std::optional<CountingChain> chain;
     std::map<const Job*, uint64_t> units_started;
     uint64_t units_left = 0;
     bool disturbed = false;
@@ -290,7 +336,16 @@ class RandomSchedule {
       EXPECT_FALSE(std::exchange(record.ended, true));
       EXPECT_TRUE(status.ok() ? record.units_left == 0 : record.disturbed) << status;
     }};
-    for (uint64_t count = Below(4); count > 0; --count) {
+    if (Below(4) == 0) {
+      const CountingChain::Options options{
+          .units = 1 + Below(30),
+          .unit_seconds = 1e-5 * static_cast<double>(1 + Below(30)),
+          .rounds = static_cast<uint32_t>(1 + Below(2) * Below(20)),
+          .scratch_bytes = Below(500'000) >> Below(8)};
+      record.units_left = options.links * options.units;
+      task.jobs = record.chain.emplace(options).jobs();
+    }
+    for (uint64_t count = record.chain ? 0 : Below(4); count > 0; --count) {
       const uint64_t units = Below(2) == 0 ? Below(4) : Below(200);
       record.units_left += units;
       task.jobs.push_back(&record.jobs.emplace_back(
@@ -319,9 +374,15 @@ class RandomSchedule {
   // Takes real leases, so the pool itself checks the budget.
   void CheckNew(Slice& slice) {
     EXPECT_LE(slice.layout.staging_bytes(), kOptions.staging_bytes);
-    auto memory = pool_->Acquire(slice.layout.device_bytes());
-    ASSERT_TRUE(memory.ok()) << memory.status();
-    slice.memory = *std::move(memory);
+    const bool inherits =
+        slice.is_chained() && !records_[slice.members[0].task - 1].units_started.empty();
+    ASSERT_EQ(slice.memory.data() != nullptr, inherits);
+    if (!inherits) {
+      auto memory = pool_->Acquire(slice.device_bytes());
+      ASSERT_TRUE(memory.ok()) << memory.status();
+      slice.memory = *std::move(memory);
+    }
+    EXPECT_LE(slice.layout.device_bytes() + slice.buffer.kept, slice.memory.size());
     for (const Slice::Member& member : slice.members) {
       uint64_t& started = records_[member.task - 1].units_started[member.job];
       EXPECT_EQ(member.range.first, std::exchange(started, started + member.range.count));

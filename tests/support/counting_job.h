@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <thread>
 #include <vector>
 
@@ -23,6 +24,7 @@ class CountingJob final : public Job {
 
   explicit CountingJob(const Options& options) : options_(options), results_(options.units) {}
 
+  Jobs jobs() { return {this}; }
   bool IsRight() const;
   std::thread::id collected_on() const { return collected_on_; }
 
@@ -34,6 +36,44 @@ class CountingJob final : public Job {
   Options options_;
   std::vector<uint64_t> results_;
   std::thread::id collected_on_;  // its first range
+};
+
+// Jobs that hand their values on in a buffer. The results show a job or a round out of its order,
+// an output that was not cleared, and stale bytes in the buffer.
+class CountingChain {
+ public:
+  struct Options {
+    uint32_t links = 4;  // one alone is no chain, but has the same kernel
+    uint64_t units = 1;
+    double unit_seconds = 1e-6;
+    uint32_t rounds = 1;
+    uint64_t scratch_bytes = 0;
+  };
+
+  explicit CountingChain(const Options& options);
+  CountingChain(const CountingChain&) = delete;
+  CountingChain& operator=(const CountingChain&) = delete;
+
+  Jobs jobs();
+  bool IsRight() const;
+
+ private:
+  class Link final : public Job {
+   public:
+    Link(CountingChain& chain, uint32_t index) : chain_(chain), index_(index) {}
+
+    JobShape Shape(DeviceKind device) const override;
+    void Stage(Range range, std::span<std::byte> input) const override;
+    void Collect(Range range, std::span<const std::byte> output) override;
+
+   private:
+    CountingChain& chain_;
+    uint32_t index_;
+  };
+
+  Options options_;
+  std::deque<Link> links_;
+  std::vector<uint64_t> results_;
 };
 
 }  // namespace warpcalc::testing
