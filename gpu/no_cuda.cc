@@ -18,6 +18,7 @@ absl::StatusOr<std::unique_ptr<Device>> OpenCudaDevice(int /*ordinal*/) {
   void launcher(const Batch&, CudaStreamHandle) { std::abort(); }
 
 WARPCALC_ABSENT(bigint::LaunchArithmetic)
+WARPCALC_ABSENT(bigint::LaunchGather)
 WARPCALC_ABSENT(bigint::LaunchGcd)
 WARPCALC_ABSENT(bigint::LaunchHuge)
 WARPCALC_ABSENT(bigint::LaunchPower)

@@ -7,8 +7,6 @@
 namespace warpcalc::bigint {
 namespace {
 
-constexpr uint64_t kWordBytes = sizeof(uint32_t);
-
 // Both spans are stretches of one row, starting where their offsets say.
 void CopyOverlap(std::span<const std::byte> from, uint64_t from_offset, std::span<std::byte> to,
                  uint64_t to_offset) {
@@ -37,6 +35,8 @@ void ClassJob::Add(uint32_t row, const Header& header) {
 JobShape ClassJob::Shape(DeviceKind device) const {
   JobShape shape = ShapeOfClass(variant_, rounds_, device);
   shape.units = rows_.size();
+  shape.input_at = input_at;
+  shape.output_at = output_at;
   return shape;
 }
 

@@ -35,12 +35,17 @@ class ClassJob final : public Job {
 
   void Add(uint32_t row, const Header& header);
   const std::vector<uint32_t>& rows() const { return rows_; }
+  const RowFormat& format() const { return format_; }
 
   JobShape Shape(DeviceKind device) const override;
   void Stage(Range range, std::span<std::byte> input) const override;
   void Collect(Range range, std::span<const std::byte> output) override;
   void StageWindow(uint64_t unit, uint64_t offset, std::span<std::byte> input) const override;
   void CollectWindow(uint64_t unit, uint64_t offset, std::span<const std::byte> output) override;
+
+  // As in JobShape.
+  std::optional<uint64_t> input_at;
+  std::optional<uint64_t> output_at;
 
  private:
   RowStore& store_;

@@ -5,6 +5,7 @@
 
 #include "gpu/bigint/kernels.h"
 #include "gpu/bigint/row_class.h"
+#include "gpu/bigint/tree/gather.h"
 #include "gpu/bigint/warp/size_class.h"
 
 namespace warpcalc::bigint {
@@ -81,6 +82,12 @@ void ComputeWithGmp(const Batch& batch) {
     for (int i = 0; i < 2; ++i)
       mpz_export(row.result(i), nullptr, -1, sizeof(uint64_t), 0, 0, results[i].get_mpz_t());
   }
+}
+
+void GatherOnCpu(const Batch& batch) {
+  const RowFormat format = FormatOfVariant(batch.variant);
+  for (uint64_t word = 0; word < batch.units * format.input(); ++word)
+    GatherWord(batch, format, word);
 }
 
 }  // namespace warpcalc::bigint

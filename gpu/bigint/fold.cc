@@ -2,19 +2,18 @@
 
 namespace warpcalc::bigint {
 
-Fold::Fold(Operation op, Values values, std::optional<Integer> modulus)
-    : op_(op), values_(std::move(values)), modulus_(modulus) {
+Fold::Fold(Operation op, Values values, std::optional<Integer> modulus, BufferLimit limit)
+    : op_(op), values_(std::move(values)), modulus_(modulus), limit_(limit) {
   if (!modulus_ || (!modulus_->negative() && !modulus_->is_zero())) BeginLevel();
 }
 
 Jobs Fold::NextJobs() {
   while (level_ != nullptr) {
     if (Jobs jobs = level_->NextJobs(); !jobs.empty()) return jobs;
-    const bool last = values_.count <= 2;
-    if (last && (reducing_ || !modulus_ || op_ == Operation::kMultiply)) break;
-    reducing_ = last;
+    if (last_ && (reducing_ || !modulus_ || op_ == Operation::kMultiply)) break;
+    reducing_ = last_;
     below_ = std::move(level_);
-    values_ = {last ? 1 : (values_.count + 1) / 2,
+    values_ = {last_ ? 1 : (values_.count + 1) / 2,
                [this](uint32_t index) { return below_->answer(index).result; }};
     BeginLevel();
   }
@@ -28,6 +27,9 @@ Answer Fold::answer(uint32_t row) const {
 }
 
 void Fold::BeginLevel() {
+  if (op_ == Operation::kMultiply && !modulus_) level_ = ProductTree::Plan(values_, limit_);
+  last_ = level_ != nullptr || values_.count <= 2;
+  if (level_ != nullptr) return;
   const auto row = [this](uint32_t index) -> Row {
     const bool adds = op_ == Operation::kAdd;
     const auto value = [&](uint32_t i) {

@@ -11,6 +11,8 @@ void LaunchPower(const Batch& batch, CudaStreamHandle stream);
 void LaunchGcd(const Batch& batch, CudaStreamHandle stream);
 void LaunchPrime(const Batch& batch, CudaStreamHandle stream);
 void LaunchHuge(const Batch& batch, CudaStreamHandle stream);
+void GatherOnCpu(const Batch& batch);
+void LaunchGather(const Batch& batch, CudaStreamHandle stream);
 
 // The CPU leaves every row to GMP, which cannot pause.
 constexpr Kernel KernelOf(const char* name, decltype(Kernel::launch_on_cuda) launch,
@@ -30,5 +32,6 @@ inline constexpr Kernel kGcd = KernelOf("bigint_gcd", LaunchGcd, 3e10, 5e10);
 inline constexpr Kernel kPrimality = KernelOf("bigint_isprime", LaunchPrime, 6e9, 5e10);
 // Cost is in words moved.
 inline constexpr Kernel kHuge = KernelOf("bigint_huge", LaunchHuge, 5e8, 5e9);
+inline constexpr Kernel kGather{"bigint_gather", GatherOnCpu, LaunchGather, 3e8, 1e9};
 
 }  // namespace warpcalc::bigint

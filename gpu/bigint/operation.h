@@ -69,6 +69,12 @@ struct Rows {
   std::function<Row(uint32_t index)> at;
 };
 
+// So are the values of a sum or a product.
+struct Values {
+  uint32_t count = 0;
+  std::function<Integer(uint32_t index)> at;
+};
+
 // Exact, and zero unless the status is kOk.
 struct Answer {
   RowStatus status = RowStatus::kOk;

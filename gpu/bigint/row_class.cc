@@ -93,7 +93,6 @@ double SecondsOfRow(uint32_t variant, const Header& header, DeviceKind device) {
 }
 
 JobShape ShapeOfClass(uint32_t variant, uint32_t rounds, DeviceKind device) {
-  constexpr uint64_t kWordBytes = sizeof(uint32_t);
   const Routine routine = RoutineOf(variant);
   const RowFormat format = FormatOfVariant(variant);
   const auto [kernel, cost] = CostOf(variant);

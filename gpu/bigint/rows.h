@@ -32,9 +32,10 @@ enum Verdict : uint8_t { kComposite, kPrime, kOpen };
 
 struct alignas(16) Header {
   uint32_t flipped;
-  uint32_t bits[3];  // of each operand
+  uint32_t bits[3];  // of each operand; for a product, upper bounds will do
 };
-inline constexpr uint32_t kHeaderWords = sizeof(Header) / sizeof(uint32_t);
+inline constexpr uint64_t kWordBytes = sizeof(uint32_t);
+inline constexpr uint32_t kHeaderWords = sizeof(Header) / kWordBytes;
 
 // Rows start on 16-byte boundaries.
 WARPCALC_HD constexpr uint32_t AlignWords(uint32_t words) { return (words + 3) / 4 * 4; }

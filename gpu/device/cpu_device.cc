@@ -72,6 +72,11 @@ absl::StatusOr<std::unique_ptr<Stream>> CpuDevice::NewStream(Priority /*priority
   return std::make_unique<CpuStream>();
 }
 
+absl::Status CpuDevice::CreatePool(uint64_t bytes) {
+  info_.pool_bytes = bytes;
+  return absl::OkStatus();
+}
+
 absl::StatusOr<std::byte*> CpuDevice::Allocate(uint64_t bytes) {
   absl::StatusOr<std::byte*> memory = AllocateAligned(bytes);
   if (memory.ok()) allocated_ += bytes;

@@ -14,7 +14,7 @@ class CpuDevice : public Device {
   const DeviceInfo& info() const override { return info_; }
   DeviceMemory memory() const override;
   absl::StatusOr<std::unique_ptr<Stream>> NewStream(Priority priority) override;
-  absl::Status CreatePool(uint64_t /*bytes*/) override { return absl::OkStatus(); }
+  absl::Status CreatePool(uint64_t bytes) override;
   absl::StatusOr<std::byte*> Allocate(uint64_t bytes) override;
   void Free(std::byte* memory, uint64_t bytes) override;
   absl::StatusOr<std::byte*> AllocatePinned(uint64_t bytes) override;

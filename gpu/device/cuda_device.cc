@@ -49,6 +49,7 @@ class CudaDevice final : public Device {
   }
 
   absl::Status CreatePool(uint64_t bytes) override {
+    info_.pool_bytes = bytes;
     cudaMemPoolProps properties{};
     properties.allocType = cudaMemAllocationTypePinned;
     properties.location = {.type = cudaMemLocationTypeDevice, .id = ordinal_};

@@ -46,6 +46,7 @@ struct DeviceInfo {
   std::string name;         // the hardware's own
   uint32_t processors = 1;  // multiprocessors or cores
   bool fast_fp64 = false;   // a card whose fp64 runs at a quarter of its fp32 rate or better
+  uint64_t pool_bytes = 0;  // once CreatePool has been called
 };
 
 struct DeviceMemory {

@@ -34,6 +34,12 @@ bigint::Rows RowsOf(const std::vector<BigintCase>& cases) {
           }};
 }
 
+mpz_class Product(std::span<const mpz_class> factors) {
+  if (factors.size() < 2) return factors.empty() ? mpz_class(1) : factors[0];
+  const size_t half = factors.size() / 2;
+  return Product(factors.first(half)) * Product(factors.subspan(half));
+}
+
 bigint::Integer ViewOf(const mpz_class& number) {
   return {number < 0, std::as_bytes(std::span(mpz_limbs_read(number.get_mpz_t()),
                                               mpz_size(number.get_mpz_t())))};

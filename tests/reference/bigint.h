@@ -3,6 +3,7 @@
 
 #include <gmpxx.h>
 
+#include <span>
 #include <vector>
 
 #include "gpu/bigint/operation.h"
@@ -26,6 +27,9 @@ struct BigintCase {
 
 // Borrows the cases.
 bigint::Rows RowsOf(const std::vector<BigintCase>& cases);
+
+// By halves, which is GMP's quick way.
+mpz_class Product(std::span<const mpz_class> factors);
 
 bigint::Integer ViewOf(const mpz_class& number);
 mpz_class FromInteger(const bigint::Integer& integer);

@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <deque>
 
+#include "gpu/bigint/tree/product_tree.h"
+#include "tests/reference/bigint.h"
 #include "tests/support/rig.h"
 #include "tests/workloads/samples.h"
 
@@ -21,8 +23,8 @@ class FencedJob final : public Job {
 
   JobShape Shape(DeviceKind device) const override {
     JobShape shape = job_.Shape(device);
-    shape.input.fixed += kMargin;
-    shape.output.fixed += kMargin;
+    if (!shape.input_at) shape.input.fixed += kMargin;
+    if (!shape.output_at) shape.output.fixed += kMargin;
     return shape;
   }
 
@@ -42,6 +44,39 @@ class FencedJob final : public Job {
   static constexpr std::byte kPoison{0xFF};
   Job& job_;
 };
+
+// A chain: the more factors, the shorter they are.
+class ProductSample final : public Sample {
+ public:
+  explicit ProductSample(uint32_t size) : factors_(size + 2) {
+    gmp_randclass random(gmp_randinit_default);
+    for (mpz_class& factor : factors_) factor = random.get_z_bits(100'000 / factors_.size()) | 1;
+    tree_ = bigint::ProductTree::Plan(
+        {size + 2, [this](uint32_t i) { return reference::ViewOf(factors_[i]); }}, {.bytes = kGiB});
+    jobs_ = tree_->NextJobs();
+  }
+
+  Jobs jobs() override { return jobs_; }
+  std::string Result() override {
+    return reference::FromInteger(tree_->answer(0).result).get_str(16);
+  }
+
+ private:
+  std::vector<mpz_class> factors_;
+  std::unique_ptr<bigint::ProductTree> tree_;
+  Jobs jobs_;
+};
+
+SampleKind ChainKind() {
+  return {"product", [](uint32_t size) { return std::make_unique<ProductSample>(size); }};
+}
+
+// A chain keeps every promise but that of sharing launches.
+std::vector<SampleKind> KindsAndAChain() {
+  std::vector<SampleKind> kinds = AllSampleKinds();
+  kinds.push_back(ChainKind());
+  return kinds;
+}
 
 class ContractTest : public DeviceTest {
  protected:
@@ -68,7 +103,7 @@ class ContractTest : public DeviceTest {
 INSTANTIATE_ON_DEVICES(ContractTest, "cpu", "fake", "cuda");
 
 TEST_P(ContractTest, SlicedEqualsWholeWithinTheDeclaredMemory) {
-  for (const SampleKind& kind : AllSampleKinds()) {
+  for (const SampleKind& kind : KindsAndAChain()) {
     SCOPED_TRACE(kind.name);
     Rig whole(NewDevice(), kWhole);
     const std::unique_ptr<Sample> uncut = kind.make(kLarge);
@@ -116,8 +151,30 @@ TEST_P(ContractTest, MergedEqualsWhole) {
   }
 }
 
+// Their buffers do not all fit at once, so later ones get memory that earlier ones have used.
+TEST_P(ContractTest, ChainsSideBySideEqualEachAlone) {
+  constexpr uint32_t kSizes[] = {1, 1000, 23, 3, 500, 7, 41, 43, 2, 100, 64, 9};
+  std::vector<std::unique_ptr<Sample>> samples;
+  std::vector<std::future<Outcome>> outcomes;
+  Rig rig(NewDevice(), kFine);
+  rig.Hold();
+  for (const uint32_t size : kSizes)
+    outcomes.push_back(rig.Submit(Fenced(*samples.emplace_back(ChainKind().make(size)))));
+  rig.Release();
+  uint64_t bytes = 0;
+  for (size_t i = 0; i < samples.size(); ++i) {
+    const Outcome outcome = outcomes[i].get();
+    ASSERT_OK(outcome.status);
+    EXPECT_FALSE(outcome.usage.shared_a_launch);
+    EXPECT_TRUE(samples[i]->Result() == Alone(rig, ChainKind(), kSizes[i])) << kSizes[i];
+    bytes += outcome.usage.peak_device_bytes;
+  }
+  EXPECT_GT(bytes, ResidentShare(kFine.device_bytes));
+  EXPECT_EQ(rig.engine().stats().device_bytes_in_use, 0U);
+}
+
 TEST_P(ContractTest, CancellingLeavesNothingBehind) {
-  for (const SampleKind& kind : AllSampleKinds()) {
+  for (const SampleKind& kind : KindsAndAChain()) {
     SCOPED_TRACE(kind.name);
     SchedulerOptions options = kFine;
     options.workers = 1;

@@ -65,11 +65,15 @@ absl::Status BigintPart::PrepareFold() {
   for (uint32_t row = 0; row < run_.cursors[0].size(); ++row)
     bits += BigintBatch::BitsAsFactor(run_.operands[0]->value(row).bits());
   WARPCALC_RETURN_IF_ERROR(batch_->CheckFactors(bits));
+  // A chain would keep the CPU device to one core, and has no bus to avoid there.
+  const DeviceInfo& device = *options_.device;
+  const bigint::BufferLimit limit{
+      device.kind, device.kind == DeviceKind::kCuda ? ResidentShare(device.pool_bytes) : 0};
   computation_ = std::make_unique<bigint::Fold>(
       op,
-      bigint::Fold::Values{static_cast<uint32_t>(run_.cursors[0].size()),
-                           [this](uint32_t row) { return run_.operands[0]->value(row); }},
-      run_.cursors[2].size() > 0 ? std::optional(run_.operands[2]->value(0)) : std::nullopt);
+      bigint::Values{static_cast<uint32_t>(run_.cursors[0].size()),
+                     [this](uint32_t row) { return run_.operands[0]->value(row); }},
+      run_.cursors[2].size() > 0 ? std::optional(run_.operands[2]->value(0)) : std::nullopt, limit);
   return absl::OkStatus();
 }
 

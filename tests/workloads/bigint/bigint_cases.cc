@@ -102,6 +102,22 @@ void HardBigints::AddPrimalityTests(int bits, int each, BigintCases& cases) {
   }
 }
 
+std::vector<Factors> HardBigints::LongProducts() {
+  std::vector<Factors> lists;
+  for (const int count : {3, 4, 5, 33, 257}) {
+    const int bits = 32 * (2200 / count + 1);
+    lists.emplace_back(count, (mpz_class(1) << bits) - 1);  // every product reaches its bound
+    Factors& unlike = lists.emplace_back(count);
+    for (mpz_class& factor : unlike) factor = Signed(UpTo(bits) | 1);
+    unlike[choices_() % count] = Exactly(70'000);
+  }
+  Factors& ones = lists.emplace_back(21, -1);
+  ones.back() = Exactly(66'000);
+  Factors& twos = lists.emplace_back(300, 2);  // products fall far short of their bounds
+  twos.front() = Exactly(66'000);
+  return lists;
+}
+
 BigintCases StrongPseudoprimes() {
   BigintCases cases;
   // The first two are squares of Wieferich primes. The last three pass for 9, 12 and 13 prime
@@ -126,6 +142,16 @@ BigintCases NearlyWholeQuotients(int bits, int count) {
     cases.push_back({Operation::kModExp, 2, 3, (top << (bits - 50)) - 1});
   }
   return cases;
+}
+
+bigint::Values ValuesOf(const Factors& factors) {
+  return {static_cast<uint32_t>(factors.size()),
+          [&](uint32_t i) { return reference::ViewOf(factors[i]); }};
+}
+
+void ExpectGmpsProduct(const Factors& factors, const bigint::Computation& computation) {
+  EXPECT_TRUE(reference::FromInteger(computation.answer(0).result) == reference::Product(factors))
+      << factors.size() << " factors";
 }
 
 void ExpectGmpsAnswers(const BigintCases& cases, const bigint::Computation& computation) {

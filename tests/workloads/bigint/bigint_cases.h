@@ -9,6 +9,7 @@
 namespace warpcalc::testing {
 
 using BigintCases = std::vector<reference::BigintCase>;
+using Factors = std::vector<mpz_class>;
 
 // Seeded operands shaped to break carries and quotient digits: all ones, single bits, long runs,
 // near multiples, and plain noise.
@@ -27,6 +28,9 @@ class HardBigints {
   // Primes, products of two, squares and neighbours.
   void AddPrimalityTests(int bits, int each, BigintCases& cases);
 
+  // Lists whose products are long enough for a ProductTree: of like, unlike and trivial factors.
+  std::vector<Factors> LongProducts();
+
   mpz_class Exactly(int bits);
   mpz_class UpTo(int bits);
   mpz_class Signed(const mpz_class& magnitude);
@@ -44,6 +48,10 @@ BigintCases StrongPseudoprimes();
 
 // Powers whose modulus goes into a power of two just under a whole number of times.
 BigintCases NearlyWholeQuotients(int bits, int count);
+
+// Borrows the factors.
+bigint::Values ValuesOf(const Factors& factors);
+void ExpectGmpsProduct(const Factors& factors, const bigint::Computation& computation);
 
 void ExpectGmpsAnswers(const BigintCases& cases, const bigint::Computation& computation);
 

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "gpu/bigint/fold.h"
+#include "gpu/bigint/kernels.h"
 #include "gpu/bigint/text.h"
 #include "gpu/bigint/warp/size_class.h"
 #include "tests/support/rig.h"
@@ -266,6 +267,75 @@ TEST_P(BigintTest, Folds) {
   }
   EXPECT_EQ(bigint::Fold(Operation::kAdd, {}, bigint::Integer()).answer(0).status,
             RowStatus::kModulusNotPositive);
+}
+
+class ProductTest : public DeviceTest {
+ protected:
+  struct Way {
+    absl::Status status;
+    int tasks = 0;
+    bool chained = false;
+  };
+
+  // Checks the product, unless the engine refuses it.
+  Way Multiply(const Factors& factors, uint64_t pool, bool may_chain = true,
+               uint64_t staging = kMiB) {
+    Rig rig(NewDevice(), {.workers = 2, .device_bytes = pool, .staging_bytes = staging});
+    bigint::Fold fold(
+        Operation::kMultiply, ValuesOf(factors), std::nullopt,
+        {on_gpu() ? DeviceKind::kCuda : DeviceKind::kCpu, may_chain ? ResidentShare(pool) : 0});
+    Way way;
+    for (Jobs jobs; way.status.ok() && !(jobs = fold.NextJobs()).empty(); ++way.tasks)
+      way.status = rig.Submit(jobs).get().status;
+    if (way.status.ok()) ExpectGmpsProduct(factors, fold);
+    way.chained = std::ranges::count(rig.steps(), &bigint::kGather, &StepReport::kernel) > 0;
+    return way;
+  }
+};
+INSTANTIATE_ON_DEVICES(ProductTest, "fake", "cuda");
+
+TEST_P(ProductTest, ALongOneIsOneChain) {
+  HardBigints hard(9);
+  std::vector<Factors> lists = hard.LongProducts();
+  for (mpz_class& factor : lists.emplace_back(100'001)) factor = hard.Signed(hard.UpTo(70) | 1);
+  for (mpz_class& factor : lists.emplace_back(on_gpu() ? 301 : 11)) factor = hard.Exactly(300'000);
+  for (const Factors& factors : lists) {
+    const Way way = Multiply(factors, kGiB);
+    ASSERT_OK(way.status);
+    EXPECT_TRUE(way.chained && way.tasks == 1) << factors.size();
+  }
+}
+
+TEST_P(ProductTest, CopiesItsFactorsAndItsResultInWindows) {
+  HardBigints hard(10);
+  const Way way = Multiply({hard.Exactly(50'000), hard.Exactly(90'000), hard.Exactly(20'000)},
+                           16 * kMiB, /*may_chain=*/true, /*staging=*/kKiB);
+  ASSERT_OK(way.status);
+  EXPECT_TRUE(way.chained);
+}
+
+// A chain would have to wait for resident memory.
+TEST_P(ProductTest, AShortOneOrOneWithAZeroIsNoChain) {
+  const mpz_class large = mpz_class(1) << 70'000;
+  for (const Factors& factors : {Factors(30'000, 2), Factors{large, 3, 0, large}}) {
+    const Way way = Multiply(factors, kGiB);
+    ASSERT_OK(way.status);
+    EXPECT_FALSE(way.chained);
+  }
+}
+
+// Tiny factors are mostly padding on the device, so a smaller pool leaves more levels to the host.
+TEST_P(ProductTest, NeedsNoLargerPoolThanWithoutAChain) {
+  const Factors factors(40'000, 3);
+  std::set<int> task_counts;
+  uint64_t pool = 2 * kMiB;
+  for (; Multiply(factors, pool, /*may_chain=*/false).status.ok(); pool -= pool / 6) {
+    const Way way = Multiply(factors, pool);
+    ASSERT_OK(way.status);
+    task_counts.insert(way.tasks);
+  }
+  EXPECT_TRUE(task_counts.contains(1) && task_counts.size() > 2);
+  EXPECT_TRUE(absl::IsResourceExhausted(Multiply(factors, pool).status));
 }
 
 TEST_P(BigintTest, PassesTheReferenceVectors) {

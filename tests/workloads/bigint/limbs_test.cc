@@ -4,9 +4,12 @@
 #include "gpu/bigint/calculator.h"
 #include "gpu/bigint/huge/dispatch.h"
 #include "gpu/bigint/huge/plan.h"
+#include "gpu/bigint/kernels.h"
+#include "gpu/bigint/tree/product_tree.h"
 #include "gpu/bigint/warp/dispatch.h"
-#include "gpu/device/cpu_device.h"
 #include "gpu/engine/slice.h"
+#include "tests/support/fake_device.h"
+#include "tests/support/rig.h"
 #include "tests/support/simulated_warp.h"
 #include "tests/workloads/bigint/bigint_cases.h"
 
@@ -48,6 +51,30 @@ void LaunchSteps(const Batch& batch) {
   }
 }
 
+void Launch(const Batch& batch) {
+  (IsHuge(bigint::RoutineOf(batch.variant)) ? LaunchSteps : LaunchWarps)(batch);
+}
+
+// Takes the shape that a job has on a card, for an engine on another device.
+class SimulatedJob final : public Job {
+ public:
+  explicit SimulatedJob(Job& job) : job_(job) {}
+
+  JobShape Shape(DeviceKind /*device*/) const override {
+    static constexpr Kernel kSimulated{"simulated", Launch, nullptr, 1e8, 1};
+    JobShape shape = job_.Shape(DeviceKind::kCuda);
+    if (shape.kernel != &bigint::kGather) shape.kernel = &kSimulated;
+    return shape;
+  }
+  void Stage(Range range, std::span<std::byte> input) const override { job_.Stage(range, input); }
+  void Collect(Range range, std::span<const std::byte> output) override {
+    job_.Collect(range, output);
+  }
+
+ private:
+  Job& job_;
+};
+
 void Simulate(const BigintCases& cases, uint32_t rounds_per_step, bool fast_fp64 = true) {
   CpuDevice device;
   const std::unique_ptr<DevicePool> pool = DevicePool::Create(device, kGiB).value();
@@ -62,8 +89,7 @@ void Simulate(const BigintCases& cases, uint32_t rounds_per_step, bool fast_fp64
       do {
         slice.Advance(rounds_per_step);
         if (slice.is_first_step()) slice.Stage(slice.memory.data());
-        (IsHuge(bigint::RoutineOf(shape.variant)) ? LaunchSteps : LaunchWarps)(
-            slice.AsBatch(slice.memory.data()));
+        Launch(slice.AsBatch(slice.memory.data()));
       } while (!slice.is_last_step());
       slice.Collect(slice.memory.data() + slice.layout.output_offset());
     }
@@ -128,6 +154,19 @@ TEST(SimulatedCard, CarriesThroughThreeLevelsOfFlags) {
             {Operation::kMultiply, power - 1, power - 1},
             {Operation::kDivMod, power - 1, (mpz_class(1) << (1 << 20)) + 1}},
            64);
+}
+
+TEST(SimulatedCard, KeepsAProductBetweenItsLevels) {
+  Rig rig(std::make_unique<FakeDevice>(), {.device_bytes = 2 * kMiB, .staging_bytes = kMiB});
+  for (const Factors& factors : HardBigints(5).LongProducts()) {
+    const auto tree = bigint::ProductTree::Plan(ValuesOf(factors), {DeviceKind::kCuda, kMiB});
+    ASSERT_NE(tree, nullptr);
+    std::deque<SimulatedJob> simulated;
+    Jobs jobs = tree->NextJobs();
+    for (Job*& job : jobs) job = &simulated.emplace_back(*job);
+    rig.Run(jobs);
+    ExpectGmpsProduct(factors, *tree);
+  }
 }
 
 // What makes the largest transform exact, which is too slow to simulate.
