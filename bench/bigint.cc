@@ -1,12 +1,16 @@
 #include "tests/reference/bigint.h"
 
+#include <future>
 #include <random>
 
 #include "absl/strings/str_format.h"
 #include "bench/harness.h"
-#include "gpu/bigint/calculator.h"
+#include "gpu/bigint/fold.h"
 #include "gpu/bigint/text.h"
 #include "gpu/core/clock.h"
+#include "gpu/device/cpu_device.h"
+#include "gpu/device/cuda_device.h"
+#include "gpu/engine/engine.h"
 
 namespace warpcalc::bench {
 namespace {
@@ -71,6 +75,45 @@ Result Compute(Harness& harness, const Work& work, double waves) {
           absl::StrFormat("%d rows; GMP on one core %.3g/s", rows, checked / gmp_seconds)};
 }
 
+// From the factors in the host's memory to their product there, on an engine like a server's.
+Result MultiplyAll(Harness& harness, uint32_t count, uint64_t bits) {
+  constexpr SchedulerOptions kOptions{
+      .workers = 4, .device_bytes = 4 * kGiB, .staging_bytes = 16 * kMiB};
+  gmp_randclass random(gmp_randinit_default);
+  std::vector<mpz_class> factors(harness.on_gpu() ? count : count / 32);
+  for (mpz_class& factor : factors) factor = random.get_z_bits(bits) | 1;
+  const double gmp_start = Now();
+  const mpz_class expected = reference::Product(factors);
+  const double gmp_seconds = Now() - gmp_start;
+
+  const std::unique_ptr<Device> device =
+      harness.on_gpu() ? OpenCudaDevice(0).value() : std::make_unique<CpuDevice>();
+  Observer unheard;
+  const std::unique_ptr<Engine> engine = Engine::Start(*device, kOptions, unheard).value();
+  const auto time = [&](uint64_t buffer_bytes) {
+    const double start = Now();
+    bigint::Fold fold(Operation::kMultiply,
+                      {static_cast<uint32_t>(factors.size()),
+                       [&](uint32_t i) { return reference::ViewOf(factors[i]); }},
+                      std::nullopt, {device->info().kind, buffer_bytes});
+    for (Jobs jobs; !(jobs = fold.NextJobs()).empty();) {
+      const auto ended = std::make_shared<std::promise<bool>>();
+      const auto done = [ended](const absl::Status& status, const Usage&) {
+        ended->set_value(status.ok());
+      };
+      Require(engine->Submit({.jobs = jobs, .done = done}).ok() && ended->get_future().get(),
+              "a product's task");
+    }
+    const double seconds = Now() - start;
+    Require(reference::FromInteger(fold.answer(0).result) == expected, "a product against GMP");
+    return seconds;
+  };
+  const double chained = Median([&] { return time(ResidentShare(kOptions.device_bytes)); });
+  return {chained, "s",
+          absl::StrFormat("%d factors; each level through the host %.3g s; GMP on one core %.3g s",
+                          factors.size(), Median([&] { return time(0); }), gmp_seconds)};
+}
+
 // The slower of the two directions.
 Result ConvertDecimal(Harness& /*harness*/) {
   std::mt19937 random(1);
@@ -117,6 +160,8 @@ std::vector<Benchmark> BigintBenchmarks() {
   add("add_huge", {Operation::kAdd, 1 << 28}, 0);
   add("mul_huge", {Operation::kMultiply, 1 << 28}, 0);
   add("divmod_huge", {Operation::kDivMod, 1 << 28, 1 << 27}, 0);
+  benchmarks.push_back({"product_2048", [](Harness& h) { return MultiplyAll(h, 100'000, 2048); }});
+  benchmarks.push_back({"product_32", [](Harness& h) { return MultiplyAll(h, 1'000'000, 32); }});
   benchmarks.push_back({"decimal_1e7", ConvertDecimal});
   return benchmarks;
 }

@@ -17,14 +17,14 @@ T Unwrap(absl::StatusOr<T> result) {
   return *std::move(result);
 }
 
+}  // namespace
+
 double Median(const std::function<double()>& measure) {
   std::vector<double> seconds(kRuns);
   std::ranges::generate(seconds, measure);
   std::ranges::sort(seconds);
   return seconds[kRuns / 2];
 }
-
-}  // namespace
 
 void Require(bool right, const std::string& what) {
   if (!right) throw std::runtime_error("wrong answer: " + what);

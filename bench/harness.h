@@ -63,6 +63,9 @@ std::vector<Benchmark> OverloadBenchmarks();
 // Prints CSV: each pricing method's error and speed on the ordinary book.
 void PrintPricingErrors(Harness& harness);
 
+// Of seven runs.
+double Median(const std::function<double()>& measure);
+
 // Throws unless `right`.
 void Require(bool right, const std::string& what);
 
