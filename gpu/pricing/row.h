@@ -68,7 +68,14 @@ struct OutputLayout {
 
 // The rows that wait for a later step of the launch, in no particular order. A queue runs through
 // the whole batch: its length is in the first piece, and its entry i is beside unit i.
-enum class Queue : uint8_t { kBoundary, kGrid, kGridGreeks, kDoubleGreeks, kFineGreeks, kSharpGreeks };
+enum class Queue : uint8_t {
+  kBoundary,
+  kGrid,
+  kGridGreeks,
+  kDoubleGreeks,
+  kFineGreeks,
+  kSharpGreeks
+};
 
 struct alignas(8) PerQueue {
   uint32_t of[6];

@@ -13,8 +13,8 @@ Workload ScanWorkload();
 Workload BigintWorkload();
 
 inline const std::vector<Workload>& Workloads() {
-  static const std::vector all = {PriceWorkload(), ImpliedVolWorkload(), RiskWorkload(), PiWorkload(),
-                                  ScanWorkload(), BigintWorkload()};
+  static const std::vector all = {PriceWorkload(), ImpliedVolWorkload(), RiskWorkload(),
+                                  PiWorkload(),    ScanWorkload(),       BigintWorkload()};
   return all;
 }
 

@@ -192,11 +192,13 @@ std::vector<Target> CodecTargets() {
            curved + "price: [3, 14]"}),
       TargetFor<v1::RiskStreamRequest>(
           server::RiskWorkload(),
-          {"options {" + option + "volatility: 0.2 greeks: true} quantity: [3, -1] multiplier: 100 "
-           "scenarios {count: 3 spot_return: [-0.1, 0, 0.1]}",
-           "options {" + curved + "volatility: 0.2 " + dividends + "} quantity: 1 group: [7, 2] "
-           "underlying: [1, 0] scenarios {count: 2 spot_return: [-1, 0.1, 0.2, 0.3] "
-           "vol_shift: [0, -0.1] rate_shift: [0.01, 0] days: [0, 150, 1, 1]}"}),
+          {"options {" + option +
+               "volatility: 0.2 greeks: true} quantity: [3, -1] multiplier: 100 "
+               "scenarios {count: 3 spot_return: [-0.1, 0, 0.1]}",
+           "options {" + curved + "volatility: 0.2 " + dividends +
+               "} quantity: 1 group: [7, 2] "
+               "underlying: [1, 0] scenarios {count: 2 spot_return: [-1, 0.1, 0.2, 0.3] "
+               "vol_shift: [0, -0.1] rate_shift: [0.01, 0] days: [0, 150, 1, 1]}"}),
       TargetFor<v1::PiStreamRequest>(
           server::PiWorkload(),
           {"samples: 999 seed: 1 first_sample: 7 counted {samples: 5 hits: 3}",

@@ -123,7 +123,8 @@ class Plan {
     return span;
   }
 
-  // Whether a put's dividend, in the spans so far, nearly cancels the interest since the one before.
+  // Whether a put's dividend, in the spans so far, nearly cancels the interest since the one
+  // before.
   WARPCALC_HD bool on_verge() const { return on_verge_; }
 
  private:
@@ -239,7 +240,8 @@ class Plan {
   }
 
   // Vega and rho of a put in the money turn on when it is exercised. They need several steps in the
-  // time after an ex-date for which exercise pays, and short steps if a deep put's spot moves little.
+  // time after an ex-date for which exercise pays, and short steps if a deep put's spot moves
+  // little.
   WARPCALC_HD float StepForPut(const Span<Real>& span, float step, bool deep) const {
     if (deep) step *= std::clamp(outlook_.variance / (0.25F * 0.25F), 0.3F, 1.0F);
     if (span.waits || span.start == 0) return step;

@@ -1,5 +1,6 @@
-// A thread begins a cell, sixteen lanes or a warp solve a ladder, and a thread adds up a scenario of
-// a tile. The fp64 units limit the boundary method, and the rate of instructions limits the grid.
+// A thread begins a cell, sixteen lanes or a warp solve a ladder, and a thread adds up a scenario
+// of a tile. The fp64 units limit the boundary method, and the rate of instructions limits the
+// grid.
 #include "gpu/pricing/boundary/team.cuh"
 #include "gpu/pricing/grid/block.cuh"
 #include "gpu/pricing/risk/steps.h"

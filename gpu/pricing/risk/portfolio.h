@@ -46,9 +46,8 @@ struct Portfolio {
   }
 
   Portfolio Rows(uint64_t first, uint64_t count) const {
-    return {book.Rows(first, count),       quantity.Rows(first, count),
-            multiplier.Rows(first, count), group.Rows(first, count),
-            underlying.Rows(first, count), scenarios};
+    return {book.Rows(first, count),  quantity.Rows(first, count),   multiplier.Rows(first, count),
+            group.Rows(first, count), underlying.Rows(first, count), scenarios};
   }
 };
 

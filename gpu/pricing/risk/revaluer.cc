@@ -55,16 +55,16 @@ std::vector<Member> Revaluer::AddUpToday() {
   // Positions on one underlying are neighbours too, so that they share its shocks.
   std::vector<uint32_t> rows(p.book.rows);
   std::iota(rows.begin(), rows.end(), 0);
-  std::ranges::stable_sort(rows, {}, [&](uint32_t row) {
-    return uint64_t{p.group[row]} << 32 | p.underlying[row];
-  });
+  std::ranges::stable_sort(
+      rows, {}, [&](uint32_t row) { return uint64_t{p.group[row]} << 32 | p.underlying[row]; });
 
   std::vector<Member> members;
   for (const uint32_t row : rows) {
     if (totals_.groups.empty() || totals_.groups.back() != p.group[row]) {
       totals_.groups.push_back(p.group[row]);
       totals_.value.push_back(0);
-      for (std::vector<double>& greek : totals_.greeks) greek.resize(greeks_ ? greek.size() + 1 : 0);
+      for (std::vector<double>& greek : totals_.greeks)
+        greek.resize(greeks_ ? greek.size() + 1 : 0);
     }
     const double size = p.Size(row);
     const RowStatus status = std::isnan(size) ? RowStatus::kInvalidQuantity : today.statuses[row];

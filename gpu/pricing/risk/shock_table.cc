@@ -18,9 +18,8 @@ ShockTable::ShockTable(const Portfolio& portfolio, uint32_t block_size)
   if (order_.empty()) return;
   // A tile's positions need one order, and the other underlyings' ladders are likely to be alike.
   std::iota(order_.begin(), order_.end(), 0);
-  std::ranges::stable_sort(order_, {}, [&](uint32_t scenario) {
-    return LadderOf(ShockOf(UnderlyingOf(0), scenario));
-  });
+  std::ranges::stable_sort(
+      order_, {}, [&](uint32_t scenario) { return LadderOf(ShockOf(UnderlyingOf(0), scenario)); });
   for (uint32_t row = 0; row < portfolio.book.rows; ++row) {
     const uint32_t underlying = UnderlyingOf(row);
     if (!paths_.contains(underlying)) paths_[underlying] = MakePath(underlying);

@@ -55,7 +55,8 @@ WARPCALC_HD void ClimbBoundary(const Premium& premium, const Cell& ladder, int r
     const double extra = premium.At(moneyness, log_moneyness, most - first);
     if (!waits || moneyness > PremiumPoint::kMostMoneyness) continue;
     const bool exercised = log_moneyness <= premium.edge();
-    ladder.price(rung) = PriceOf(o, (exercised ? ExerciseNow(put) : WithPremium(put, {extra})).value);
+    ladder.price(rung) =
+        PriceOf(o, (exercised ? ExerciseNow(put) : WithPremium(put, {extra})).value);
   }
 }
 

@@ -64,7 +64,8 @@ class Tile {
     const uint64_t index = unit - piece.first_unit;
     const Strides strides = *batch.At<const Strides>(piece.input);
     input_ = batch.At<const std::byte>(piece.input + sizeof strides + index * strides.input);
-    sums_ = batch.At<double>(piece.output + index * strides.scenarios * Strides::kOutputPerScenario);
+    sums_ =
+        batch.At<double>(piece.output + index * strides.scenarios * Strides::kOutputPerScenario);
     open_ = reinterpret_cast<uint32_t*>(sums_ + strides.scenarios);
     cells_ = batch.At<double>(piece.scratch + 2 * sizeof(uint32_t) +
                               index * capacity_ * Strides::kScratchPerCell);
@@ -95,7 +96,8 @@ class Tile {
 };
 
 WARPCALC_HD uint32_t& EntryOf(const Batch& batch, Queue queue, uint32_t index) {
-  if (queue == Queue::kGrid) index = static_cast<uint32_t>(batch.units << batch.variant) - 1 - index;
+  if (queue == Queue::kGrid)
+    index = static_cast<uint32_t>(batch.units << batch.variant) - 1 - index;
   return Tile(batch, index >> batch.variant).entries()[index & ((1U << batch.variant) - 1)];
 }
 

@@ -106,7 +106,8 @@ void TileJob::Collect(Range range, std::span<const std::byte> output) {
     const uint64_t count = tiles_.table.PlacesOf(plan.block).count;
     const std::byte* const sums = &output[i * stride * Strides::kOutputPerScenario];
     std::memcpy(&tiles_.sums[plan.output], sums, count * sizeof(double));
-    std::memcpy(&tiles_.open[plan.output], sums + stride * sizeof(double), count * sizeof(uint32_t));
+    std::memcpy(&tiles_.open[plan.output], sums + stride * sizeof(double),
+                count * sizeof(uint32_t));
   }
 }
 

@@ -20,7 +20,8 @@ struct Tiles {
   const std::vector<Member> members;
   const ShockTable table;
   const std::vector<TilePlan> plans;
-  // For each scenario of each tile: the sum of the positions that were priced, and the rest as bits.
+  // For each scenario of each tile: the sum of the positions that were priced, and the rest as
+  // bits.
   std::vector<double> sums;
   std::vector<uint32_t> open;
 };

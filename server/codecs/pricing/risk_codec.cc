@@ -161,8 +161,8 @@ class RiskCodec final : public TypedCodec<v1::RiskStreamRequest> {
     const DeviceInfo& device = *options().device;
     const uint64_t host_bytes = Revaluer::HostBytes(run, device.kind) + 4 * fit.reply_bytes +
                                 fit.rows * book_->bytes_per_row();
-    return std::make_unique<RiskPart>(BookRun{book_, cutter_.Cut(fit.rows), host_bytes, device}, run,
-                                      greeks_);
+    return std::make_unique<RiskPart>(BookRun{book_, cutter_.Cut(fit.rows), host_bytes, device},
+                                      run, greeks_);
   }
 
  private:

@@ -214,9 +214,8 @@ TEST_P(Risk, TheSpotAndTheVolatilityStopAtZero) {
   const Option call{false, true, 100, 90, 0.05, 0, 0.3, 1};
   const Moves moves = {{.spot_return = -1}, {.spot_return = -3}, {.vol_shift = -0.5}};
   const auto near = [](double x) { return DoubleNear(x, 1e-12); };
-  EXPECT_THAT(Shocked({put, call}, moves),
-              ElementsAre(near(110), near(110), near(10), near(0), near(0),
-                          near(100 - 90 * std::exp(-0.05))));
+  EXPECT_THAT(Shocked({put, call}, moves), ElementsAre(near(110), near(110), near(10), near(0),
+                                                       near(0), near(100 - 90 * std::exp(-0.05))));
   const Moves extremes = Grid({-1, -0.9999, -0.5, 0, 5, 1e6}, {-1, -0.2999, -0.28, 0});
   ExpectAsPriced({put, maker_.With(put, {{0.5, 1}}), {true, true, 100, 90, 0.02, 0.05, 0.3, 1}},
                  extremes);
