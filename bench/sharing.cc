@@ -88,7 +88,13 @@ std::vector<std::pair<std::string, Bulk>> BulkWork() {
   scan.mutable_items()->mutable_raw()->assign(2 * kMiB, 'x');
   v1::PiRequest pi;
   pi.set_samples(42'000'000'000'000);
+  v1::RiskRequest risk;
+  *risk.mutable_options() = testing::PriceRequestOf(reference::OrdinaryBook(20'000, true, 1));
+  risk.add_quantity(1);
+  risk.mutable_scenarios()->set_count(10'000);
+  for (int i = 1; i <= 10'000; ++i) risk.mutable_scenarios()->add_vol_shift(1e-5 * i);
   return {{"price", Endless(&client::Client::PriceStream, trees)},
+          {"risk", Endless(&client::Client::RiskStream, risk)},
           {"pi", [pi](const client::Client& client) { return client.Pi(pi).status(); }},
           {"scan", Endless(&client::Client::ScanStream, scan)},
           {"modexp", Endless(&client::Client::BigintStream,

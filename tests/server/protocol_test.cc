@@ -21,6 +21,7 @@ constexpr const char* kOption =
 class Protocol : public ServerTest {
  protected:
   auto Price(const std::string& text) { return client().Price(Parse<v1::PriceRequest>(text)); }
+  auto Risk(const std::string& text) { return client().Risk(Parse<v1::RiskRequest>(text)); }
   auto Pi(const std::string& text) { return client().Pi(Parse<v1::PiRequest>(text)); }
   auto Scan(const std::string& text) { return client().Scan(Parse<v1::ScanRequest>(text)); }
   auto Bigint(const std::string& text) { return client().Bigint(Parse<v1::BigintRequest>(text)); }
@@ -189,6 +190,32 @@ TEST_P(Protocol, MalformedRequestsNameTheirField) {
       Bigint("op: 1 a {sizes: [-9223372036854775808, -9223372036854775808]} b {text: '1'}"),
       "a.sizes");
   ExpectInvalid(Bigint("op: 1 a {text: '1'} b {text: '1'} result_form: 5"), "result_form");
+}
+
+TEST_P(Protocol, RiskRefusesUnfitScenariosAndColumnsByName) {
+  const std::string two = "options {" + std::string(kOption) + "strike: [90, 100]} ";
+  const std::string held = two + "quantity: 1 ";
+  ExpectInvalid(Risk(two), "quantity");
+  ExpectInvalid(Risk(two + "quantity: [1, 2, 3]"), "options");
+  ExpectInvalid(Risk("options {" + std::string(kOption) + "strike: 1 method: 1} quantity: 1"),
+                "options.method");
+  ExpectInvalid(Risk(held + "scenarios {count: 2 spot_return: [0, 1, 2]}"),
+                "scenarios.spot_return");
+  ExpectInvalid(Risk(held + "scenarios {vol_shift: 0.1}"), "scenarios.vol_shift");
+  ExpectInvalid(Risk(held + "scenarios {count: 2 rate_shift: [0, nan]}"),
+                "scenarios.rate_shift[1]");
+  ExpectInvalid(Risk(held + "scenarios {count: 1 days: -1}"), "scenarios.days[0]");
+  ExpectInvalid(Risk(held + "underlying: [0, 2] scenarios {count: 1 days: [1, 2]}"),
+                "underlying[1]");
+  ExpectRefusal(Risk(held + "scenarios {count: 100001}").status(),
+                absl::StatusCode::kResourceExhausted, "scenarios");
+
+  auto many_groups = Parse<v1::RiskRequest>("options {" + std::string(kOption) +
+                                            "strike: 1} quantity: 1 scenarios {count: 100000}");
+  for (int group = 0; group < 1000; ++group) many_groups.add_group(group);
+  ExpectRefusal(client().Risk(many_groups).status(), absl::StatusCode::kResourceExhausted,
+                "message_bytes");
+  EXPECT_EQ(Risk("").value().rows(), 0U);
 }
 
 TEST_P(Protocol, WhatCanNeverFitIsRefusedAtOnce) {

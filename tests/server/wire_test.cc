@@ -388,6 +388,13 @@ TEST_P(Wire, GrpcurlCallsEveryWorkloadAndHealthThroughReflection) {
           R"({"style": ["OPTION_STYLE_AMERICAN"], "type": ["OPTION_TYPE_PUT"], "spot": [50], "strike": [100],
                                    "rate": [0.05], "volatility": [0.2], "expiry_years": [1]})"),
       HasSubstr(R"("price":[50],"status":["PRICE_STATUS_OK"])"));
+  EXPECT_THAT(
+      Grpcurl(
+          "Risk",
+          R"({"options": {"style": [2], "type": [2], "spot": [50], "strike": [100], "rate": [0.05],
+                          "volatility": [0.2], "expiry_years": [1]},
+              "quantity": [2], "scenarios": {"count": 1, "spot_return": [-0.5]}})"),
+      HasSubstr(R"("value":[100],"pnl":[50])"));
   EXPECT_THAT(Grpcurl("Pi", R"({"samples": 1000000, "seed": 1})"), HasSubstr(R"("estimate":3.14)"));
   EXPECT_THAT(
       Grpcurl(
