@@ -64,10 +64,14 @@ class RiskSample final : public Sample {
   explicit RiskSample(uint32_t size) : columns_(MixedBook((size + 9) / 10, false)) {
     for (uint32_t row = 0; row < columns_.book().rows; ++row)
       groups_.push_back(row % 11 == 5 ? 0 : 1 + row / 9);
+    for (uint32_t i = 0; i < kScenarios; ++i) {
+      spot_returns_.push_back(i < kScenarios / 2 ? -0.1 : 0.1);
+      vol_shifts_.push_back(0.01 * (i % (kScenarios / 2)));
+    }
     revaluer_.emplace(pricing::risk::Portfolio{.book = columns_.book(),
-                                               .quantity = {std::span(kSpots).first(1)},
+                                               .quantity = {std::span(spot_returns_).first(1)},
                                                .group = {groups_},
-                                               .scenarios = {4, kSpots, kVolatilities}},
+                                               .scenarios = {kScenarios, spot_returns_, vol_shifts_}},
                       /*greeks=*/false, DeviceKind::kCuda);
     Rig(std::make_unique<CpuDevice>()).Run(revaluer_->NextJobs());
     first_ = revaluer_->NextJobs();
@@ -78,11 +82,12 @@ class RiskSample final : public Sample {
   std::string Result() override { return BytesOf(revaluer_->results().pnl); }
 
  private:
-  static constexpr std::array kSpots = {-0.1, 0.1, -0.1, 0.1};
-  static constexpr std::array kVolatilities = {0.0, 0.0, 0.05, 0.05};
+  static constexpr uint32_t kScenarios = 16;  // enough for a card's job to be cut
 
   pricing::OwnedBook columns_;
   std::vector<uint32_t> groups_;
+  std::vector<double> spot_returns_;
+  std::vector<double> vol_shifts_;
   std::optional<pricing::risk::Revaluer> revaluer_;
   Jobs first_;
 };
