@@ -80,11 +80,14 @@ Engine::~Engine() {
 }
 
 absl::StatusOr<TaskId> Engine::Submit(Task task) {
-  std::unique_lock lock(mutex_);
-  if (!closed_.ok()) return closed_;
   const bool at_once = task.may_run_at_once;
+  if (at_once) {
+    if (const TaskId id = scheduler_.NewId(); inbox_.LeaveOrOpen(id, task)) return id;
+  }
+  std::unique_lock lock(mutex_);
   const double now = Now();
-  absl::StatusOr<TaskId> id = scheduler_.Submit(std::move(task), now);
+  absl::StatusOr<TaskId> id = closed_.ok() ? scheduler_.Submit(std::move(task), now) : closed_;
+  CloseInbox(now);
   if (at_once && id.ok() && scheduler_.HasOnlyTinyWork()) {
     // One such task is not worth waking a worker for. A run of them is: on an H100 a step takes
     // 25 us from a thread that has stayed awake, and 120 us from one that has slept.
@@ -101,6 +104,7 @@ absl::StatusOr<TaskId> Engine::Submit(Task task) {
 
 void Engine::Cancel(TaskId id) {
   std::unique_lock lock(mutex_);
+  CloseInbox(Now());  // which may have the task
   scheduler_.Stop(id, absl::CancelledError("the call was cancelled"));
   UnlockAndDeliver(lock);
   WakeOne();  // the task's memory may be what another was waiting for
@@ -118,6 +122,13 @@ EngineStats Engine::stats() const {
           .pinned_bytes_in_use = pinned_pool_->in_use(),
           .pinned_bytes_limit = pinned_pool_->limit(),
           .queued_seconds = scheduler_.QueuedSeconds()};
+}
+
+void Engine::CloseInbox(double now) {
+  for (auto& [id, task] : inbox_.Close()) {
+    scheduler_.SubmitOrEnd(id, std::move(task), now);
+    if (!closed_.ok()) scheduler_.Stop(id, closed_);
+  }
 }
 
 void Engine::Work() {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "gpu/device/pinned_pool.h"
+#include "gpu/engine/inbox.h"
 #include "gpu/engine/observer.h"
 #include "gpu/engine/scheduler.h"
 
@@ -33,6 +34,7 @@ class Engine {
   ~Engine();
 
   // On success `task.done` will be called, perhaps before this returns. On failure it will not.
+  // A task that may run at once can hear of its refusal either way.
   absl::StatusOr<TaskId> Submit(Task task);
   // Ends the task with CANCELLED after its running steps, unless it has ended already.
   void Cancel(TaskId id);
@@ -49,6 +51,8 @@ class Engine {
   Engine(const DeviceInfo& device, const SchedulerOptions& options, Observer& observer,
          std::unique_ptr<DevicePool> device_pool, std::unique_ptr<PinnedPool> pinned_pool);
 
+  // Hands its tasks to the scheduler, under the lock.
+  void CloseInbox(double now);
   void Work();
   // Returns, with the lock held again, when there may be work.
   void AwaitWork(std::unique_lock<std::mutex>& lock);
@@ -69,6 +73,7 @@ class Engine {
   const double spin_seconds_;
   const std::unique_ptr<DevicePool> device_pool_;
   const std::unique_ptr<PinnedPool> pinned_pool_;
+  Inbox inbox_;
 
   mutable std::mutex mutex_;  // guards the members from here to closed_
   std::condition_variable work_available_;

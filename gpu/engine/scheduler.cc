@@ -44,6 +44,17 @@ Scheduler::Scheduler(const DeviceInfo& device, const SchedulerOptions& options)
       resident_left_(ResidentShare(options.device_bytes)) {}
 
 absl::StatusOr<TaskId> Scheduler::Submit(Task task, double now) {
+  const TaskId id = NewId();
+  WARPCALC_RETURN_IF_ERROR(Add(id, task, now));
+  return id;
+}
+
+void Scheduler::SubmitOrEnd(TaskId id, Task task, double now) {
+  if (absl::Status refusal = Add(id, task, now); !refusal.ok())
+    ended_.push_back({std::move(task), std::move(refusal), {}});
+}
+
+absl::Status Scheduler::Add(TaskId id, Task& task, double now) {
   QueuedTask queued{.submitted = now};
   for (Job* job : task.jobs) {
     const JobShape shape = job->Shape(kind_);
@@ -54,7 +65,6 @@ absl::StatusOr<TaskId> Scheduler::Submit(Task task, double now) {
   WARPCALC_RETURN_IF_ERROR(CheckFits(queued));
   WARPCALC_RETURN_IF_ERROR(CheckQueue(task, queued.seconds, now));
 
-  const TaskId id = ++last_id_;
   const auto [own, is_new] =
       tasks_of_.try_emplace(task.client, kMostCreditInSlices * options_.slice_seconds);
   if (is_new) clients_.Add(task.client);
@@ -64,7 +74,7 @@ absl::StatusOr<TaskId> Scheduler::Submit(Task task, double now) {
   queued.task = std::move(task);
   tasks_.emplace(id, std::move(queued));
   EndIfIdle(id);
-  return id;
+  return absl::OkStatus();
 }
 
 Slice* Scheduler::Next(double now) {

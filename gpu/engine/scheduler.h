@@ -2,6 +2,7 @@
 // under one mutex and passes the time in.
 #pragma once
 
+#include <atomic>
 #include <list>
 #include <map>
 #include <set>
@@ -47,6 +48,10 @@ class Scheduler {
   // RESOURCE_EXHAUSTED if the task can never run, and UNAVAILABLE if too much is queued for it; it
   // is then dropped without ending.
   absl::StatusOr<TaskId> Submit(Task task, double now);
+  // The same for a task whose submitter has gone on with a NewId, so a refusal ends the task.
+  void SubmitOrEnd(TaskId id, Task task, double now);
+  // Unlike the rest, this is thread-safe.
+  TaskId NewId() { return ++last_id_; }
 
   // A step for a free worker, or null. At most `workers` may be out at a time.
   Slice* Next(double now);
@@ -97,6 +102,8 @@ class Scheduler {
     bool is_chained() const { return buffer.kept > 0; }
   };
 
+  // Leaves a refused task as it was.
+  absl::Status Add(TaskId id, Task& task, double now);
   BufferSize BufferFor(const std::vector<QueuedJob>& jobs) const;
   absl::Status CheckFits(const QueuedTask& task) const;
   absl::Status CheckQueue(const Task& task, double seconds, double now) const;
@@ -126,7 +133,7 @@ class Scheduler {
   CostModel costs_;
   BusyTime busy_;
 
-  TaskId last_id_ = 0;
+  std::atomic<TaskId> last_id_ = 0;
   std::map<TaskId, QueuedTask> tasks_;
   size_t tiny_tasks_ = 0;
   FairShare clients_;

@@ -1,6 +1,7 @@
 // The real workers on the fake device.
 #include <ctime>
 #include <deque>
+#include <latch>
 
 #include "gpu/core/error.h"
 #include "tests/support/counting_job.h"
@@ -241,6 +242,36 @@ void SubmitFromManyThreads(double spin_seconds) {
 
 TEST(Engine, MoreSubmittersThanWorkersShareTheStreams) {
   for (const double spin_seconds : {0.0, 2e-5, 1e-2}) SubmitFromManyThreads(spin_seconds);
+}
+
+// An empty job that holds the engine's lock, under which its shape is asked for.
+struct LockHolder final : Job {
+  JobShape Shape(DeviceKind /*device*/) const override {
+    holds.count_down();
+    released.wait();
+    return {.units = 0};
+  }
+  void Stage(Range /*range*/, std::span<std::byte> /*input*/) const override {}
+  void Collect(Range /*range*/, std::span<const std::byte> /*output*/) override {}
+
+  mutable std::latch holds{1};
+  std::latch released{1};
+};
+
+TEST(Engine, SmallCallsLeaveTheirTasksWithOneThatWaitsForTheLock) {
+  LockHolder holder;
+  CountingJob tiny(kTiny);
+  CountingJob wide({.scratch_bytes = kMiB});
+  Rig rig(std::make_unique<FakeDevice>(), kOneWorker);
+  auto first = std::async(std::launch::async, [&] { return rig.SubmitAtOnce({&holder}).get(); });
+  holder.holds.wait();
+  std::future<Outcome> accepted = rig.SubmitAtOnce({&tiny});
+  std::future<Outcome> refused = rig.SubmitAtOnce({&wide});
+  holder.released.count_down();
+  ASSERT_OK(first.get().status);
+  ASSERT_OK(accepted.get().status);
+  EXPECT_TRUE(tiny.IsRight());
+  EXPECT_EQ(DetailOf(refused.get().status).field, "device_memory");
 }
 
 // Returns whether the failure was reached.

@@ -68,11 +68,12 @@ class RiskSample final : public Sample {
       spot_returns_.push_back(i < kScenarios / 2 ? -0.1 : 0.1);
       vol_shifts_.push_back(0.01 * (i % (kScenarios / 2)));
     }
-    revaluer_.emplace(pricing::risk::Portfolio{.book = columns_.book(),
-                                               .quantity = {std::span(spot_returns_).first(1)},
-                                               .group = {groups_},
-                                               .scenarios = {kScenarios, spot_returns_, vol_shifts_}},
-                      /*greeks=*/false, DeviceKind::kCuda);
+    revaluer_.emplace(
+        pricing::risk::Portfolio{.book = columns_.book(),
+                                 .quantity = {std::span(spot_returns_).first(1)},
+                                 .group = {groups_},
+                                 .scenarios = {kScenarios, spot_returns_, vol_shifts_}},
+        /*greeks=*/false, DeviceKind::kCuda);
     Rig(std::make_unique<CpuDevice>()).Run(revaluer_->NextJobs());
     first_ = revaluer_->NextJobs();
   }
