@@ -220,7 +220,7 @@ TEST_P(RiskArrays, EachPositionComesInOrderFromColumnsOfOneValue) {
         "group: 9");
     for (int row = 0; row < 700; ++row) batch.columns.add_quantity(next++);
   }
-  const Scenarios falls = client::Grid(std::vector(1'000, -0.5));
+  const Scenarios falls = client::Grid(std::vector(1'000, -0.5)).value();
   double quantity = 0;
   ASSERT_OK(client::RiskOfEachPosition(client(), testing::Each(batches), falls,
                                        [&](const GroupRisk& one) {
@@ -243,7 +243,10 @@ TEST_P(RiskArrays, UnfitInputIsRefusedByName) {
     return std::string(status.message());
   };
   Desk desk(3, 1, 1);
-  EXPECT_THAT(refusal(desk, client::Grid(std::vector(100'001, 0.0))), HasSubstr("at most 100000"));
+  EXPECT_THAT(refusal(desk, {std::vector<client::Scenario>(100'001)}), HasSubstr("at most 100000"));
+  const std::vector shocks(100'000, 0.0);
+  EXPECT_THAT(std::string(client::Grid(shocks, shocks).status().message()),
+              HasSubstr("limit of 100000"));
   EXPECT_THAT(refusal(desk, {{{"a", {.vol_shift = NAN}}}}),
               HasSubstr("vol_shift: got nan in scenario a"));
   EXPECT_THAT(refusal(desk, {{{"a", {.days = -1}}}}), HasSubstr("days: got -1"));
@@ -314,7 +317,7 @@ std::vector<double> ShocksOf(const Scenarios& scenarios, double Shock::* kind) {
 }
 
 TEST(Scenarios, AGridVariesTheSpotSlowestAndHasShortNames) {
-  const Scenarios grid = client::Grid(std::array{-0.07, -0.0}, std::array{0.0, 0.125});
+  const Scenarios grid = client::Grid(std::array{-0.07, -0.0}, std::array{0.0, 0.125}).value();
   std::vector<std::string> names(grid.list.size());
   std::ranges::transform(grid.list, names.begin(), &client::Scenario::name);
   EXPECT_THAT(names, ElementsAre("spot -7% vol +0", "spot -7% vol +12.5", "spot +0% vol +0",
@@ -339,7 +342,7 @@ TEST(Scenarios, ThePresetsHaveTheExchangesOrder) {
 }
 
 TEST(Scenarios, TheTailIsTheLargestWeightedLosses) {
-  Scenarios days = client::Grid(std::vector(1'000, 0.0));
+  Scenarios days = client::Grid(std::vector(1'000, 0.0)).value();
   std::vector<double> pnl(1'000);
   std::iota(pnl.rbegin(), pnl.rend(), -500);
   using ::testing::FieldsAre;

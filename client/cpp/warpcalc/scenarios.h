@@ -44,8 +44,9 @@ struct Scenarios {
 std::string ShockLabel(double shock);
 
 // Each spot return with each volatility shift, or with 0 if there are none. The spot varies
-// slowest, and the names are like "spot -10% vol +5".
-Scenarios Grid(std::span<const double> spot_returns, std::span<const double> vol_shifts = {});
+// slowest, and the names are like "spot -10% vol +5". More than kMostScenarios are refused.
+absl::StatusOr<Scenarios> Grid(std::span<const double> spot_returns,
+                               std::span<const double> vol_shifts = {});
 
 // The presets are the scanning step of a margin method, and not a clearing house's whole margin.
 

@@ -11,9 +11,15 @@ namespace warpcalc::client {
 // Twelve digits hide the rounding of the product: 100 * 0.07 is 7.000000000000001.
 std::string ShockLabel(double shock) { return absl::StrFormat("%+.12g", 100 * shock + 0.0); }
 
-Scenarios Grid(std::span<const double> spot_returns, std::span<const double> vol_shifts) {
+absl::StatusOr<Scenarios> Grid(std::span<const double> spot_returns,
+                               std::span<const double> vol_shifts) {
   constexpr double kUnchanged[] = {0};
   if (vol_shifts.empty()) vol_shifts = kUnchanged;
+  if (spot_returns.size() > kMostScenarios / vol_shifts.size()) {
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "%d spot shocks by %d volatility shocks are more than the limit of %d scenarios",
+        spot_returns.size(), vol_shifts.size(), kMostScenarios));
+  }
   Scenarios grid;
   for (const double spot : spot_returns) {
     for (const double vol : vol_shifts)
@@ -41,7 +47,7 @@ Scenarios Tims(const TimsRanges& ranges) {
   std::vector<double> spot_returns;
   for (const int fifths : {-5, -4, -3, -2, -1, 1, 2, 3, 4, 5})
     spot_returns.push_back(fifths / 5.0 * (fifths < 0 ? ranges.down : ranges.up));
-  return Grid(spot_returns);
+  return *Grid(spot_returns);
 }
 
 absl::StatusOr<Tail> TailOf(std::span<const double> pnl, const Scenarios& scenarios, double level) {

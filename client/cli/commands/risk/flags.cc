@@ -67,11 +67,9 @@ absl::Status TakeGrid(const std::string& spot_shocks, const std::string& vol_sho
   WARPCALC_TRY(spots.status());
   const auto vols = ParseShocks("--vol-shocks", vol_shocks, kVolShifts, notify);
   WARPCALC_TRY(vols.status());
-  if (spots->size() * vols->size() > client::kMostScenarios) {
-    return Invalid("%d spot shocks by %d volatility shocks are more than the limit of %d scenarios",
-                   spots->size(), vols->size(), client::kMostScenarios);
-  }
-  set.scenarios = client::Grid(*spots, *vols);
+  absl::StatusOr<client::Scenarios> grid = client::Grid(*spots, *vols);
+  WARPCALC_TRY(grid.status());
+  set.scenarios = *std::move(grid);
   set.origin = "a grid of spot by volatility shocks";
   set.ladder = {*spots, *vols};
   return absl::OkStatus();
