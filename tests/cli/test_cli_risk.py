@@ -92,9 +92,9 @@ def test_names_that_differ_between_the_files_are_reported(warpcalc, table):
     header = "scenario,underlying,spot_return\n"
     run = warpcalc.ok("risk", "-", *table(header + "up,ACME,0.1\n"), data=BOOK)
     assert 'no scenario shocks the underlying "BOLT"' in run.err
-    words = ["risk", "-", *table(header + "up,acme,0.1\n")]
+    words = ["risk", "-", *table(header + "up,GHOST,0.1\n")]
     warpcalc.refuses(
-        *words, data=BOOK, saying=["no position", '"acme"', '"ACME", "BOLT"']
+        *words, data=BOOK, saying=["no position", '"GHOST"', '"ACME", "BOLT"']
     )
     warpcalc.refuses(
         *words, "--ignore", "underlying", data=BOOK, saying="--map underlying="

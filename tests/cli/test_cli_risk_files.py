@@ -47,7 +47,8 @@ def test_a_column_of_names_beats_the_symbols_root(warpcalc):
 
 def test_a_column_named_underlying_holds_names_or_spots(warpcalc):
     data = "Underlying,type,quantity,strike,expiry_years\n{},call,1,100,1\n"
-    run = warpcalc.ok(*HALF, *FLAGS, data=data.format(100))
+    words = [*HALF, *FLAGS, "--map", "spot=Underlying"]
+    run = warpcalc.ok(*words, data=data.format(100))
     assert pnl_by(run, "scenario") == {"spot +50% vol +0": 50}
     warpcalc.refuses(*HALF, *FLAGS, data=data.format("ACME"), saying="no column spot")
     words = ["--spot", "100", "--by", "underlying"]
@@ -145,6 +146,7 @@ def test_scenarios_are_read_as_people_save_them(warpcalc, under, data):
         ("scenario,days\na,1\nb,1\na,2\n", "lines 2 and 4"),
         ("scenario,underlying,days\na,ACME,1\na,BOLT,1\na,ACME,2\n", "lines 2 and 4"),
         ("scenario,underlying,days,weight\na,ACME,1,1\na,BOLT,1,2\n", "line 2 gives"),
+        ("scenario,days\ncaf\u00e9,1\nCafe\u0301.,2\n", "may be one scenario"),
         ("scenario,days\na,1\nTotal,1\n", "--totals skip"),
     ],
 )
@@ -164,13 +166,11 @@ def test_doubtful_scenarios_get_a_note(warpcalc, under):
         assert note in run.err
 
 
-def test_names_that_look_alike_get_a_note(warpcalc, under):
-    under[1].write_text(STOCKS + "bolt,stock,1,100,,\n,Stock,1,100,,\n")
-    data = "scenario,underlying,spot_return\ncaf\u00e9,,0.1\nCafe\u0301.,BOLT,0.2\n"
+def test_groups_that_look_alike_get_a_note(warpcalc, under):
+    under[1].write_text(STOCKS + ",Stock,1,100,,\n")
+    data = "scenario,underlying,spot_return\na,,0.1\nb,BOLT,0.2\n"
     notes = warpcalc.ok(*under, "--by", "type", data=data).err
-    assert '"Cafe\u0301." are taken for different scenarios' in notes
     assert '"stock" and "Stock" are taken for different groups' in notes
-    assert '"BOLT" and "bolt" are taken for different underlyings' in notes
     assert "rows with no underlying" in notes
     data = "scenario,spot_return\nspot -5,-0.05\nspot +5,0.05\n"
     assert "different" not in warpcalc.ok(*under, data=data).err

@@ -241,8 +241,26 @@ def test_a_book_may_be_empty_or_have_no_scenarios(client):
         today.value_at_risk()
 
 
-def test_too_many_scenarios_are_refused(client):
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda count: Scenarios.history(np.zeros(count)),
+        lambda count: Scenarios({"days": np.zeros(count)}),
+        lambda count: Scenarios.grid(np.zeros(count), np.zeros(count)),
+    ],
+)
+def test_too_many_scenarios_are_refused(client, make):
     limit = client.info().limits["scenarios"]
-    with pytest.raises(warpcalc.Error, match="scenarios") as caught:
-        client.risk(HELD, Scenarios.history(np.zeros(limit + 1)))
+    with pytest.raises(warpcalc.ResourceExhausted, match="scenarios") as caught:
+        make(limit + 1)
     assert caught.value.limit == limit
+
+
+def test_results_that_cannot_fit_in_memory_are_refused(client):
+    rows = np.arange(5_000_000)
+    book = {"type": "stock", "spot": 1, "quantity": rows}
+    scenarios = Scenarios.history(np.zeros(100_000))
+    with pytest.raises(warpcalc.ResourceExhausted, match="leave out each=True"):
+        client.risk(book, scenarios, each=True)
+    with pytest.raises(warpcalc.ResourceExhausted, match="fewer groups"):
+        client.risk(book, scenarios, by=rows)

@@ -122,7 +122,7 @@ def test_a_symbol_that_may_be_misread_is_reported(client):
         (
             frame("plain").drop(columns="spot").assign(underlying=7203),
             {},
-            "spot: got nothing",
+            "spot: .* may be names or prices",
         ),
         (frame("plain"), {"by": "desk"}, "by: got 'desk'.*'underlying'"),
         (frame("plain"), {"by": [1, 2]}, r"do not broadcast.*by \(2,\)"),
@@ -139,6 +139,12 @@ def test_a_symbol_that_may_be_misread_is_reported(client):
 def test_doubtful_positions_are_refused(client, positions, given, message):
     with pytest.raises(warpcalc.InvalidArgument, match=message):
         client.risk(positions, **MARKET | given)
+
+
+def test_groups_that_look_alike_get_a_warning(client):
+    book = {"type": "stock", "spot": 1, "quantity": [1, 2]}
+    with pytest.warns(UserWarning, match="'A' and 'a' are taken for different groups"):
+        assert client.risk(book, by=["A", "a"]).value.tolist() == [1, 2]
 
 
 def test_an_unknown_argument_is_refused(client):

@@ -85,6 +85,12 @@ def test_numbers_name_underlyings_as_text_does(client):
     assert moves(client, table(text)) == [[1], [1], [10]]
 
 
+def test_no_level_of_an_index_is_overlooked():
+    frame = table("scenario,asset,spot_return | a,A,0.1")
+    with pytest.raises(warpcalc.InvalidArgument, match="the columns 'asset'"):
+        Scenarios(frame.set_index(["scenario", "asset"]))
+
+
 def test_an_index_names_scenarios():
     frame = pd.DataFrame({"spot_return": [0.1, 0.2]}, ["up", "more"])
     assert Scenarios(frame).names == ["up", "more"]
@@ -155,6 +161,7 @@ def test_percent_settles_large_shocks(client):
             lambda: Scenarios.history(RETURNS[["A"]], RETURNS),
             "no column for 'B', '7203'",
         ),
+        (lambda: Scenarios.history({"A": [0], "a": [0]}), "may be one underlying"),
         (lambda: Scenarios.history(None), "spot_returns: got nothing"),
         (lambda: Scenarios.history(RETURNS[:0]), "no rows"),
     ],
@@ -165,12 +172,12 @@ def test_doubtful_arguments_are_refused(make, message):
 
 
 def test_names_that_match_nothing_are_reported(client):
-    some = table("scenario,underlying,spot_return | a,A,0.1 | a,b,0.1 | a,ZZ,0.1")
-    with pytest.warns(UserWarning, match="no position has .* 'b', 'ZZ'$") as caught:
+    some = table("scenario,underlying,spot_return | a,A,0.1 | a,Y,0.1 | a,ZZ,0.1")
+    with pytest.warns(UserWarning, match="no position has .* 'Y', 'ZZ'$") as caught:
         assert moves(client, some) == [[10], [0], [0]]
     assert [warning.filename for warning in caught] == [__file__]
     with pytest.raises(
-        warpcalc.InvalidArgument, match="with 'A', 'B', '7203'.*'b', 'ZZ'"
+        warpcalc.InvalidArgument, match="with 'A', 'B', '7203'.*'Y', 'ZZ'"
     ):
         moves(client, some[1:])
     with pytest.raises(warpcalc.InvalidArgument, match="positions with none"):

@@ -106,7 +106,7 @@ Outcome Run(const RiskFlags& flags, const Context& context) {
   const auto input = Input::Open(flags.file, flags.dialect, context.console);
   WARPCALC_TRY(input.status());
   Sheet& sheet = (*input)->sheet();
-  PositionReader reader(sheet, *std::move(settings), flags.by);
+  PositionReader reader(sheet, *std::move(settings), flags.by, set->underlyings.size() > 0);
   WARPCALC_TRY(reader.Start());
   PositionFeed feed(**input, reader, *set, context.console);
   Outcome failed = flags.per_position ? RunEachPosition(flags, *set, sheet, feed, context)

@@ -28,7 +28,10 @@ PositionFeed::PositionFeed(Input& input, PositionReader& reader, const ScenarioS
       console_(console),
       report_(console, "position"),
       underlyings_(set.underlyings),
-      held_(underlyings_.size()) {}
+      held_(underlyings_.size()) {
+  for (uint32_t number = 0; number < underlyings_.size(); ++number)
+    shocked_.emplace(Folded(underlyings_[number]), number);
+}
 
 absl::StatusOr<bool> PositionFeed::Fill(client::PositionBatch& batch, Echo* echo) {
   constexpr size_t kQuantity = PlaceOf("quantity");
@@ -45,11 +48,10 @@ absl::StatusOr<bool> PositionFeed::Fill(client::PositionBatch& batch, Echo* echo
     if (ended_) break;
     const uint64_t line = batch.row_numbers.emplace_back(input_.sheet().line());
     const uint32_t group = groups_.NumberOf(reader_.group());
-    const uint32_t underlying = underlyings_.NumberOf(reader_.underlying());
-    held_.resize(underlyings_.size());
-    held_[underlying] = true;
+    const absl::StatusOr<uint32_t> underlying = Hold(reader_.underlying());
+    WARPCALC_TRY(underlying.status());
     columns.add_group(group);
-    columns.add_underlying(underlying);
+    columns.add_underlying(*underlying);
     columns.add_quantity(book.row().numbers[kQuantity]);
     columns.add_multiplier(book.row().numbers[kMultiplier]);
     const std::string_view fault = options.Add(book);
@@ -58,14 +60,36 @@ absl::StatusOr<bool> PositionFeed::Fill(client::PositionBatch& batch, Echo* echo
   }
   positions_ += batch.row_numbers.size();
   if (ended_ || !reader_.names_underlyings()) WARPCALC_TRY(CompareUnderlyings());
-  if (ended_) {
-    NoteLookAlikes(set_.names, "scenarios");
-    NoteLookAlikes(groups_, "groups");
-    if (set_.underlyings.size() > 0) NoteLookAlikes(underlyings_, "underlyings");
-  }
+  if (ended_) NoteLookAlikeGroups();
   report_.Sending(batch.row_numbers.size(), input_.share_read());
   if (echo != nullptr) WARPCALC_TRY(echo->Seal());
   return !batch.row_numbers.empty();
+}
+
+// Records that a position has the underlying, and returns its number.
+absl::StatusOr<uint32_t> PositionFeed::Hold(std::string_view underlying) {
+  const uint32_t number = underlyings_.NumberOf(underlying);
+  if (number == held_.size()) WARPCALC_TRY(CheckSpelling(underlying));
+  held_.resize(underlyings_.size());
+  held_[number] = true;
+  return number;
+}
+
+// A name that is nearly one of the scenarios' would miss that one's shocks.
+absl::Status PositionFeed::CheckSpelling(std::string_view unnamed) const {
+  const std::string folded = Folded(unnamed);
+  if (const auto alike = shocked_.find(folded); alike != shocked_.end()) {
+    return input_.sheet().Error(
+        {}, absl::StrFormat(
+                "%s here and %s in %s may be one underlying; spell them alike, or rename one",
+                Quote(unnamed), Quote(underlyings_[alike->second]), set_.origin));
+  }
+  const auto root = shocked_.find(std::string(LikelyRoot(folded)));
+  if (root == shocked_.end()) return absl::OkStatus();
+  return input_.sheet().Error({},
+                              absl::StrFormat("%s may be an option on %s, but its form is unknown; "
+                                              "name the underlying in a column of its own",
+                                              Quote(unnamed), Quote(underlyings_[root->second])));
 }
 
 // A name that is spelt differently in the two files would leave its positions unshocked.
@@ -95,10 +119,10 @@ absl::Status PositionFeed::CompareUnderlyings() const {
   return absl::OkStatus();
 }
 
-void PositionFeed::NoteLookAlikes(const Names& names, const char* noun) const {
-  if (const auto pair = names.LookAlikes()) {
-    console_.Note(absl::StrFormat("%s and %s are taken for different %s", Quote(pair->first),
-                                  Quote(pair->second), noun));
+void PositionFeed::NoteLookAlikeGroups() const {
+  if (const auto pair = groups_.LookAlikes()) {
+    console_.Note(absl::StrFormat("%s and %s are taken for different groups", Quote(pair->first),
+                                  Quote(pair->second)));
   }
 }
 

@@ -41,8 +41,10 @@ class PositionFeed {
     std::string why;
   };
 
+  absl::StatusOr<uint32_t> Hold(std::string_view underlying);
+  absl::Status CheckSpelling(std::string_view unnamed) const;
   absl::Status CompareUnderlyings() const;
-  void NoteLookAlikes(const Names& names, const char* noun) const;
+  void NoteLookAlikeGroups() const;
 
   Input& input_;
   PositionReader& reader_;
@@ -52,8 +54,9 @@ class PositionFeed {
   bool ended_ = false;
   uint64_t positions_ = 0;
   Names groups_;
-  Names underlyings_;                     // those of the scenarios come first
-  std::vector<bool> held_;                // whether a position has each of them
+  Names underlyings_;                                   // those of the scenarios come first
+  std::vector<bool> held_;                              // whether a position has each of them
+  absl::flat_hash_map<std::string, uint32_t> shocked_;  // the scenarios', by their Folded names
   std::map<uint32_t, LineFault> faults_;  // the first that the reader found in each group
 };
 

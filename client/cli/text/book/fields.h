@@ -181,7 +181,8 @@ inline constexpr BookField kBookFields[] = {
      .default_value = 1.0,
      .help = "Units of the underlying in one option"},
     {.name = "underlying",
-     .aliases = "underlyingsymbol underlyingticker underlyingname underlier root rootsymbol",
+     .aliases =
+         "underlyingsymbol underlyingticker underlyingname underlier underlyer root rootsymbol",
      .weak_aliases = "symbol ticker stock",
      .commands = "risk",
      .holds = Holds::kWord}};

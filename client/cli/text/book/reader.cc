@@ -66,7 +66,9 @@ absl::Status BookReader::FindColumns() {
   strike_from_symbol_ = ColumnOf("strike") == nullptr && !settings_.values.contains("strike");
   WARPCALC_TRY(times_.Start(symbol_));
   needs_symbol_ = (!type_ && !only_calls_) || strike_from_symbol_ || times_.needs_symbol();
-  WARPCALC_TRY(CheckNothingIsOverlooked());
+  WARPCALC_TRY(ForOptions(times_.CheckHasExpiry()));
+  WARPCALC_TRY(ForOptions(CheckNothingIsOverlooked()));
+  if (!unfit_for_options_.ok()) return absl::OkStatus();
   if (ColumnOf("dividend_yield") == nullptr && ColumnOf("borrow") == nullptr &&
       settings_.FieldOf("dividend_yield").flag.empty())
     sheet_.Note("yield", {}, "there is no dividend_yield column or --dividend-yield, so it is 0");
@@ -89,21 +91,34 @@ void BookReader::PreferImpliedVolatility() {
 // A column named "Symbol" or "Ticker" as often names the underlying, so its cells decide.
 void BookReader::FindSymbol() {
   const std::vector<size_t> columns = sheet_.CandidatesFor(FieldNamed("option_symbol")).columns;
+  if (settings_.HasPositions()) {
+    possible_symbols_ = sheet_.CandidatesFor(FieldNamed("underlying")).columns;
+    possible_symbols_.insert(possible_symbols_.end(), columns.begin(), columns.end());
+  }
   if (columns.empty()) return;
   int rows = 0;
   sheet_.LookAhead([&](const Record& row, uint64_t /*line*/) {
     const auto found = std::ranges::find_if(
         columns, [&](size_t column) { return ParseSymbol(row[column]).has_value(); });
     if (found != columns.end()) symbol_ = *found;
-    return !symbol_ && ++rows < kRowsSearchedForSymbols;
+    // Any number of holdings may come before the first option.
+    return !symbol_ && (++rows < kRowsSearchedForSymbols || settings_.HasPositions());
   });
   if (!symbol_ && rows == 1) symbol_ = columns[0];  // nothing follows the header
+}
+
+// Positions may all be holdings, so an error that only concerns options waits for the first option.
+absl::Status BookReader::ForOptions(const absl::Status& status) {
+  if (!settings_.HasPositions()) return status;
+  unfit_for_options_.Update(status);
+  return absl::OkStatus();
 }
 
 absl::Status BookReader::Locate(const Field& field, bool required, std::optional<size_t>& column) {
   WARPCALC_TRY(sheet_.Find(field, column));
   if (column || !required || !field.flag.empty()) return absl::OkStatus();
-  return sheet_.Missing(field, FlagOf(field.name) + " for every row");
+  const absl::Status missing = sheet_.Missing(field, FlagOf(field.name) + " for every row");
+  return IsAmong(field.name, "type spot quantity") ? missing : ForOptions(missing);
 }
 
 absl::Status BookReader::StartStyleAndType(bool two_sided) {
@@ -253,7 +268,6 @@ absl::StatusOr<bool> BookReader::Next() {
     if (!more.value_or(false)) return more;
   } while (type_ && only_calls_ && IsCall(cells[*type_]) == !*only_calls_);
 
-  if (!std::exchange(units_checked_, true)) WARPCALC_TRY(CheckUnits());
   row_.fault.clear();
   if (!settings_.HasPositions()) cells_.ForgetCurrency();
   const bool is_holding = settings_.HasPositions() && type_ && IsHolding(cells[*type_]);
@@ -278,12 +292,26 @@ absl::Status BookReader::ReadHolding() {
     if (multiplies) row_.numbers[kMultiplier] = values_[kMultiplier];
   }
   for (const size_t place : {kSpot, kQuantity}) row_.numbers[place] = values_[place];
-  if (symbol_ && ParseSymbol(sheet_.row()[*symbol_]))
-    row_.Fail("the symbol is an option's, but the type is not");
+  CheckIsNoOption();
   return absl::OkStatus();
 }
 
+// Some brokers give an option on a share the type "Equity".
+void BookReader::CheckIsNoOption() {
+  for (const size_t column : possible_symbols_) {
+    if (ParseSymbol(sheet_.row()[column]))
+      row_.Fail("the symbol is an option's, but the type is not");
+  }
+  const NumberColumn* const strike = ColumnOf("strike");
+  if (strike == nullptr) return;
+  const std::string& cell = sheet_.row()[strike->column];
+  if (IsNumber(cell) && cell.find_first_of("123456789") != std::string::npos)
+    row_.Fail("the row has a strike, but the type is not an option's");
+}
+
 absl::Status BookReader::ReadOption() {
+  WARPCALC_TRY(unfit_for_options_);
+  if (!std::exchange(units_checked_, true)) WARPCALC_TRY(CheckUnits());
   const Record& cells = sheet_.row();
   row_.american = all_american_;
   if (style_) {

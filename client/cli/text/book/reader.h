@@ -26,8 +26,6 @@ class BookReader {
   absl::StatusOr<bool> Next();
   const BookRow& row() const { return row_; }
   const BookSettings& settings() const { return settings_; }
-  // The column of options' symbols, if there is one.
-  std::optional<size_t> symbol_column() const { return symbol_; }
 
  private:
   struct NumberColumn {
@@ -48,6 +46,7 @@ class BookReader {
 
   void PreferImpliedVolatility();
   void FindSymbol();
+  absl::Status ForOptions(const absl::Status& status);
   absl::Status Locate(const Field& field, bool required, std::optional<size_t>& column);
   absl::Status StartStyleAndType(bool two_sided);
   absl::Status StartField(size_t place);
@@ -58,6 +57,7 @@ class BookReader {
   const NumberColumn* ColumnOf(std::string_view name) const;
 
   absl::Status ReadHolding();
+  void CheckIsNoOption();
   absl::Status ReadOption();
   absl::Status ReadType(const std::optional<Contract>& contract);
   absl::Status ReadNumbers();
@@ -71,6 +71,7 @@ class BookReader {
   std::optional<size_t> style_;  // columns
   std::optional<size_t> type_;
   std::optional<size_t> symbol_;
+  std::vector<size_t> possible_symbols_;
   std::vector<NumberColumn> numbers_;
   std::vector<CurveColumn> curves_;
   bool all_american_ = false;       // from --style
@@ -78,8 +79,9 @@ class BookReader {
   bool strike_from_symbol_ = false;
   bool needs_symbol_ = false;
   bool units_checked_ = false;
-  bool takes_middle_ = false;  // of the bid and the ask, for the price
-  BookRow::Numbers values_{};  // as the cells, the flags and the defaults give them
+  bool takes_middle_ = false;       // of the bid and the ask, for the price
+  BookRow::Numbers values_{};       // as the cells, the flags and the defaults give them
+  absl::Status unfit_for_options_;  // why the file's positions can only be holdings
   BookRow row_;
 };
 

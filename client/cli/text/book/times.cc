@@ -40,9 +40,12 @@ absl::Status BookTimes::Start(std::optional<size_t> symbol) {
   WARPCALC_TRY(TakeFlags());
   WARPCALC_TRY(sheet_.Find(settings_.FieldOf("dividends"), dividends_column_));
   WARPCALC_TRY(StartExpiry());
-  if (expiry_column_ || expiry_) return absl::OkStatus();
-  symbol_column_ = symbol;
-  if (symbol) return absl::OkStatus();
+  if (!expiry_column_ && !expiry_) symbol_column_ = symbol;
+  return absl::OkStatus();
+}
+
+absl::Status BookTimes::CheckHasExpiry() const {
+  if (expiry_column_ || expiry_ || symbol_column_) return absl::OkStatus();
   return sheet_.Missing(FieldNamed("expiry_years"),
                         "--map expiry=COLUMN for dates, or --expiry for every row");
 }

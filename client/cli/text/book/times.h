@@ -23,6 +23,8 @@ class BookTimes {
 
   // The sheet's header has been read. `symbol` is the column of contracts' symbols, if any.
   absl::Status Start(std::optional<size_t> symbol);
+  // Whether a column, a flag or the symbols give the expiry.
+  absl::Status CheckHasExpiry() const;
   bool needs_symbol() const { return symbol_column_.has_value(); }
   // `contract` is what the row's symbol names, if anything.
   absl::Status Read(const std::optional<Contract>& contract, BookRow& row);

@@ -1,86 +1,41 @@
 #include "client/cli/text/risk/positions.h"
 
-#include <algorithm>
-
 namespace warpcalc::cli {
 
 absl::Status PositionReader::Start() {
   WARPCALC_TRY(book_.ReadHeader());
-  TellNamesFromSpots();
+  RuleOutDirections(sheet_);
+  WARPCALC_TRY(underlyings_.TellNamesFromSpots(book_.settings().values.contains("spot")));
   WARPCALC_TRY(book_.FindColumns());
-  WARPCALC_TRY(FindUnderlying());
-  for (size_t column = 0; column < sheet_.header().size(); ++column) {
-    if (!sheet_.IsAccountedFor(column) &&
-        IsAmong(Key(sheet_.header()[column]), "side direction longshort ls buysell bs action"))
-      side_columns_.push_back(column);
-  }
+  WARPCALC_TRY(underlyings_.FindColumns());
+  directions_.emplace(sheet_);  // before the groups, whose column may say "short" too
   return FindGroups();
 }
 
-// Where nothing else gives the spot, a column named "Underlying" or "Stock" may hold it or may hold
-// names, so its first cell decides.
-void PositionReader::TellNamesFromSpots() {
-  const Candidates spots = sheet_.CandidatesFor(book_.settings().FieldOf("spot"));
-  if (!spots.weak) return;
-  for (const size_t column : spots.columns) {
-    bool has_names = false;
-    sheet_.LookAhead([&](const Record& row, uint64_t line) {
-      if (line == sheet_.line() || IsMissing(row[column])) return true;
-      has_names = !IsNumber(row[column]);
-      return false;
-    });
-    if (has_names) sheet_.Prefer("underlying", column);
-  }
-}
-
-// A column that another field has taken is no candidate, and the options' symbols come last.
-absl::Status PositionReader::FindUnderlying() {
-  const Field field = FieldNamed("underlying");
-  Candidates found = sheet_.CandidatesFor(field);
-  const size_t excluded = std::erase_if(found.columns, [&](size_t column) {
-    return sheet_.IsAccountedFor(column) || column == book_.symbol_column();
-  });
-  if (excluded == 0 || found.columns.size() > 1)
-    WARPCALC_TRY(sheet_.Find(field, underlying_column_));
-  if (!underlying_column_)
-    underlying_column_ = found.columns.empty() ? book_.symbol_column() : found.columns[0];
-  return absl::OkStatus();
-}
-
+// "underlying" stands for the name that each row turns out to have, in whichever column.
 absl::Status PositionReader::FindGroups() {
   if (!by_) return absl::OkStatus();
+  const bool by_underlying = *by_ == "underlying" && names_underlyings();
   const Field field{.name = *by_, .named_by_user = true, .lenient = true};
   WARPCALC_TRY(sheet_.Find(field, group_column_));
   if (group_column_) by_ = Trim(sheet_.header()[*group_column_]);
-  if (group_column_ || (Key(field.name) == "underlying" && underlying_column_))
+  if (by_underlying) group_column_.reset();
+  if (group_column_ || (Key(field.name) == "underlying" && names_underlyings()))
     return absl::OkStatus();
   return sheet_.Missing(field);
 }
 
 absl::StatusOr<bool> PositionReader::Next() {
+  constexpr size_t kQuantity = PlaceOf("quantity");
+  constexpr size_t kSpot = PlaceOf("spot");
   absl::StatusOr<bool> more = book_.Next();
   if (!more.value_or(false)) return more;
-  WARPCALC_TRY(CheckSign());
-  if (!underlying_column_) return true;
-  const std::string& cell = sheet_.row()[*underlying_column_];
-  const std::optional<Contract> contract = ParseSymbol(cell);
-  underlying_ = contract ? contract->root : Trim(cell);
+  if (directions_) WARPCALC_TRY(directions_->Check(book_.row().numbers[kQuantity]));
+  absl::StatusOr<std::string> underlying = underlyings_.Read(book_.row().numbers[kSpot]);
+  const bool matters = shocks_by_underlying_ || (by_ && !group_column_);
+  if (matters) WARPCALC_TRY(underlying.status());
+  underlying_ = std::move(underlying).value_or("");
   return true;
-}
-
-// Some brokers write every quantity as positive, and the direction beside it.
-absl::Status PositionReader::CheckSign() const {
-  constexpr size_t kQuantity = PlaceOf("quantity");
-  if (book_.row().numbers[kQuantity] <= 0) return absl::OkStatus();
-  for (const size_t column : side_columns_) {
-    const std::string& cell = sheet_.row()[column];
-    if (!IsAmong(Key(cell), "short sell sold s sld selltoopen sto")) continue;
-    return sheet_.Error(column,
-                        absl::StrFormat("%s is beside a positive quantity; make the quantities of "
-                                        "short positions negative, or give --ignore %s",
-                                        Quote(cell), Quote(sheet_.header()[column])));
-  }
-  return absl::OkStatus();
 }
 
 std::string_view PositionReader::group() const {

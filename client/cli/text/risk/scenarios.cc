@@ -20,7 +20,9 @@ const std::array<Field, kPlaces>& Fields() {
         .weak_aliases = "name date",
         .lenient = true},
        {.name = "underlying",
-        .aliases = "underlyingsymbol underlier symbol ticker",
+        .aliases =
+            "underlyingsymbol underlyingticker underlyingname underlier underlyer root rootsymbol "
+            "symbol ticker stock",
         .lenient = true},
        {"spot_return", "spotshock spotmove pricereturn priceshock pricemove return"},
        {"vol_shift", "volshock volchange volatilityshift volatilityshock ivshift ivchange"},
@@ -28,6 +30,14 @@ const std::array<Field, kPlaces>& Fields() {
        {"days", "dayspassed daysforward horizondays"},
        {"weight"}}};
   return fields;
+}
+
+constexpr std::string_view kRemarks =
+    "comment comments description note notes remark remarks reason why date";
+
+// As pandas and spreadsheets name the column of row numbers.
+bool NamesIndex(std::string_view key) {
+  return key.empty() || key.starts_with("unnamed") || IsAmong(key, "index id");
 }
 
 class ScenarioReader {
@@ -41,6 +51,8 @@ class ScenarioReader {
     WARPCALC_TRY(more.status());
     if (table_.names.size() == 0) return Invalid("%s has a header but no scenarios", sheet_.name());
     WARPCALC_TRY(CheckOwnRowsDiffer());
+    WARPCALC_TRY(CheckNamesDiffer(table_.names, "scenario"));
+    WARPCALC_TRY(CheckNamesDiffer(table_.underlyings, "underlying"));
     return std::move(table_);
   }
 
@@ -74,9 +86,8 @@ class ScenarioReader {
       const auto names_it = [&](const std::string& name) {
         return std::ranges::count(ColumnsNamed(sheet_.header(), name), column) > 0;
       };
-      const std::string key = Key(sheet_.header()[column]);
-      const bool is_index = key.empty() || IsAmong(key, "unnamed0 index id");
-      if (!sheet_.IsAccountedFor(column) && !is_index && std::ranges::none_of(ignored, names_it))
+      const bool is_remark = IsAmong(Key(sheet_.header()[column]), kRemarks);
+      if (!sheet_.IsAccountedFor(column) && !is_remark && std::ranges::none_of(ignored, names_it))
         unknown_columns_.push_back(column);
     }
     return absl::OkStatus();
@@ -116,10 +127,12 @@ class ScenarioReader {
 
   absl::Status CheckNothingIsOverlooked() {
     for (const size_t column : unknown_columns_) {
-      if (!IsNumber(sheet_.row()[column])) continue;
+      const std::string_view cell = Trim(sheet_.row()[column]);
+      if (IsMissing(cell)) continue;
+      if (NamesIndex(Key(sheet_.header()[column])) && std::ranges::all_of(cell, IsDigit)) continue;
       return sheet_.Error(column,
-                          "this column has numbers, but is not named spot_return, vol_shift, "
-                          "rate_shift, days or weight; rename it, or give --ignore " +
+                          "this column is not named underlying, spot_return, vol_shift, "
+                          "rate_shift, days, weight or comment; rename it, or give --ignore " +
                               Quote(sheet_.header()[column]));
     }
     return absl::OkStatus();
@@ -171,14 +184,15 @@ class ScenarioReader {
   }
 
   absl::Status AddShock(uint32_t number, const client::Shock& shock) {
-    if (Cell(kUnderlying).empty()) {
+    const std::string_view name = UnderlyingIn(Cell(kUnderlying));
+    if (name.empty()) {
       table_.shocks_all = true;
       table_.scenarios.list[number].shock = shock;
       const uint64_t earlier = std::exchange(lines_[number].of_all, sheet_.line());
       return earlier == 0 ? absl::OkStatus()
                           : Repeated(earlier, sheet_.line(), number, "every underlying");
     }
-    const uint32_t underlying = table_.underlyings.NumberOf(Cell(kUnderlying));
+    const uint32_t underlying = table_.underlyings.NumberOf(name);
     table_.scenarios.by_underlying.resize(table_.underlyings.size());
     own_lines_.resize(table_.underlyings.size());
     table_.scenarios.by_underlying[underlying].push_back({number, shock});
@@ -198,6 +212,14 @@ class ScenarioReader {
       for (const client::OwnShock& shock : shocks) seen[shock.scenario] = 0;
     }
     return absl::OkStatus();
+  }
+
+  // Two spellings would each get some of the shocks that are meant for one.
+  absl::Status CheckNamesDiffer(const Names& names, const char* noun) const {
+    const auto pair = names.LookAlikes();
+    if (!pair) return absl::OkStatus();
+    return Invalid("%s: %s and %s may be one %s; spell them alike, or rename one", sheet_.name(),
+                   Quote(pair->first), Quote(pair->second), noun);
   }
 
   absl::Status Repeated(uint64_t first, uint64_t second, uint32_t number,

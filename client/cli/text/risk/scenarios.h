@@ -18,8 +18,8 @@ struct ScenarioTable {
 };
 
 // Reads `scenario,underlying,spot_return,vol_shift,rate_shift,days,weight`. A missing column means
-// no shock, so any other column of numbers may be a misspelt one, and is an error unless `ignored`
-// names it.
+// no shock, or every underlying, so any other column may be a misspelt one. Unless it holds remarks
+// or numbers the rows, or `ignored` names it, it is an error.
 absl::StatusOr<ScenarioTable> ReadScenarios(Sheet& sheet, const std::vector<std::string>& ignored);
 
 }  // namespace warpcalc::cli

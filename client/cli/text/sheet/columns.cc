@@ -65,6 +65,9 @@ Candidates FindCandidates(const Record& header, const Field& field, const Dialec
   };
   std::ranges::for_each(dialect.ignored, leave_out);
   for (const auto& mapping : dialect.columns) leave_out(mapping.second);
+  for (const auto& [name, column] : dialect.ruled_out) {
+    if (name == field.name) leave_out(column);
+  }
   const auto among = [&](std::string_view aliases) {
     return Where(keys, [&](const std::string& key) { return IsAmong(key, aliases); });
   };

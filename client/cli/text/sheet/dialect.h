@@ -20,6 +20,7 @@ struct Dialect {
   std::optional<DateOrder> date_order;
   std::map<std::string, std::string> columns;  // by the name of the field that each holds
   std::vector<std::string> ignored;            // columns that hold no field, whatever their names
+  std::multimap<std::string, std::string> ruled_out;  // by field, columns that do not hold it
   Totals totals = Totals::kRefuse;
   bool exact_exponents = false;  // 1.2E+25 is that very integer
 };

@@ -346,6 +346,15 @@ void Sheet::LookAhead(const std::function<bool(const Record&, uint64_t)>& visit)
   }
 }
 
+void Sheet::LookDown(size_t column, const std::function<bool(const std::string&)>& visit) {
+  LookAhead([&](const Record& row, uint64_t line) {
+    if (line == line_ || IsMissing(row[column])) return true;
+    const bool is_footnote =
+        column == 0 && IsRemark(row[0]) && std::all_of(row.begin() + 1, row.end(), IsBlank);
+    return is_footnote || visit(row[column]);
+  });
+}
+
 // A cell that the file does not have is beyond its columns.
 size_t Sheet::FileColumn(size_t column, size_t side) const {
   if (!sides_) return column;

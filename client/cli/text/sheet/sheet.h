@@ -47,6 +47,10 @@ class Sheet {
   absl::Status Missing(const Field& field, std::string_view remedy = "") const;
   // Gives the field this column, unless the user has chosen another or ignored this one.
   void Prefer(const std::string& field, size_t column);
+  // Keeps the field from this column, unless the user has chosen it.
+  void RuleOut(const std::string& field, size_t column) {
+    dialect_.ruled_out.emplace(field, header()[column]);
+  }
   bool IsMapped(const std::string& field) const { return dialect_.columns.contains(field); }
   // Whether both sides of an unfolded line have this column's cell from one column of the file.
   bool IsShared(size_t column) const {
@@ -59,6 +63,8 @@ class Sheet {
   absl::StatusOr<bool> Next();
   // Shows `visit` this row and those in the next 4 MiB, with their lines, until it returns false.
   void LookAhead(const std::function<bool(const Record&, uint64_t)>& visit);
+  // The same for a column's cells below this line, but for missing ones and those of footnotes.
+  void LookDown(size_t column, const std::function<bool(const std::string&)>& visit);
 
   const std::string& name() const { return name_; }
   const Record& header() const { return sides_ ? sides_->header : header_; }  // empty for a list

@@ -57,7 +57,7 @@ class Column:
 
 def column_of(label: Any, values: Any) -> Column:
     *levels, name = map(str, label if isinstance(label, tuple) else [label])
-    words = _words_of(_REPEAT.sub("", name))
+    words = words_of(_REPEAT.sub("", name))
     kept = [word for word in words if word not in _PERCENT | _SUFFIXES]
     key, side = "".join(kept), None
     if key in ("call", "calls", "put", "puts"):
@@ -108,6 +108,11 @@ def named(columns: list[Column], field: str) -> list[Column]:
     return []
 
 
+def named_at_all(columns: list[Column], field: str) -> list[Column]:
+    """The columns that have any of a field's names, the best first."""
+    return [one for rank in _RANKS[field] for one in columns if one.key in rank]
+
+
 def plainest(columns: list[Column], field: str) -> list[Column]:
     """Of a field's columns, "rate" beats "rate_pct", and our own result a vendor's."""
 
@@ -118,7 +123,7 @@ def plainest(columns: list[Column], field: str) -> list[Column]:
     return list(filter(is_plain, columns)) or columns
 
 
-def _words_of(name: str) -> list[str]:
+def words_of(name: str) -> list[str]:
     spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
     return re.findall(r"[^\W_]+|%", spaced.lower())
 

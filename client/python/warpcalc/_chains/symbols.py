@@ -33,9 +33,13 @@ def side_in(symbol: str) -> str | None:
 
 
 def root_of(symbol: str) -> str:
-    """The underlying that an option's symbol names. Any other symbol is its own."""
-    match = _match(symbol)
-    return symbol if match is None else symbol.strip()[: match.end("root")].strip()
+    """The underlying that an option's symbol names, or "" for any other text."""
+    if (match := _match(symbol)) is None:
+        return ""
+    root = symbol.strip()[: match.end("root")]
+    # A vendor's mark may come before the name, or a currency after it.
+    name = re.sub(r"^(O:|[.-])", "", root) if match.re is _OCC else root.split("-")[0]
+    return name.strip()
 
 
 def _match(symbol: str) -> re.Match[str] | None:

@@ -5,6 +5,7 @@ from typing import Any, Unpack
 
 from numpy.typing import ArrayLike
 
+from .._risk.groups import doubtful_groups
 from .._risk.matching import mismatches
 from .._risk.positions import Positions
 from .._risk.results import Risk
@@ -68,6 +69,6 @@ class RiskMethods(BaseClient):
         with self._operation(timeout, progress) as operation:
             shocks = shocks_of(scenarios)
             book = Positions(positions, given, by, bool(shocks.underlyings))
-            for text in mismatches(shocks, book):
+            for text in mismatches(shocks, book) + doubtful_groups(book.groups):
                 warnings.warn(text, stacklevel=2)
             return revalue(operation, book, shocks, bool(greeks), bool(each))

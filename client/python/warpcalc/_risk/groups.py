@@ -8,9 +8,10 @@ import numpy as np
 from .._arrays.columns import shared_shape
 from .._arrays.frames import Array, series_of
 from .._arrays.keys import by_appearance, distinct_rows
+from .._arrays.kinds import Words
 from .._chains.names import Column
 from .._errors import invalid
-from .labels import labels_of, listed
+from .labels import labels_of, listed, look_alikes, underlyings_of
 
 TOTAL = {"group": np.array(["total"], object)}
 
@@ -21,9 +22,12 @@ class Groups(NamedTuple):
 
 
 def keys_of(
-    by: Any, columns: list[Column], underlyings: Callable[[], Any]
+    by: Any, columns: list[Column], underlyings: Callable[[], Words]
 ) -> dict[str, Any]:
-    """The columns of keys by name. The label "underlying" needs no column of its own."""
+    """The columns of keys by name.
+
+    The label "underlying" stands for the name that each row turns out to have.
+    """
     if by is None:
         return {}
     labels = [column.label for column in columns]
@@ -40,13 +44,28 @@ def keys_of(
                 expected = f"a key for each position, or a label among {listed(labels)}"
                 raise invalid("by", repr(part), expected)
             name = str(part)
-            part = (
-                columns[labels.index(part)].values if part in labels else underlyings()
-            )
+            part = columns[labels.index(part)].values if part in labels else None
+            if name == "underlying":
+                part = _as_given(underlyings(), part)
         else:
             name = str(getattr(part, "name", None) or "group")
         keys[f"{name}_{len(keys)}" if name in keys else name] = part
     return keys
+
+
+def _as_given(names: Words, column: Any) -> Any:
+    """A column that has these very names is kept, so that its numbers stay numbers."""
+    own = underlyings_of(column)
+    same = own.words == names.words and np.array_equal(own.codes, names.codes)
+    return column if same and column is not None else names
+
+
+def doubtful_groups(groups: Groups) -> list[str]:
+    """What the caller should be warned of."""
+    pairs = filter(None, map(look_alikes, groups.keys.values()))
+    return [
+        f"{one!r} and {other!r} are taken for different groups" for one, other in pairs
+    ]
 
 
 def groups_of(keys: dict[str, Any]) -> Groups:

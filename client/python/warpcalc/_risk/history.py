@@ -11,7 +11,8 @@ from .._arrays.frames import Array, array_of, columns_of, index_of, is_frame
 from .._chains.names import Column
 from .._errors import invalid
 from .labels import labels_of, listed, text_of
-from .shocks import Shocks, read
+from .limits import check_scenarios
+from .shocks import Shocks, check_names_differ, read
 
 # Other words for a date, such as DAY and TS, are tickers too.
 _NAMING = {"date", "dates", "datetime", "timestamp", "scenario"}
@@ -37,6 +38,7 @@ def shocks_in_history(arguments: Mapping[str, Any], percent: bool | None) -> Sho
     moves = {k: _moves_of(k, v, percent) for k, v in arguments.items() if v is not None}
     names = _days_of(moves)
     count = len(names)
+    check_scenarios(count)
     for argument, one in moves.items():
         for underlying, values in one.columns.items():
             _check_column(argument, underlying, values, names)
@@ -45,6 +47,7 @@ def shocks_in_history(arguments: Mapping[str, Any], percent: bool | None) -> Sho
 
     every = (name for one in moves.values() for name in one.columns if name)
     underlyings = list(dict.fromkeys(every))
+    check_names_differ("underlying", underlyings)
     spots = moves["spot_returns"].columns
     if "" not in spots and (lacking := [x for x in underlyings if x not in spots]):
         got = f"no column for {listed(lacking)}"

@@ -1,5 +1,6 @@
 """Finds in a frame what positions have besides their options, and plain holdings."""
 
+import contextlib
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -7,17 +8,19 @@ from typing import Any
 import numpy as np
 
 from .._arrays.columns import reals, shared_shape
-from .._arrays.frames import Array, array_of
+from .._arrays.frames import Array
 from .._arrays.keys import choices, distinct
 from .._arrays.kinds import Words
 from .._chains.doubts import doubt
-from .._chains.names import Column, named
+from .._chains.names import Column, named, named_at_all
 from .._chains.reader import Reader
-from .._chains.symbols import root_of
+from .._chains.symbols import side_in
 from .._errors import InvalidArgument, invalid
 from .._options.inputs import INPUTS, WORDS
 from .._rpc.schema import names
-from .labels import listed, merged, texts_of
+from .directions import check_directions, says_directions
+from .labels import listed
+from .underlyings import Underlyings
 
 _HELD = len(names("OptionType"))
 _TYPES = {**WORDS["type"]} | dict.fromkeys(
@@ -33,24 +36,25 @@ _NEVER_BLANK = ("style", "symbol", *_KEYS)
 _NO_OPTIONS = HOLDING | dict.fromkeys(_KEYS)
 _OF_HOLDINGS_TOO = ("spot", "quantity", "multiplier")
 
-_DIRECTIONS = {"side", "direction", "longshort", "buysell", "ls", "bs", "action"}
-_DIRECTIONS |= {"position", "pos"}
-_SHORT = {"short", "sell", "sold", "sld", "s", "written"}
-_LONG = {"long", "buy", "bought", "bot", "b", "l"}
-
 
 class PositionReader(Reader):
     """Reads one position from each row."""
 
     def __init__(self, columns: list[Column], given: Mapping[str, Any]) -> None:
         self._labels = [column.label for column in columns]
-        self._directions = list(filter(_is_direction, columns))
-        self._naming = [x for x in named(columns, "underlying") if not _is_spot(x)]
+        self._directions = list(filter(says_directions, columns))
+        self._naming = Underlyings(columns)
         # These would otherwise be taken for the type, the quantity or the spot.
-        others = [x for x in columns if x not in self._directions + self._naming]
+        others = [
+            x for x in columns if x not in self._directions + self._naming.not_spots
+        ]
         super().__init__(others, given, [])
         self.held = np.array(False)  # which rows are plain holdings
         self._read_types()
+        if self._naming.numbers and given["spot"] is None and not self._has("spot"):
+            what = "has whole numbers that may be names or prices, and nothing else gives the spot"
+            remedy = "pass it as spot= if they are prices"
+            raise doubt("spot", self._naming.numbers[0], what, remedy)
 
     def passes_over(self, labels: list[str]) -> None:
         """These columns have another use, and so raise no doubt."""
@@ -62,6 +66,7 @@ class PositionReader(Reader):
         if by_key and given["schedule"] is None and not self._has("schedule"):
             given["schedule"] = self._underlyings_for("schedule")
         if self.held.any() and self.held.all():
+            self._used += self._columns  # no dividend or cost of borrowing can matter
             given |= {
                 **_NO_OPTIONS,
                 "style": "european",
@@ -79,14 +84,9 @@ class PositionReader(Reader):
         if found is None:
             got = f"nothing among the columns {listed(self._labels)}"
             raise invalid("quantity", got, "an argument or a column of that name")
-        for column in self._directions:
-            places, words = texts_of("quantity", column.values)
-            short = np.array([word.lower() in _SHORT for word in words])[places]
-            shared_shape({str(column.label): short, "quantity": found})
-            if (short & (found > 0)).any():
-                what = "marks positions as short whose quantities are positive"
-                remedy = f"make those negative, or pass ignore=[{column.label!r}]"
-                raise doubt("quantity", column, what, remedy)
+        own = named(self._columns, "quantity")
+        others = [column for column in self._columns if column not in own]
+        check_directions(self._directions + others, found)
         return found
 
     def multipliers(self) -> Array:
@@ -110,26 +110,11 @@ class PositionReader(Reader):
     @cached_property
     def underlyings(self) -> tuple[Words, bool]:
         """Each position's, or "" if it has none, and whether any came from a symbol."""
-        given = self._given["underlying"]
-        if given is None and len(self._naming) > 1:
-            labels = " and ".join(repr(column.label) for column in self._naming)
-            expected = "one; `ignore` the others"
-            raise invalid("underlying", f"the columns {labels}", expected)
-        if given is None:
-            given = self._naming[0].values if self._naming else ""
-        found, from_symbols = texts_of("underlying", given), False
-        # A plain ticker is surer than a root, so the vaguest label comes first.
-        for key in ("ticker", "symbol", None):
-            keyed = [one for one in self._columns if one.key == key]
-            columns = keyed if key else named(self._columns, "symbol")
-            if columns and "" in found.words:
-                codes, symbols = texts_of("underlying", columns[0].values)
-                shared_shape({"underlying": found.codes, "symbol": codes})
-                blank = found.codes == found.words.index("")
-                codes = np.where(blank, codes + len(found.words), found.codes)
-                roots = merged(codes, [*found.words, *map(root_of, symbols)])
-                found, from_symbols = texts_of("underlying", roots), True
-        return found, from_symbols
+        return self._naming.read(self._given["underlying"], self._spots)
+
+    def _spots(self) -> Array | None:
+        given = self._given["spot"]
+        return self._numbers("spot") if given is None else reals("spot", given)
 
     def _underlyings_for(self, field: str) -> Any:
         """The names as the keys of a mapping, which may be numbers."""
@@ -145,10 +130,48 @@ class PositionReader(Reader):
             return
         codes = choices("type", kinds, _TYPES)
         self.held = np.asarray(codes == _HELD)
+        # An argument may override the symbols' types, but cannot make shares of options.
+        self._check_symbols(codes, np.array(True) if given is None else self.held)
+        self._check_strikes()
         self._given = {
             **self._given,
             "type": Words(codes, [*names("OptionType"), "call"]),
         }
+
+    def _check_symbols(self, types: Array, rows: Array) -> None:
+        """Some brokers give an option on a share the type "Equity"."""
+        for column in self._naming.symbols() if rows.any() else []:
+            places, symbols = distinct("type", column.values)
+            sides = [side_in(str(symbol)) or "" for symbol in symbols.tolist()]
+            stated = np.array([_TYPES.get(side, 0) for side in sides], int).take(places)
+            shared_shape({"type": types, str(column.label): stated})
+            if (wrong := rows & (stated != 0) & (stated != types)).any():
+                what = f"has an option's symbol in row {wrong.argmax()}, but the type is another"
+                raise doubt("type", column, what, "correct the type")
+
+    def _check_strikes(self) -> None:
+        """One strike for all positions is the options' alone."""
+        given = self._given["strike"]
+        columns = [one.values for one in named(self._columns, "strike")]
+        for values in (
+            (columns if given is None else [given]) if self.held.any() else []
+        ):
+            strikes = np.array(0.0)
+            with contextlib.suppress(InvalidArgument):
+                strikes = reals("strike", values)
+            shared_shape({"type": self.held, "strike": strikes})
+            if strikes.ndim and (wrong := self.held & (np.abs(strikes) > 0)).any():
+                got = f"a holding with a strike in row {wrong.argmax()}"
+                raise invalid("type", got, "call or put, or else a blank strike")
+
+    def _column(self, field: str) -> Column | None:
+        """A column named "Symbol" or "Ticker" as often names the underlying."""
+        if field == "symbol" and len(columns := named_at_all(self._columns, field)) > 1:
+            for column in columns:
+                if any(side_in(str(x)) for x in distinct(field, column.values)[1]):
+                    self._used.append(column)
+                    return column
+        return super()._column(field)
 
     def _values(self, field: str) -> Any:
         values = super()._values(field)
@@ -171,24 +194,3 @@ class PositionReader(Reader):
         shape = shared_shape({"type": self.held, field: places})
         first = np.broadcast_to(places, shape).flat[self.held.argmin()]
         return Words(np.where(self.held, first, places), cells.tolist())
-
-
-def _is_direction(column: Column) -> bool:
-    """Whether it says which positions are long and which are short."""
-    if column.key not in _DIRECTIONS:
-        return False
-    if array_of("quantity", column.values).dtype.kind in "fiu":
-        return False
-    words = {word.lower() for word in texts_of("quantity", column.values).words}
-    return not words.isdisjoint(_SHORT | _LONG)
-
-
-def _is_spot(column: Column) -> bool:
-    """Some chains have the spot under "Underlying". A whole number there is a name."""
-    if column.label == "underlying":
-        return False
-    try:
-        numbers = reals("spot", distinct("spot", column.values)[1])
-    except InvalidArgument:
-        return False
-    return bool((numbers % 1 > 0).any())

@@ -10,6 +10,7 @@ from .._arrays.frames import Array
 from .._chains.names import column_of
 from .._errors import invalid
 from .history import shocks_in_history
+from .limits import check_scenarios
 from .shocks import Shocks, read
 from .table import shocks_in_table
 
@@ -86,6 +87,7 @@ class Scenarios:
         """
         spots = _list("spot_shocks", spot_shocks, "spot_return", percent)
         vols = _list("vol_shocks", vol_shocks, "vol_shift", percent)
+        check_scenarios(len(spots) * len(vols))
         names = (f"spot {_signed(s)}% vol {_signed(v)}" for s in spots for v in vols)
         common = {
             "spot_return": spots.repeat(len(vols)),

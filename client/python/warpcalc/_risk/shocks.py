@@ -1,5 +1,6 @@
 """Scenarios as numbers: the shocks that all underlyings share, and each one's own."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,7 +9,8 @@ import numpy as np
 from .._arrays.columns import ranges
 from .._arrays.frames import Array
 from .._chains.names import Column, ratios_in
-from .._errors import invalid
+from .._errors import InvalidArgument, invalid
+from .labels import look_alikes
 
 # Shocks outside these bounds are more likely percentages, or basis points, than fractions.
 # A spot may fall to zero.
@@ -57,6 +59,16 @@ class Shocks:
             if values.any():
                 lists[name] = np.ascontiguousarray(values, "<f8")
         return lists
+
+
+def check_names_differ(field: str, names: Iterable[Any]) -> None:
+    """Two spellings would each get some of the shocks that are meant for one."""
+    if pair := look_alikes(names):
+        raise InvalidArgument(
+            f"{field}: {pair[0]!r} and {pair[1]!r} may be one {field}; spell them "
+            "alike, or rename one",
+            field=field,
+        )
 
 
 def read(name: str, column: Column, percent: bool | None, kind: str = "") -> Array:

@@ -1,30 +1,35 @@
 """Reads a table that has a row for each scenario, or for each of its underlyings."""
 
-import contextlib
+import re
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from .._arrays.columns import labelled, shared_shape
+from .._arrays.columns import is_null, labelled, shared_shape
 from .._arrays.frames import Array, columns_of, index_of, is_frame, levels_of
-from .._arrays.keys import stable_order
-from .._chains.names import Column, column_of, ratios_in
-from .._errors import InvalidArgument, invalid
-from .labels import labels_of, listed, text_of, texts_of
-from .shocks import FIELDS, Shocks, read
+from .._arrays.keys import distinct, stable_order
+from .._chains.names import Column, column_of
+from .._errors import invalid
+from .labels import labels_of, listed, text_of, underlyings_of
+from .limits import check_scenarios
+from .shocks import FIELDS, Shocks, check_names_differ, read
 
 # Labels in lower case without punctuation or units. The first that a table has counts.
 _LABELS = {
     "scenario": "scenario scenarioname scenarioid date name",
-    "underlying": "underlying underlyingsymbol symbol ticker",
-    "spot_return": "spotreturn spotshock return",
-    "vol_shift": "volshift volshock volatilityshift volatilityshock",
-    "rate_shift": "rateshift rateshock",
-    "days": "days",
+    "underlying": """underlying underlyingsymbol underlyingticker underlyingname
+        underlier underlyer root rootsymbol symbol ticker stock""",
+    "spot_return": "spotreturn spotshock spotmove pricereturn priceshock pricemove return",
+    "vol_shift": """volshift volshock volchange volatilityshift volatilityshock ivshift
+        ivchange""",
+    "rate_shift": "rateshift rateshock ratechange",
+    "days": "days dayspassed daysforward horizondays",
     "weight": "weight",
 }
-_REMARKS = {"comment", "comments", "description", "note", "notes"}
+_REMARKS = re.compile(r"comments?|description|notes?|remarks?|reason|why|date")
+# As pandas and spreadsheets name the column of row numbers.
+_INDEX = re.compile(r"|unnamed\d*|index|id")
 
 
 def shocks_in_table(table: Any, percent: bool | None) -> Shocks:
@@ -35,7 +40,7 @@ def shocks_in_table(table: Any, percent: bool | None) -> Shocks:
         if field in columns
     }
     given = columns["underlying"].values if "underlying" in columns else ""
-    underlying, underlyings = texts_of("underlying", given)
+    underlying, underlyings = underlyings_of(given)
     arrays = numbers | {"underlying": underlying}
     if "scenario" in columns:
         arrays["scenario"], names = labels_of("scenario", columns["scenario"].values)
@@ -44,6 +49,7 @@ def shocks_in_table(table: Any, percent: bool | None) -> Shocks:
         raise invalid("scenarios", f"columns of shape {shape}", "one row or more")
     if "scenario" not in columns:
         arrays["scenario"], names = _one_for_each_row(table, shape[0], underlyings)
+    check_scenarios(len(names))
     arrays = {name: np.broadcast_to(array, shape) for name, array in arrays.items()}
     scenario, underlying = arrays["scenario"], arrays["underlying"]
     if "" in (texts := list(map(text_of, names))):
@@ -52,6 +58,8 @@ def shocks_in_table(table: Any, percent: bool | None) -> Shocks:
 
     # The rows that apply to all come last.
     named = [name for name in underlyings if name]
+    check_names_differ("scenario", names)
+    check_names_differ("underlying", named)
     place_of = {name: place for place, name in enumerate([*named, ""])}
     underlying = np.array([place_of[name] for name in underlyings])[underlying]
     order = stable_order(underlying * len(names) + scenario)
@@ -93,26 +101,28 @@ def _fields_of(table: Any) -> dict[str, Column]:
         fits = [one for key in keys.split() for one in candidates if one.key == key]
         if fits:
             found[field] = fits[0]
-    unread = [one for one in columns if one not in found.values()]
-    strays = [
-        one.label
-        for one in unread
-        if _has_numbers(one) or not ("underlying" in found or one.key in _REMARKS)
-    ]
+    # Without a column of scenarios, the index names them.
+    others = candidates if "scenario" in found else columns
+    strays = [x.label for x in others if x not in found.values() and _may_matter(x)]
     if strays or found.keys().isdisjoint(FIELDS):
         got = f"the columns {listed(strays or [one.label for one in columns])}"
         expected = (
-            f"those of a table of scenarios: {', '.join(_LABELS)}. Rename or drop any "
-            "others; returns by day and underlying go in warpcalc.Scenarios.history"
+            f"those of a table of scenarios: {', '.join(_LABELS)} and comment. "
+            "Rename or drop any others; "
+            "returns by day and underlying go in warpcalc.Scenarios.history"
         )
         raise invalid("scenarios", got, expected)
     return found
 
 
-def _has_numbers(column: Column) -> bool:
-    with contextlib.suppress(InvalidArgument):
-        return not np.isnan(ratios_in("scenarios", column)[0]).all()
-    return False
+def _may_matter(column: Column) -> bool:
+    """Remarks, row numbers and blanks do not."""
+    if _REMARKS.fullmatch(column.key):
+        return False
+    cells = distinct("scenarios", column.values)[1].tolist()
+    texts = (text_of(cell) for cell in cells if not is_null(cell))
+    is_index = _INDEX.fullmatch(column.key)
+    return any(not (is_index and text.isdigit()) for text in texts)
 
 
 def _one_for_each_row(

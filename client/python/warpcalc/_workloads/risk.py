@@ -9,6 +9,7 @@ from .._arrays.columns import Rows
 from .._arrays.frames import Array, index_of
 from .._arrays.keys import stable_order
 from .._risk.failures import FAILURE
+from .._risk.limits import check_results
 from .._risk.positions import Positions
 from .._risk.results import GREEKS, Risk
 from .._risk.shocks import Shocks
@@ -34,6 +35,7 @@ def revalue(
     shapes: dict[str, tuple[int, ...]] = dict.fromkeys(("value", *GREEKS * greeks), ())
     shapes["pnl"] = (len(shocks.names),)
     groups = len(next(iter(keys.values())))
+    check_results(groups + book.rows * each, len(shocks.names), each)
     group_of = np.broadcast_to(positions.groups.places, book.shape).reshape(-1)
     totals: dict[str, Any] = {
         name: np.zeros((groups, *shape)) for name, shape in shapes.items()
