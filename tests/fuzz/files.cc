@@ -72,7 +72,7 @@ absl::Status Curves(cli::Sheet& sheet) {
 
 absl::Status Positions(cli::Sheet& sheet) {
   return ReadAll(
-      cli::PositionReader(sheet, {.command = "risk", .as_of = cli::Date{kAsOf}}, "underlying"));
+      cli::PositionReader(sheet, {.command = "risk", .as_of = cli::Date{kAsOf}}, "underlying", true));
 }
 
 absl::Status Scenarios(cli::Sheet& sheet) {
