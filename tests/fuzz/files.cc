@@ -71,8 +71,8 @@ absl::Status Curves(cli::Sheet& sheet) {
 }
 
 absl::Status Positions(cli::Sheet& sheet) {
-  return ReadAll(
-      cli::PositionReader(sheet, {.command = "risk", .as_of = cli::Date{kAsOf}}, "underlying", true));
+  return ReadAll(cli::PositionReader(sheet, {.command = "risk", .as_of = cli::Date{kAsOf}},
+                                     "underlying", true));
 }
 
 absl::Status Scenarios(cli::Sheet& sheet) {

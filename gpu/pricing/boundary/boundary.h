@@ -7,9 +7,9 @@
 // interpolated.
 #pragma once
 
-#include "gpu/pricing/boundary/fast_math.h"
 #include "gpu/pricing/boundary/tables.h"
 #include "gpu/pricing/formula/closed_form.h"
+#include "gpu/pricing/model/fast_math.h"
 
 namespace warpcalc::pricing {
 

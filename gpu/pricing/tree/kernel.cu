@@ -11,11 +11,13 @@ namespace warpcalc::pricing {
 namespace {
 
 constexpr int kEuropeanThreads = 128;
+// For each multiprocessor. Otherwise checking a row takes so many registers that only three fit.
+constexpr int kEuropeanBlocks = 4;
 constexpr int kMostNodesPerThread = 16;
 constexpr int kWideThreads = kWideCapacity / kMostNodesPerThread;
 static_assert(kNarrowCapacity == kWarpSize * kMostNodesPerThread);
 
-__global__ void __launch_bounds__(kEuropeanThreads) PriceEuropeans(Batch batch) {
+__global__ void __launch_bounds__(kEuropeanThreads, kEuropeanBlocks) PriceEuropeans(Batch batch) {
   const uint64_t unit = uint64_t{blockIdx.x} * kEuropeanThreads + threadIdx.x;
   if (unit < batch.units) BeginTree(Row(batch, unit));
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "gpu/pricing/formula/closed_form.h"
+#include "gpu/pricing/model/fast_math.h"
 
 namespace warpcalc::pricing {
 
@@ -129,18 +130,19 @@ WARPCALC_HD double EuropeanOnTree(const Put& put, const Tree& tree) {
   double weight = 1;
   double spot = mode_spot;
   for (int k = static_cast<int>(mode); k < steps && weight > kNegligible; ++k) {
-    weight *= odds * (n - k) / (k + 1);
+    weight *= odds * (n - k) * Reciprocal(k + 1);
     spot *= next_spot;
     weights += weight;
     payoffs += weight * LeafValue(tree.last_step, spot);
   }
 
   // Downwards the test is against the payoffs, so that a remote put keeps its relative accuracy.
+  const double inverse_odds = tree.q / tree.p;
   const double previous_spot = 1 / next_spot;
   weight = 1;
   spot = mode_spot;
   for (int k = static_cast<int>(mode); k > 0 && weight > kNegligible * payoffs; --k) {
-    weight *= k / (odds * (n - k + 1));
+    weight *= inverse_odds * k * Reciprocal(n - k + 1);
     spot *= previous_spot;
     weights += weight;
     payoffs += weight * LeafValue(tree.last_step, spot);

@@ -1,7 +1,7 @@
 // Prices when the server chooses the method.
 #include <cmath>
 
-#include "gpu/pricing/boundary/fast_math.h"
+#include "gpu/pricing/model/fast_math.h"
 #include "tests/reference/pde.h"
 #include "tests/reference/pricing.h"
 #include "tests/workloads/pricing/pricing_cases.h"

@@ -1,4 +1,4 @@
-// Short, branch-free forms of the functions in the boundary method's inner loop.
+// Short, branch-free forms of the functions in the pricers' inner loops.
 #pragma once
 
 #include <cmath>
