@@ -34,9 +34,12 @@ WARPCALC_HD float Saturate(float x) {
 #endif
 }
 
+// For a normal x. CUDA's rsqrtf spends three more instructions on subnormal ones.
 WARPCALC_HD float InverseRoot(float x) {
 #ifdef __CUDA_ARCH__
-  return rsqrtf(x);
+  float root;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(x));
+  return root;
 #else
   return 1 / std::sqrt(x);
 #endif

@@ -155,7 +155,7 @@ struct GreeksRule {
   struct Constants {
     Real carry;
     Real half_gain;  // 0 where there is no lift
-    Real per_gain;   // times 10
+    Real per_gain;   // times 2/7
     Real vega;       // the sources that the payoff makes
     Real rho;
   };
@@ -180,7 +180,7 @@ struct GreeksRule {
     const bool lifts = m.Lifts(payoff);
     const Real interest = payoff > 0 ? 2 * half_dt * (1 + m.by_yield * m.SpotAt(payoff)) : 0;
     return {m.Carry(weights, payoff, node.value), lifts ? gain / 2 : 0,
-            lifts ? 10 / gain : Real{1e30F}, m.Corner(by_volatility, payoff),
+            lifts ? Real{2} / 7 / gain : Real{1e30F}, m.Corner(by_volatility, payoff),
             m.Corner(by_rate, payoff) - interest};
   }
 
@@ -201,8 +201,7 @@ struct GreeksRule {
     }
 
     // Solving the parabola for z gives 1 + 5 z as the root of 6 + 10 held / gain.
-    const float square =
-        1 + 35 * Saturate((static_cast<float>(held.value * c.per_gain) + 5) * (1.0F / 35));
+    const float square = 1 + 35 * Saturate(static_cast<float>(held.value * c.per_gain) + 1.0F / 7);
     const float per_root = InverseRoot(square);
     const Real gap = 1.2F - 0.2F * (square * per_root);       // 1 - z
     const Real share = 1 - Saturate(1.2F * per_root - 0.2F);  // of a change in `held`
