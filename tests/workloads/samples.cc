@@ -68,7 +68,7 @@ class RiskSample final : public Sample {
       spot_returns_.push_back(i < kScenarios / 2 ? -0.1 : 0.1);
       vol_shifts_.push_back(0.01 * (i % (kScenarios / 2)));
     }
-    revaluer_.emplace(
+    revaluer_ = std::make_unique<pricing::risk::Revaluer>(
         pricing::risk::Portfolio{.book = columns_.book(),
                                  .quantity = {std::span(spot_returns_).first(1)},
                                  .group = {groups_},
@@ -89,7 +89,7 @@ class RiskSample final : public Sample {
   std::vector<uint32_t> groups_;
   std::vector<double> spot_returns_;
   std::vector<double> vol_shifts_;
-  std::optional<pricing::risk::Revaluer> revaluer_;
+  std::unique_ptr<pricing::risk::Revaluer> revaluer_;
   Jobs first_;
 };
 

@@ -29,14 +29,14 @@ uint64_t Revaluer::HostBytes(const Portfolio& portfolio, DeviceKind device) {
 
 Revaluer::Revaluer(const Portfolio& portfolio, bool greeks, DeviceKind device)
     : portfolio_(portfolio), greeks_(greeks), device_(device) {
-  pricer_.emplace(portfolio.book, PricerSettings{.greeks = greeks});
+  pricer_ = std::make_unique<Pricer>(portfolio.book, PricerSettings{.greeks = greeks});
 }
 
 Jobs Revaluer::NextJobs() {
   Jobs jobs;
   while (phase_ != Phase::kDone && !(pricer_ && !(jobs = pricer_->NextJobs()).empty())) {
     if (phase_ == Phase::kToday) {
-      tiles_.emplace(portfolio_, AddUpToday(), device_);
+      tiles_ = std::make_unique<Tiles>(portfolio_, AddUpToday(), device_);
       pricer_.reset();
       phase_ = Phase::kTiles;
       tile_jobs_ = TileJob::For(*tiles_);
@@ -122,7 +122,7 @@ bool Revaluer::TakeOpenCells() {
     if (bytes >= kOpenBytes) break;
   }
   if (options.empty()) return false;
-  pricer_.emplace(open_rows_.emplace(options).book(), PricerSettings{});
+  pricer_ = std::make_unique<Pricer>(open_rows_.emplace(options).book(), PricerSettings{});
   return true;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "gpu/pricing/model/owned_book.h"
 #include "gpu/pricing/pricer.h"
 #include "gpu/pricing/risk/tile_job.h"
@@ -62,12 +64,12 @@ class Revaluer {
   DeviceKind device_;
   Phase phase_ = Phase::kToday;
   Totals totals_;
-  std::optional<Tiles> tiles_;
+  std::unique_ptr<Tiles> tiles_;
   std::map<TileJob::Class, TileJob> tile_jobs_;
   size_t next_tile_ = 0;  // the first that may still have open cells
   std::vector<OpenCell> open_cells_;
   std::optional<OwnedBook> open_rows_;
-  std::optional<Pricer> pricer_;
+  std::unique_ptr<Pricer> pricer_;
 };
 
 }  // namespace warpcalc::pricing::risk

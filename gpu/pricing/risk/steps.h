@@ -74,10 +74,10 @@ WARPCALC_HD void ClimbGrid(const Team& team, grid::Workspace<grid::PriceRule>& m
   const double sign = o.call ? -1 : 1;
   const double reach = std::exp(sign * GridWidth(o));
   // A rung's height is its spot times the sign.
-  double done = -INFINITY;
-  double alone_until = -INFINITY;
+  double done = -HUGE_VAL;
+  double alone_until = -HUGE_VAL;
   while (true) {
-    double low = INFINITY;
+    double low = HUGE_VAL;
     for (int rung = 0; rung < ladder.rungs(); ++rung) {
       const double height = sign * ladder.spot(rung);
       if (height > done && height < low && ladder.Waits(rung)) low = height;

@@ -27,7 +27,7 @@ uint64_t GroupBytes(const Portfolio& portfolio) {
 }
 
 absl::Status CheckShocks(const pricing::risk::Scenarios& scenarios, const std::string& name,
-                         std::span<const double> shocks, double least = -INFINITY) {
+                         std::span<const double> shocks, double least = -HUGE_VAL) {
   const std::string field = "scenarios." + name;
   const uint64_t all = scenarios.underlyings() * scenarios.count;
   if (!shocks.empty() && shocks.size() != scenarios.count && shocks.size() != all) {
@@ -109,7 +109,8 @@ class RiskPart final : public TypedPart<v1::RiskStreamResponse> {
   uint64_t host_bytes() const override { return run_.host_bytes; }
 
   absl::StatusOr<Jobs> Prepare() override {
-    return revaluer_.emplace(portfolio_, greeks_, run_.device.kind).NextJobs();
+    revaluer_ = std::make_unique<Revaluer>(portfolio_, greeks_, run_.device.kind);
+    return revaluer_->NextJobs();
   }
 
   Jobs Continue() override { return revaluer_->NextJobs(); }
@@ -141,7 +142,7 @@ class RiskPart final : public TypedPart<v1::RiskStreamResponse> {
   BookRun run_;
   Portfolio portfolio_;
   bool greeks_;
-  std::optional<Revaluer> revaluer_;
+  std::unique_ptr<Revaluer> revaluer_;
 };
 
 class RiskCodec final : public TypedCodec<v1::RiskStreamRequest> {

@@ -270,6 +270,7 @@ TEST_P(Risk, ASumThatLacksAPositionIsNaNAndTheRowIsNamed) {
       Revalue({{good, bad, good, good, wild, good}, {1, 0, NAN, 1, 1, 1}, {0, 0, 1, 2, 2, 3}},
               {{{.spot_return = 0.1}, {.vol_shift = 2}, {.vol_shift = 1}}}, /*greeks=*/true);
   std::vector<std::tuple<uint32_t, uint32_t, RowStatus>> failures;
+  failures.reserve(totals.failures.size());
   for (const auto& [row, failure] : totals.failures)
     failures.emplace_back(row, failure.scenario, failure.status);
   EXPECT_THAT(failures, ElementsAre(std::tuple(1, 0, RowStatus::kInvalidStrike),
