@@ -192,8 +192,8 @@ std::vector<Target> FileTargets() {
        {"underlying,type,style,qty,multiplier,spot,strike,rate,IV,T,Side\nA,stock,,(5),,10,,,,,"
         "Short\n"
         "A,put,E,2,100,10,9,0,0.2,1,Long\n",
-        "Symbol;Type;Style;Position;Underlying;r;Vol\nACME;Equity;;1.000,5;99;;\n"
-        "O:ACME270219C00100000;C;A;-1;99;0,05;20%\n"}},
+        "Symbol;Type;Style;Position;Underlying;r;Vol\nACME;Equity;;1.000,5;99,5;;\n"
+        "O:ACME270219C00100000;C;A;-1;99,5;0,05;20%\n"}},
       {"scenarios",
        OnSheet(&Scenarios),
        {"scenario,underlying,spot_return,vol_shift,rate_shift,days,weight\na,,-0.1,5%,0.01,1,0.35\n"
