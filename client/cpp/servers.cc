@@ -145,6 +145,7 @@ class Servers::OpenStream final : public Stream {
 
   bool Write(const Message& message) override { return context_.Note(stream_->Write(message)); }
   void EndWrites() override { stream_->WritesDone(); }
+  void WriteOnly(const Message& message) override { stream_->WriteLast(message, {}); }
   bool Read(Message& message) override { return context_.Note(stream_->Read(&message)); }
   absl::Status Finish() override { return context_.Interpret(stream_->Finish()); }
 

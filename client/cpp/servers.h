@@ -29,6 +29,9 @@ class Stream {
   virtual bool Write(const Message& message) = 0;
   virtual bool Read(Message& message) = 0;
   virtual void EndWrites() = 0;
+  // For a method with one request. If the end of the writes came apart from it, the server could
+  // finish first and reset the stream, and a proxy such as HAProxy would then drop the reply.
+  virtual void WriteOnly(const Message& message) = 0;
   // Comes last, once Read has returned false.
   virtual absl::Status Finish() = 0;
 };

@@ -107,6 +107,12 @@ def test_load_spreads(start_fleet):
     assert min(calls) >= 90
 
 
+def test_a_proxy_drops_no_quick_reply_to_a_stream_of_one_request(stack, tmp_path):
+    fleet = Proxied(stack, tmp_path)
+    flags = "--mix=pi", "--size=1", "--calls=10000", "--seconds=120", "--concurrency=6"
+    assert load(fleet.address, *flags)["ok"] == 10000
+
+
 @pytest.mark.parametrize("client", ["python", "cli"])
 def test_one_book_uses_every_server(start_fleet, work, alone, client):
     fleet = start_fleet()

@@ -29,8 +29,7 @@ absl::Status RunWhole(Operation& operation, size_t lane, const v1::PiRequest& re
   bool complete = false;
   const absl::Status status = operation.Retry(lane, [&](const Route& route, bool& progressed) {
     const std::unique_ptr<Stream> stream = operation.servers().Open(route, "PiStream");
-    stream->Write(message);
-    stream->EndWrites();
+    stream->WriteOnly(message);
     for (v1::PiStreamResponse reply; stream->Read(reply); progressed = true) {
       run.set_seed(reply.run().seed());
       run.clear_counted();
