@@ -126,12 +126,6 @@ class Checker:
             text=True,
         )
         solved = np.array(output.split(), float).reshape(len(rows), -1, 2)
-        # The solver needs some time to step through. An expired option is its payoff.
-        own = rows_of(book, rows)
-        gain = np.where(own["type"] == "call", 1, -1) * (own["spot"] - own["strike"])
-        expired = own["expiry_years"] == 0
-        solved[expired] = 0
-        solved[expired, 0, 0] = np.maximum(gain[expired], 0)
         return solved.transpose(1, 2, 0)
 
 

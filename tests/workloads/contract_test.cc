@@ -5,6 +5,7 @@
 #include "gpu/bigint/tree/product_tree.h"
 #include "tests/reference/bigint.h"
 #include "tests/support/rig.h"
+#include "tests/workloads/bigint/bigint_cases.h"
 #include "tests/workloads/samples.h"
 
 namespace warpcalc::testing {
@@ -51,8 +52,7 @@ class ProductSample final : public Sample {
   explicit ProductSample(uint32_t size) : factors_(size + 2) {
     gmp_randclass random(gmp_randinit_default);
     for (mpz_class& factor : factors_) factor = random.get_z_bits(100'000 / factors_.size()) | 1;
-    tree_ = bigint::ProductTree::Plan(
-        {size + 2, [this](uint32_t i) { return reference::ViewOf(factors_[i]); }}, {.bytes = kGiB});
+    tree_ = bigint::ProductTree::Plan(ValuesOf(factors_), {.bytes = kGiB});
     jobs_ = tree_->NextJobs();
   }
 
