@@ -24,6 +24,7 @@ Some = TypeVar("Some", bound=Rows)
 
 _MOST_POINTS = 65_536  # of dividends and curves in a request, at 16 bytes each
 _PLAUSIBLE_YEARS = 10  # for a number in `expiry`, which could as well be days
+_REQUEST_FIELDS = message("PriceRequest").DESCRIPTOR.fields_by_name
 _CURVES = [one for one in FIELDS if one.curves]
 
 
@@ -114,9 +115,7 @@ class OptionBook:
                 values = choices(name, values, WORDS[name])
             columns[f"{path}.{name}"] = np.ascontiguousarray(values)
         for name, table in tables.items():
-            fields = message(
-                "Dividends" if name == "dividends" else "Curves"
-            ).DESCRIPTOR.fields
+            fields = _REQUEST_FIELDS[name].message_type.fields
             for field, values in zip(fields, table.encode(), strict=True):
                 columns[f"{path}.{name}.{field.name}"] = values
         yield rows, columns

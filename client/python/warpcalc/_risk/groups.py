@@ -20,6 +20,10 @@ class Groups(NamedTuple):
     places: Array  # each position's group, counted in order of first appearance
     keys: dict[str, Array]  # the groups' values in each column of `by`
 
+    @property
+    def size(self) -> int:
+        return len(next(iter(self.keys.values())))
+
 
 def keys_of(
     by: Any, columns: list[Column], underlyings: Callable[[], Words]

@@ -14,10 +14,11 @@ from .._arrays.keys import by_appearance, distinct
 from .._arrays.kinds import Words
 
 _MOST_LISTED = 10
-# A plain space for each no-break or invisible one, and ASCII for the full-width forms.
-_SIMPLE = dict.fromkeys(map(ord, "\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"), " ")
+_ODD_SPACES = "\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"  # no-break or invisible
+# A plain space for each of those, and ASCII for the full-width forms.
+_SIMPLE = dict.fromkeys(map(ord, _ODD_SPACES), " ")
 _SIMPLE |= {code + 0xFEE0: chr(code) for code in range(ord("!"), ord("~") + 1)}
-_SPACES = " \t\n\r\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
+_SPACES = " \t\n\r" + _ODD_SPACES
 _WHOLE_NUMBER = re.compile(r"0*([0-9]+)(\.0)?")
 
 

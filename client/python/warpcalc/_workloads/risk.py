@@ -34,7 +34,7 @@ def revalue(
     book, keys = positions.options, positions.groups.keys
     shapes: dict[str, tuple[int, ...]] = dict.fromkeys(("value", *GREEKS * greeks), ())
     shapes["pnl"] = (len(shocks.names),)
-    groups = len(next(iter(keys.values())))
+    groups = positions.groups.size
     check_results(groups + book.rows * each, len(shocks.names), each)
     group_of = np.broadcast_to(positions.groups.places, book.shape).reshape(-1)
     totals: dict[str, Any] = {

@@ -90,10 +90,9 @@ class Requests:
     def _order(self) -> Array | None:
         """One that keeps chunks full and replies short, or None if the given one does."""
         groups = self._positions.groups
-        count = len(next(iter(groups.keys.values())))
         keys = self._underlying
-        if count * len(self._shocks.names) > _FEW_SUMS and not self._each:
-            keys = keys * np.int64(count) + groups.places
+        if groups.size * len(self._shocks.names) > _FEW_SUMS and not self._each:
+            keys = keys * np.int64(groups.size) + groups.places
         if keys.size <= 1 or (keys[:-1] <= keys[1:]).all():
             return None
         return stable_order(keys)
