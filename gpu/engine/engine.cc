@@ -81,14 +81,13 @@ Engine::~Engine() {
 
 absl::StatusOr<TaskId> Engine::Submit(Task task) {
   const bool at_once = task.may_run_at_once;
-  if (at_once) {
-    if (const TaskId id = scheduler_.NewId(); inbox_.LeaveOrOpen(id, task)) return id;
-  }
+  const TaskId id = scheduler_.NewId();
+  if (at_once && inbox_.LeaveOrOpen(id, task)) return id;
   std::unique_lock lock(mutex_);
   const double now = Now();
-  absl::StatusOr<TaskId> id = closed_.ok() ? scheduler_.Submit(std::move(task), now) : closed_;
-  CloseInbox(now);
-  if (at_once && id.ok() && scheduler_.HasOnlyTinyWork()) {
+  const absl::Status taken = closed_.ok() ? scheduler_.Submit(id, task, now) : closed_;
+  if (at_once) CloseInbox(now);
+  if (at_once && taken.ok() && scheduler_.HasOnlyTinyWork()) {
     // One such task is not worth waking a worker for. A run of them is: on an H100 a step takes
     // 25 us from a thread that has stayed awake, and 120 us from one that has slept.
     const bool in_a_run = now < std::exchange(spin_until_, now + spin_seconds_);
@@ -99,6 +98,7 @@ absl::StatusOr<TaskId> Engine::Submit(Task task) {
   const bool has_work = scheduler_.HasWaitingWork();
   UnlockAndDeliver(lock);
   if (has_work) WakeOne();
+  WARPCALC_RETURN_IF_ERROR(taken);
   return id;
 }
 

@@ -43,18 +43,12 @@ Scheduler::Scheduler(const DeviceInfo& device, const SchedulerOptions& options)
       clients_(kMostCreditInSlices * options.slice_seconds),
       resident_left_(ResidentShare(options.device_bytes)) {}
 
-absl::StatusOr<TaskId> Scheduler::Submit(Task task, double now) {
-  const TaskId id = NewId();
-  WARPCALC_RETURN_IF_ERROR(Add(id, task, now));
-  return id;
-}
-
 void Scheduler::SubmitOrEnd(TaskId id, Task task, double now) {
-  if (absl::Status refusal = Add(id, task, now); !refusal.ok())
+  if (absl::Status refusal = Submit(id, task, now); !refusal.ok())
     ended_.push_back({std::move(task), std::move(refusal), {}});
 }
 
-absl::Status Scheduler::Add(TaskId id, Task& task, double now) {
+absl::Status Scheduler::Submit(TaskId id, Task& task, double now) {
   QueuedTask queued{.submitted = now};
   for (Job* job : task.jobs) {
     const JobShape shape = job->Shape(kind_);

@@ -45,10 +45,10 @@ class Scheduler {
 
   Scheduler(const DeviceInfo& device, const SchedulerOptions& options);
 
-  // RESOURCE_EXHAUSTED if the task can never run, and UNAVAILABLE if too much is queued for it; it
-  // is then dropped without ending.
-  absl::StatusOr<TaskId> Submit(Task task, double now);
-  // The same for a task whose submitter has gone on with a NewId, so a refusal ends the task.
+  // Takes a task under a NewId. RESOURCE_EXHAUSTED if the task can never run, and UNAVAILABLE if
+  // too much is queued for it; it is then left as it was.
+  absl::Status Submit(TaskId id, Task& task, double now);
+  // The same for a task whose submitter has gone on, so a refusal ends the task.
   void SubmitOrEnd(TaskId id, Task task, double now);
   // Unlike the rest, this is thread-safe.
   TaskId NewId() { return ++last_id_; }
@@ -102,8 +102,6 @@ class Scheduler {
     bool is_chained() const { return buffer.kept > 0; }
   };
 
-  // Leaves a refused task as it was.
-  absl::Status Add(TaskId id, Task& task, double now);
   BufferSize BufferFor(const std::vector<QueuedJob>& jobs) const;
   absl::Status CheckFits(const QueuedTask& task) const;
   absl::Status CheckQueue(const Task& task, double seconds, double now) const;

@@ -13,18 +13,25 @@
 namespace warpcalc::testing {
 namespace {
 
+absl::StatusOr<TaskId> SubmitTo(Scheduler& scheduler, Task task, double now) {
+  const TaskId id = scheduler.NewId();
+  WARPCALC_RETURN_IF_ERROR(scheduler.Submit(id, task, now));
+  return id;
+}
+
 constexpr SchedulerOptions kOptions{.workers = 4, .device_bytes = kMiB, .staging_bytes = 64 * kKiB};
 
 class SchedulerTest : public ::testing::Test {
  protected:
   TaskId Submit(const CountingJob::Options& options, double deadline = 1e9) {
-    return scheduler_.Submit({.jobs = {&jobs_.emplace_back(options)}, .deadline = deadline}, now_)
+    return SubmitTo(scheduler_, {.jobs = {&jobs_.emplace_back(options)}, .deadline = deadline},
+                    now_)
         .value();
   }
 
   TaskId SubmitChain(const CountingChain::Options& options, double deadline = 1e9) {
-    return scheduler_
-        .Submit({.jobs = chains_.emplace_back(options).jobs(), .deadline = deadline}, now_)
+    return SubmitTo(scheduler_,
+                    {.jobs = chains_.emplace_back(options).jobs(), .deadline = deadline}, now_)
         .value();
   }
 
@@ -82,11 +89,11 @@ TEST(Scheduler, OnACardLongStepsLeaveAWorkerForBriefOnes) {
   Scheduler scheduler({.kind = DeviceKind::kCuda, .processors = 1}, kOptions);
   CountingJob bulk({.units = 100'000, .unit_seconds = 1e-5});
   CountingJob small({.variant = 1});
-  ASSERT_TRUE(scheduler.Submit({.jobs = {&bulk}}, 0).ok());
+  ASSERT_TRUE(SubmitTo(scheduler, {.jobs = {&bulk}}, 0).ok());
   Slice* const first = scheduler.Next(0);
   for (uint32_t i = 2; i < kOptions.workers; ++i) ASSERT_NE(scheduler.Next(0), nullptr);
   EXPECT_EQ(scheduler.Next(0), nullptr);
-  const TaskId id = scheduler.Submit({.jobs = {&small}}, 0).value();
+  const TaskId id = SubmitTo(scheduler, {.jobs = {&small}}, 0).value();
   EXPECT_EQ(scheduler.Next(0)->members[0].task, id);
   scheduler.Complete(*first, Timeline{0, 0, 2e-3, 2e-3});
   EXPECT_NE(scheduler.Next(0), nullptr);
@@ -128,7 +135,7 @@ TEST_F(SchedulerTest, SharesTimeBetweenClientsHoweverManyTasksEachHas) {
     const auto submit = [&](ClientId client, uint64_t count) {
       CountingJob& job =
           jobs_.emplace_back(CountingJob::Options{.units = count, .unit_seconds = 2e-3});
-      return scheduler_.Submit({.jobs = {&job}, .client = client}, now_).value();
+      return SubmitTo(scheduler_, {.jobs = {&job}, .client = client}, now_).value();
     };
     for (int i = 0; i < 50; ++i) submit(1, units);
     const TaskId modest = submit(2, 10'000);
@@ -154,7 +161,7 @@ TEST(Scheduler, AFullQueueRefusesOnlyLongWorkOfClientsOverTheirShare) {
   std::deque<CountingJob> jobs;
   const auto submit = [&](ClientId client, double seconds, bool follows_on = false) {
     CountingJob& job = jobs.emplace_back(CountingJob::Options{.unit_seconds = seconds});
-    return scheduler.Submit({.jobs = {&job}, .client = client, .follows_on = follows_on}, 0)
+    return SubmitTo(scheduler, {.jobs = {&job}, .client = client, .follows_on = follows_on}, 0)
         .status();
   };
   EXPECT_TRUE(submit(1, 60).ok());
@@ -175,7 +182,7 @@ TEST_F(SchedulerTest, OverloadLeavesGoodputNearItsPeak) {
     for (; arrived * 0.025 <= now_; ++arrived) {
       CountingJob& job =
           jobs_.emplace_back(CountingJob::Options{.units = 25, .unit_seconds = 2e-3});
-      scheduler.Submit({.jobs = {&job}, .deadline = now_ + 1, .client = arrived % 3U}, now_)
+      SubmitTo(scheduler, {.jobs = {&job}, .deadline = now_ + 1, .client = arrived % 3U}, now_)
           .IgnoreError();
     }
     Slice* const slice = scheduler.Next(now_);
@@ -275,15 +282,15 @@ TEST_F(SchedulerTest, ADeadlineEndsATaskOnlyAfterItsRunningSlice) {
 
 TEST_F(SchedulerTest, RefusesWhatCanNeverRun) {
   CountingJob wide({.scratch_bytes = kMiB});
-  const absl::Status memory = scheduler_.Submit({.jobs = {&wide}}, now_).status();
+  const absl::Status memory = SubmitTo(scheduler_, {.jobs = {&wide}}, now_).status();
   EXPECT_TRUE(absl::IsResourceExhausted(memory));
   EXPECT_EQ(DetailOf(memory).field, "device_memory");
   CountingChain hoard({.units = 32 * kKiB});  // each unit fits, but not all that is kept
-  const ErrorDetail buffer = DetailOf(scheduler_.Submit({.jobs = hoard.jobs()}, now_).status());
+  const ErrorDetail buffer = DetailOf(SubmitTo(scheduler_, {.jobs = hoard.jobs()}, now_).status());
   EXPECT_EQ(buffer.field, "device_memory");
   EXPECT_NEAR(buffer.needed, 512 * kKiB + 256, 128);
   CountingJob slow({.units = 20, .unit_seconds = 1000});
-  const absl::Status time = scheduler_.Submit({.jobs = {&slow}}, now_).status();
+  const absl::Status time = SubmitTo(scheduler_, {.jobs = {&slow}}, now_).status();
   EXPECT_EQ(DetailOf(time).field, "work_seconds");
   EXPECT_EQ(DetailOf(time).needed, 5000U);
 }
@@ -357,7 +364,7 @@ class RandomSchedule {
                                .scratch_bytes = 8 + Below(30'000)}));
     }
     task.client = Below(3);
-    ASSERT_TRUE(scheduler_.Submit(std::move(task), 0).ok());
+    ASSERT_TRUE(SubmitTo(scheduler_, std::move(task), 0).ok());
   }
 
   bool Start() {

@@ -10,7 +10,7 @@ namespace warpcalc::pricing {
 WARPCALC_HD void AnswerByFormula(const Row& row, const Option& o) {
   const Put put = AsPut(o);
   const Valuation valuation = European(put);
-  row.SetPrice(put.strike == 0 ? 0 : PriceOf(o, valuation.value), Method::kFormula);
+  row.SetPrice(PriceOf(o, valuation.value), Method::kFormula);
   if (row.question() == Question::kPrice) return;
   const double spot_leg = valuation.delta == 0 ? 0 : Moneyness(put) * valuation.delta;
   const double rho = -put.years * (o.call ? spot_leg : valuation.value - spot_leg);

@@ -96,15 +96,20 @@ class Solver {
     const double exercise = o_.call ? spot - o_.strike : o_.strike - spot;
     const Real time_value = nodes_.At(sign_ * static_cast<Real>(std::log(spot / o_.spot)),
                                       static_cast<Real>(exercise / o_.strike));
-    const double price = Positive(exercise) + time_value * o_.strike;
-    const double least = o_.american ? Positive(exercise) : 0;
-    return price < least ? least : price;
+    return PriceWith(exercise, time_value);
   }
 
  private:
   // The correction for the weights' rounding is good for about this many steps.
   static constexpr int kLongestStretch = 512;
   static constexpr int kWarySteps = 4;
+
+  // No price is below zero, and no American's is below its exercise value. NaN stays NaN.
+  WARPCALC_HD double PriceWith(double exercise, Real time_value) const {
+    const double price = Positive(exercise) + time_value * o_.strike;
+    const double least = o_.american ? Positive(exercise) : 0;
+    return price < least ? least : price;
+  }
 
   // The value less that of exercising; at expiry, less the payoff's straight line.
   WARPCALC_HD Node Margin(const Span<Real>& span, int j) const {
@@ -235,10 +240,7 @@ class Solver {
     const Real doubt = aim == Aim::kPrice ? gain_ / 10 : 0;
     const double exercise = o_.exercise_value();
     Worth worth{.price = exercise, .exercised = gain_ > 0 && time_value <= doubt};
-    if (!worth.exercised) {
-      worth.price = std::fmax(Positive(exercise) + time_value * o_.strike,
-                              o_.american ? Positive(exercise) : 0);
-    }
+    if (!worth.exercised) worth.price = PriceWith(exercise, time_value);
     if constexpr (kHasTangents<Node>) return ReadGreeks(span, aim, worth);
     return {Verdict::kSolved, worth};
   }

@@ -28,6 +28,7 @@ struct Greeks {
 // An option worth its exercise value gets exactly that, which scaling by the strike would spoil.
 WARPCALC_HD double PriceOf(const Option& o, double put_value) {
   const double strike = o.call ? o.spot : o.strike;
+  if (strike == 0) return 0;
   const double exercise = o.exercise_value();
   const bool can_exercise = (o.american || o.expiry_years == 0) && exercise > 0;
   const double moneyness = (o.call ? o.strike : o.spot) / strike;

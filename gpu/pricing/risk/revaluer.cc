@@ -33,20 +33,21 @@ Revaluer::Revaluer(const Portfolio& portfolio, bool greeks, DeviceKind device)
 }
 
 Jobs Revaluer::NextJobs() {
-  Jobs jobs;
-  while (phase_ != Phase::kDone && !(pricer_ && !(jobs = pricer_->NextJobs()).empty())) {
+  while (phase_ != Phase::kDone) {
+    Jobs jobs = pricer_ ? pricer_->NextJobs() : Jobs();
+    if (!jobs.empty()) return jobs;
     if (phase_ == Phase::kToday) {
       tiles_ = std::make_unique<Tiles>(portfolio_, AddUpToday(), device_);
       pricer_.reset();
       phase_ = Phase::kTiles;
       tile_jobs_ = TileJob::For(*tiles_);
       for (auto& [key, job] : tile_jobs_) jobs.push_back(&job);
-      if (!jobs.empty()) break;
+      if (!jobs.empty()) return jobs;
     }
     phase_ == Phase::kTiles ? AddUpTiles() : AddUpOpenCells();
     phase_ = TakeOpenCells() ? Phase::kOpenCells : Phase::kDone;
   }
-  return jobs;
+  return {};
 }
 
 std::vector<Member> Revaluer::AddUpToday() {

@@ -14,10 +14,7 @@ namespace warpcalc::pricing::risk {
 WARPCALC_HD double ByFormula(const Option& given) {
   if (Check(given) != RowStatus::kOk) return NAN;
   const Option o = Trimmed(given);
-  if (IsAsEuropean(o)) {
-    const Put put = AsPut(o);
-    return put.strike == 0 ? 0 : PriceOf(o, European(put).value);
-  }
+  if (IsAsEuropean(o)) return PriceOf(o, European(AsPut(o)).value);
   return FollowsForward(o, ChooseMethod(o)) ? OnCertainPath(o).price : NAN;
 }
 
