@@ -9,6 +9,7 @@ add_library(warpcalc_gpu STATIC
   pricing/book_job.cc pricing/job_set.cc pricing/pricer.cc pricing/shapes.cc
   pricing/boundary/cpu.cc pricing/formula/cpu.cc pricing/grid/cpu.cc pricing/slow_grid/cpu.cc
   pricing/tree/cpu.cc pricing/implied/dip_search.cc pricing/implied/solver.cc
+  pricing/bachelier/cpu.cc pricing/heston/cpu.cc
   pricing/model/option.cc pricing/model/owned_book.cc
   pricing/risk/cpu.cc pricing/risk/revaluer.cc pricing/risk/shock_table.cc pricing/risk/tile_job.cc
   pricing/risk/tiling.cc
@@ -27,6 +28,7 @@ if(WARPCALC_HAS_CUDA)
     bigint/huge/kernel.cu bigint/warp/arithmetic_kernel.cu bigint/warp/gcd_kernel.cu
     bigint/warp/power_kernel.cu bigint/warp/prime_kernel.cu bigint/tree/gather_kernel.cu
     pi/kernel.cu pi/sobol_kernel.cu scan/kernel.cu
+    pricing/bachelier/kernel.cu pricing/heston/kernel.cu
     pricing/boundary/kernel.cu pricing/formula/kernel.cu pricing/grid/kernel.cu
     pricing/risk/kernel.cu pricing/slow_grid/kernel.cu pricing/tree/kernel.cu)
   # Lets kernels use std::span and std::array.

@@ -20,8 +20,8 @@ bool IsSmall(const Table<T>& table) {
 // Lays out a piece's arrays after its header, in the order in which they are asked for.
 class PieceWriter {
  public:
-  PieceWriter(std::span<std::byte> input, const TreeSettings& tree)
-      : input_(input), header_{tree} {}
+  PieceWriter(std::span<std::byte> input, const TreeSettings& tree, Model model)
+      : input_(input), header_{tree, model} {}
   ~PieceWriter() { Store(input_, header_); }
 
   template <class T>
@@ -109,7 +109,7 @@ void BookJob::ForEachRun(Range range, Function f) const {
 }
 
 void BookJob::Stage(Range range, std::span<std::byte> input) const {
-  PieceWriter writer(input, tree_);
+  PieceWriter writer(input, tree_, book_.model);
   const auto column = [&]<class T>(const Column<T>& from) {
     if (!from.varies()) return writer.Copy(from.values);
     T* const to = writer.Add<T>(range.count);

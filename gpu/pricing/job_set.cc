@@ -34,8 +34,9 @@ void JobSet::Add(Range rows, Question question, int size, const TreeSettings& tr
 }
 
 void JobSet::AddAll(Question question, Results& results) {
-  Add({0, book_.rows}, question, 0, {}, results,
-      [&](const Option& o) { return AutoWork(o, question); });
+  const auto add = [&](auto work_of) { Add({0, book_.rows}, question, 0, {}, results, work_of); };
+  if (IsLognormal(book_.model)) return add([&](const Option& o) { return AutoWork(o, question); });
+  add([work = OneStepWork(book_.model, question)](const Option& /*o*/) { return work; });
 }
 
 void JobSet::AddTrees(const TreeSettings& tree, Results& results) {

@@ -35,6 +35,12 @@ void LaunchSlowGrids(const Batch& batch, CudaStreamHandle stream);
 void LaunchEuropeanTrees(const Batch& batch, CudaStreamHandle stream);
 void LaunchAmericanTrees(const Batch& batch, CudaStreamHandle stream);
 
+// The models that are not lognormal each answer a row in one step.
+void AnswerBachelierOnCpu(const Batch& batch);
+void AnswerHestonOnCpu(const Batch& batch);
+void LaunchBachelier(const Batch& batch, CudaStreamHandle stream);
+void LaunchHeston(const Batch& batch, CudaStreamHandle stream);
+
 // A unit of this one is a tile of positions by scenarios; see risk/tile.h.
 void RevalueOnCpu(const Batch& batch);
 void LaunchRisk(const Batch& batch, CudaStreamHandle stream);
@@ -52,6 +58,9 @@ inline constexpr Kernel kGrid{"price_grid",
                               InTurn<BeginRowsOnCpu, SolveBoundariesOnCpu, SolveGridsOnCpu>,
                               InTurn<LaunchBeginRows, LaunchBoundaries, LaunchGrids>, 5e6, 1e8};
 inline constexpr Kernel kRisk{"risk", RevalueOnCpu, LaunchRisk, 5e6, 1e8};
+inline constexpr Kernel kBachelier{"price_bachelier", AnswerBachelierOnCpu, LaunchBachelier, 1e7, 1e8};
+// Cost is in ordinary inversions.
+inline constexpr Kernel kHeston{"price_heston", AnswerHestonOnCpu, LaunchHeston, 6e4, 5e5};
 // Cost is in steps of one node.
 inline constexpr Kernel kSlowGrid{"price_slow_grid", SolveSlowGridsOnCpu, LaunchSlowGrids, 1.5e9,
                                   1.8e10};

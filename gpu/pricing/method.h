@@ -6,7 +6,16 @@
 
 namespace warpcalc::pricing {
 
-enum class Method : uint8_t { kNone, kCrr, kLeisenReimer, kSmooth, kFormula, kBoundary, kGrid };
+enum class Method : uint8_t {
+  kNone,
+  kCrr,
+  kLeisenReimer,
+  kSmooth,
+  kFormula,
+  kBoundary,
+  kGrid,
+  kFourier
+};
 
 // Whether a trimmed option is worth what Black and Scholes's formula gives.
 WARPCALC_HD bool IsAsEuropean(const Option& o) {

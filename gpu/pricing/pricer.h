@@ -11,7 +11,7 @@ inline constexpr uint32_t kMaxSteps = 65536;
 inline constexpr uint32_t kDefaultSteps = 2048;
 
 struct PricerSettings {
-  std::optional<TreeSettings> tree;  // 1 to kMaxSteps steps, for a book with no curves
+  std::optional<TreeSettings> tree;  // 1 to kMaxSteps steps, for a lognormal book with no curves
   bool greeks = false;               // the model's, even under a tree
 };
 

@@ -21,7 +21,7 @@ namespace warpcalc::pricing {
 inline constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 inline constexpr int kGreekCount = sizeof(Greeks) / sizeof(double);
 
-struct PieceHeader {
+struct alignas(double) PieceHeader {
   // Of an array, from the header's start.
   struct Place {
     uint32_t offset;
@@ -29,10 +29,11 @@ struct PieceHeader {
   };
 
   TreeSettings tree;
+  Model model;
   Place places[BookView::kColumns + 3 * BookView::kTables];  // in the order of BookView::Visit
 
   WARPCALC_HD BookView Open() const {
-    BookView book;
+    BookView book{.model = model};
     int next = 0;
     const auto open = [&]<class T>(std::span<const T>& array) {
       const Place place = places[next++];
@@ -105,9 +106,12 @@ class Row {
 
   WARPCALC_HD Question question() const { return QuestionOf(batch_); }
   WARPCALC_HD const TreeSettings& tree() const { return header().tree; }
+  WARPCALC_HD bool on_future() const { return IsOnFuture(header().model); }
   // As it was sent, and once it has been checked.
   WARPCALC_HD Option given() const { return header().Open()[index_]; }
   WARPCALC_HD Option option() const { return Trimmed(given()); }
+  WARPCALC_HD Heston heston() const { return header().Open().HestonAt(index_); }
+  WARPCALC_HD RowStatus CheckAgainstModel() const { return header().Open().CheckAgainstModel(index_); }
 
   WARPCALC_HD double& value() const { return Output<double>(0); }
   WARPCALC_HD RowStatus& status() const { return Output<RowStatus>(layout().statuses); }
@@ -133,14 +137,17 @@ class Row {
   WARPCALC_HD void Reopen() const { status() = RowStatus::kOpen; }
 
   WARPCALC_HD void SetGreeks(const Option& option, const Worth& worth) const {
-    const Greeks g = GreeksOf(option, worth);
-    if (!std::isfinite(worth.price + g.delta + g.gamma + g.theta + g.vega + g.rho))
+    SetGreeks(GreeksOf(option, worth), worth.exercised);
+  }
+
+  WARPCALC_HD void SetGreeks(const Greeks& g, bool exercised = false) const {
+    if (!std::isfinite(g.delta + g.gamma + g.theta + g.vega + g.rho))
       return Clear(RowStatus::kNotConverged);
     int i = 0;
     for (const double greek : {g.delta, g.gamma, g.theta, g.vega, g.rho})
       Greek(i++) = greek + 0.0;  // no -0
     status() = RowStatus::kOk;
-    if (worth.exercised) SetExerciseNow();
+    if (exercised) SetExerciseNow();
   }
 
   WARPCALC_HD void SetExerciseNow() const { Output<bool>(layout().exercise_now) = true; }

@@ -35,6 +35,11 @@ Work AutoWork(const Option& given, Question question) {
   return {&kGrid, solves * kGridCostPerStep * grid::WorkOf(o)};
 }
 
+Work OneStepWork(Model model, Question question) {
+  if (model == Model::kHeston) return {&kHeston, question == Question::kGreeks ? 2.0 : 1.0};
+  return {&kBachelier, question == Question::kVolatility ? 5.0 : 1.0};
+}
+
 Work TreeWork(const Option& given, const TreeSettings& tree) {
   const double width = kReach * std::sqrt(tree.steps) + 32;
   if (IsAsEuropean({given.american, given.call, 0, 0, given.rate, given.dividend_yield}))
@@ -72,7 +77,7 @@ JobShape ShapeOf(const Kernel& kernel, Question question, int size) {
                  .units_per_multiprocessor = 512,
                  .kind = Direct(),
                  .output = {0, OutputLayout(question, 1).end}};
-  if (&kernel == &kFormula || &kernel == &kEuropeanTree) return shape;
+  if (&kernel == &kFormula || &kernel == &kBachelier || &kernel == &kHeston || &kernel == &kEuropeanTree) return shape;
   if (&kernel == &kAmericanTree) {
     shape.units_per_multiprocessor = 16.0 * kNarrowCapacity / size;
     return shape;

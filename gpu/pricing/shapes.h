@@ -16,6 +16,8 @@ struct Work {
 // These take a row as it was sent, however wrong.
 Work AutoWork(const Option& given, Question question);
 Work TreeWork(const Option& given, const TreeSettings& tree);
+// Of any row under a model that is not lognormal.
+Work OneStepWork(Model model, Question question);
 // For each round, of a row that has been checked.
 Work SlowGridWork(const Option& given, Question question, int nodes);
 

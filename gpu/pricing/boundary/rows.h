@@ -47,7 +47,8 @@ WARPCALC_HD void GreeksByBoundary(const Team& team, const Row& row) {
   const double vega = (team.Value(livelier).value - valuation.value) / bump;
   Put dearer = put;
   const double rate_bump = std::fmin(kTinyBump, 1e-4 * Deviation(put) / put.years);
-  (row.given().call ? dearer.yield : dearer.rate) += rate_bump;
+  if (row.on_future() || !row.given().call) dearer.rate += rate_bump;
+  if (row.on_future() || row.given().call) dearer.yield += rate_bump;
   const double rho = (team.Value(dearer).value - valuation.value) / rate_bump;
   if (!team.writes) return;
   const Option o = row.option();

@@ -13,7 +13,8 @@ WARPCALC_HD void AnswerByFormula(const Row& row, const Option& o) {
   row.SetPrice(PriceOf(o, valuation.value), Method::kFormula);
   if (row.question() == Question::kPrice) return;
   const double spot_leg = valuation.delta == 0 ? 0 : Moneyness(put) * valuation.delta;
-  const double rho = -put.years * (o.call ? spot_leg : valuation.value - spot_leg);
+  const double strike_leg = o.call ? spot_leg : valuation.value - spot_leg;
+  const double rho = -put.years * (row.on_future() ? valuation.value : strike_leg);
   row.SetGreeks(o, WorthOf(o, valuation, IsCertain(put) ? 0 : EuropeanVega(put, valuation), rho));
 }
 
@@ -26,6 +27,7 @@ WARPCALC_HD void AnswerOnCertainPath(const Row& row, const Option& o) {
   const auto gain = [&](double by) {
     Option dearer = o;
     dearer.rate += by;
+    if (row.on_future()) dearer.dividend_yield += by;
     return OnCertainPath(dearer).price - worth.price;
   };
   worth.rho = (4 * gain(kBump) - gain(2 * kBump)) / (2 * kBump);
@@ -66,6 +68,7 @@ WARPCALC_HD void BeginRow(const Row& row) {
   const double price = o.volatility;
   if (implied) o.volatility = 0;
   if (const RowStatus status = Check(o); status != RowStatus::kOk) return row.Clear(status);
+  if (const RowStatus status = row.CheckAgainstModel(); status != RowStatus::kOk) return row.Clear(status);
   implied ? BeginSearch(row, Trimmed(o), price) : BeginPrice(row, Trimmed(o));
 }
 

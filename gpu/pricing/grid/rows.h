@@ -38,7 +38,8 @@ WARPCALC_HD void FindPrice(const Team& team, const Row& row) {
   row.Reopen();
   if (std::isnan(held)) return;
   if (on_eve && held <= o.exercise_value()) row.SetExerciseNow();
-  row.Join(Queue::kGridGreeks);
+  // The rho here holds the yield still, so a future's Greeks are left to the slow grid.
+  if (!row.on_future()) row.Join(Queue::kGridGreeks);
 }
 
 template <class Team>

@@ -11,7 +11,7 @@
 namespace warpcalc::pricing {
 
 // Finds the volatility at which each row of a book has its quoted price, when priced without a
-// tree. It borrows the book's columns.
+// tree. It borrows the book's columns. The model is any but Heston's.
 //
 // The kernels search on their own. A row that needs the slow grid comes back open, and is searched
 // from here, a probe for each such row at a time, through a Pricer.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpu/core/column.h"
-#include "gpu/pricing/model/option.h"
+#include "gpu/pricing/model/model.h"
 
 namespace warpcalc::pricing {
 
@@ -40,8 +40,16 @@ struct BookView {
   Table<Dividend> dividends;
   Table<CurvePoint> rate_curves;
   Table<CurvePoint> yield_curves;
+  Model model = Model::kBlackScholes;
+  // These are empty unless the model is Heston's, under which `volatility` is empty instead.
+  Column<double> variance;
+  Column<double> mean_reversion;
+  Column<double> long_variance;
+  Column<double> vol_of_variance;
+  Column<double> variance_correlation;
 
-  static constexpr int kColumns = 8;
+  static constexpr int kHestonColumns = 5;
+  static constexpr int kColumns = 8 + kHestonColumns;
   static constexpr int kTables = 3;
 
   // Calls column(Column&) and table(Table&) for each of those in turn.
@@ -55,23 +63,50 @@ struct BookView {
     column(book.dividend_yield);
     column(book.volatility);
     column(book.expiry_years);
+    column(book.variance);
+    column(book.mean_reversion);
+    column(book.long_variance);
+    column(book.vol_of_variance);
+    column(book.variance_correlation);
     table(book.dividends);
     table(book.rate_curves);
     table(book.yield_curves);
   }
 
+  // An option on a future has its rate for its yield.
   WARPCALC_HD Option operator[](uint64_t row) const {
-    return {style[row] == kAmerican,
-            type[row] == kCall,
-            spot[row],
-            strike[row],
-            rate[row],
-            dividend_yield[row],
-            volatility[row],
-            expiry_years[row],
-            dividends[row],
-            rate_curves[row],
-            yield_curves[row]};
+    Option o{style[row] == kAmerican,
+             type[row] == kCall,
+             spot[row],
+             strike[row],
+             rate[row],
+             dividend_yield[row],
+             volatility[row],
+             expiry_years[row],
+             dividends[row],
+             rate_curves[row],
+             yield_curves[row]};
+    if (IsOnFuture(model)) {
+      o.dividend_yield = o.rate;
+      o.yield_curve = o.rate_curve;
+    }
+    return o;
+  }
+
+  WARPCALC_HD Heston HestonAt(uint64_t row) const {
+    return {variance[row], mean_reversion[row], long_variance[row], vol_of_variance[row],
+            variance_correlation[row]};
+  }
+
+  // The first thing in a row that the model has no place for.
+  WARPCALC_HD RowStatus CheckAgainstModel(uint64_t row) const {
+    if (model == Model::kBlackScholes) return RowStatus::kOk;
+    if (!IsLognormal(model) && style[row] == kAmerican) return RowStatus::kAmericanNotInModel;
+    if (const Schedule paid = dividends[row]; !paid.empty() && paid[0].years <= expiry_years[row])
+      return RowStatus::kDividendsNotInModel;
+    if (IsOnFuture(model) && dividend_yield[row] != 0 && dividend_yield[row] != rate[row])
+      return RowStatus::kYieldNotInModel;
+    return RowStatus::kOk;
   }
 
   BookView Rows(uint64_t first, uint64_t count) const {

@@ -68,6 +68,14 @@ enum class RowStatus : uint8_t {
   kAboveUpperBound,
   kNotIdentifiable,
   kInvalidQuantity,
+  kInvalidVariance,
+  kInvalidMeanReversion,
+  kInvalidLongVariance,
+  kInvalidVolOfVariance,
+  kInvalidVarianceCorrelation,
+  kAmericanNotInModel,
+  kDividendsNotInModel,
+  kYieldNotInModel,
   kOpen,  // no answer yet; callers never see it
 };
 

@@ -9,7 +9,7 @@ void OwnedBook::Lists<T>::Add(std::span<const T> list) {
   choice.push_back(number);
 }
 
-OwnedBook::OwnedBook(std::span<const Option> options) {
+OwnedBook::OwnedBook(std::span<const Option> options, Model model) : model_(model) {
   for (const Option& o : options) {
     style_.push_back(o.american ? kAmerican : kEuropean);
     type_.push_back(o.call ? kCall : kPut);
@@ -22,6 +22,18 @@ OwnedBook::OwnedBook(std::span<const Option> options) {
     dividends_.Add(o.dividends);
     rate_curves_.Add(o.rate_curve);
     yield_curves_.Add(o.yield_curve);
+  }
+}
+
+OwnedBook::OwnedBook(std::span<const Option> options, std::span<const Heston> parameters)
+    : OwnedBook(options, Model::kHeston) {
+  volatility_.clear();
+  for (const Heston& h : parameters) {
+    variance_.push_back(h.variance);
+    mean_reversion_.push_back(h.mean_reversion);
+    long_variance_.push_back(h.long_variance);
+    vol_of_variance_.push_back(h.vol_of_variance);
+    variance_correlation_.push_back(h.variance_correlation);
   }
 }
 
@@ -40,7 +52,13 @@ BookView OwnedBook::book() const {
           {expiry_years_},
           table(dividends_),
           table(rate_curves_),
-          table(yield_curves_)};
+          table(yield_curves_),
+          model_,
+          {variance_},
+          {mean_reversion_},
+          {long_variance_},
+          {vol_of_variance_},
+          {variance_correlation_}};
 }
 
 }  // namespace warpcalc::pricing

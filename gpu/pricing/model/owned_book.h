@@ -28,7 +28,9 @@ class OwnedTable {
 
 class OwnedBook {
  public:
-  explicit OwnedBook(std::span<const Option> options);
+  explicit OwnedBook(std::span<const Option> options, Model model = Model::kBlackScholes);
+  // Under Heston's model, with parameters for each option or one set for all.
+  OwnedBook(std::span<const Option> options, std::span<const Heston> parameters);
 
   BookView book() const;
 
@@ -43,8 +45,11 @@ class OwnedBook {
     std::map<std::pair<const T*, size_t>, uint32_t> numbers;
   };
 
+  Model model_;
   std::vector<int32_t> style_, type_;
   std::vector<double> spot_, strike_, rate_, dividend_yield_, volatility_, expiry_years_;
+  std::vector<double> variance_, mean_reversion_, long_variance_, vol_of_variance_,
+      variance_correlation_;
   Lists<Dividend> dividends_;
   Lists<CurvePoint> rate_curves_, yield_curves_;
 };

@@ -48,6 +48,7 @@ struct Variation {
       false;  // the spans shrink towards today, as the spot may be beside the boundary
   double volatility = 0;
   double rate = 0;
+  double yield = 0;
 };
 
 class GridPlan {
@@ -78,7 +79,7 @@ class GridPlan {
     Put put = put_;
     put.volatility += variation_.volatility;
     (option_.call ? put.yield : put.rate) = option_.rates().Mean(from, to) + variation_.rate;
-    (option_.call ? put.rate : put.yield) = option_.yields().Mean(from, to);
+    (option_.call ? put.rate : put.yield) = option_.yields().Mean(from, to) + variation_.yield;
     return put;
   }
 

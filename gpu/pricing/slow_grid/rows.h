@@ -18,7 +18,7 @@ enum GreeksRound : uint8_t { kUnbumped, kLivelier, kOtherRate, kHeldThroughEve, 
 // A smaller bump of the volatility would be lost in the rounding of the steps' weights.
 WARPCALC_HD double VolatilityBump(const Option& o) { return 3e-5 * o.volatility; }
 // At a rate of zero, rho is for the side on which interest gives no reason to exercise.
-WARPCALC_HD double RateBump(const Option& o) { return o.call ? 1e-6 : -1e-6; }
+WARPCALC_HD double RateBump(const Row& row, const Option& o) { return o.call && !row.on_future() ? 1e-6 : -1e-6; }
 
 struct Solves {
   GridResult of[kGreeksRounds];
@@ -61,7 +61,7 @@ WARPCALC_HD void FinishGreeks(const Row& row, const Option& o, const Solves& sol
       HeldThroughEve(o).spot * solves.of[kHeldThroughEve].valuation.value <= o.exercise_value())
     row.SetExerciseNow();
   const double vega = o.volatility > 0 ? change(kLivelier) / VolatilityBump(o) : 0;
-  row.SetGreeks(o, WorthOf(WithStrike(o), valuation, vega, change(kOtherRate) / RateBump(o)));
+  row.SetGreeks(o, WorthOf(WithStrike(o), valuation, vega, change(kOtherRate) / RateBump(row, o)));
 }
 
 // `solve(plan)` gives a GridResult. It is called by all the lanes that share the row.
@@ -82,7 +82,8 @@ WARPCALC_HD void RunRounds(const Batch& batch, uint64_t unit, bool writes, Solve
       o = HeldThroughEve(o);
     } else {
       variation = {true, round == kLivelier ? VolatilityBump(o) : 0,
-                   round == kOtherRate ? RateBump(o) : 0};
+                   round == kOtherRate ? RateBump(row, o) : 0};
+      if (row.on_future()) variation.yield = variation.rate;
     }
     o = WithStrike(o);
     const GridResult result =

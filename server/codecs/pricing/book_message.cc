@@ -11,6 +11,8 @@ namespace {
 static_assert(pricing::kEuropean == v1::OPTION_STYLE_EUROPEAN &&
               pricing::kAmerican == v1::OPTION_STYLE_AMERICAN);
 static_assert(pricing::kCall == v1::OPTION_TYPE_CALL && pricing::kPut == v1::OPTION_TYPE_PUT);
+// The enums list the models in the same order, from 0 and from 1.
+static_assert(static_cast<int>(pricing::Model::kHeston) + 1 == v1::Model_MAX);
 
 template <class T>
 absl::Status Keep(absl::StatusOr<pricing::OwnedTable<T>> read, std::span<const uint32_t> choice,
@@ -39,8 +41,37 @@ absl::Status BookMessage::ReadTables(const v1::Dividends& dividends, const v1::C
               book_.yield_curves);
 }
 
+absl::Status BookMessage::ReadModel(v1::Model model) {
+  WARPCALC_RETURN_IF_ERROR(
+      CheckEnum("model", model, *v1::Model_descriptor(), Unspecified::kAllowed));
+  if (model != v1::MODEL_UNSPECIFIED) book_.model = static_cast<pricing::Model>(model - 1);
+  if (!pricing::IsOnFuture(book_.model) || yield_curves_.lists() == 0) return absl::OkStatus();
+  return InvalidField(
+      "dividend_yield_curves", absl::StrCat(yield_curves_.lists(), " curves"),
+      absl::StrCat("none under ", v1::Model_Name(model), ": a future has no yield"));
+}
+
+absl::Status BookMessage::CheckUnusedColumns() const {
+  const auto unused = [](const char* name, const Column<double>& column, const char* expected) {
+    if (column.values.empty()) return absl::OkStatus();
+    return InvalidField(name, absl::StrCat(column.values.size(), " values"), expected);
+  };
+  const pricing::BookView& b = book_;
+  if (b.model == pricing::Model::kHeston)
+    return unused("volatility", b.volatility, "none under MODEL_HESTON, which takes `variance`");
+  for (const auto& [name, column] : {std::pair{"variance", b.variance},
+                                     {"mean_reversion", b.mean_reversion},
+                                     {"long_variance", b.long_variance},
+                                     {"vol_of_variance", b.vol_of_variance},
+                                     {"variance_correlation", b.variance_correlation}}) {
+    WARPCALC_RETURN_IF_ERROR(unused(name, column, "none unless the model is MODEL_HESTON"));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status BookMessage::Check(std::initializer_list<ColumnSize> columns) {
   const pricing::BookView& b = book_;
+  WARPCALC_RETURN_IF_ERROR(CheckUnusedColumns());
   WARPCALC_RETURN_IF_ERROR(CheckNotBoth("rate", b.rate, rate_curves_.lists()));
   WARPCALC_RETURN_IF_ERROR(CheckNotBoth("dividend_yield", b.dividend_yield, yield_curves_.lists()));
   const absl::StatusOr<uint32_t> rows = CountRows(columns);
@@ -61,7 +92,8 @@ uint64_t BookMessage::bytes_per_row() const {
   // The tables are in the request, here, and perhaps in a search's probes.
   const uint64_t tables =
       3 * (book_.dividends.bytes() + book_.rate_curves.bytes() + book_.yield_curves.bytes());
-  return pricing::BookView::kColumns * sizeof(double) +
+  const int unused = book_.model == pricing::Model::kHeston ? 1 : pricing::BookView::kHestonColumns;
+  return (pricing::BookView::kColumns - unused) * sizeof(double) +
          DivideRoundingUp(tables, std::max(book_.rows, 1U));
 }
 

@@ -21,14 +21,22 @@ class BookMessage {
     message->owner_ = std::move(request);
     WARPCALC_RETURN_IF_ERROR(
         message->ReadTables(r.dividends(), r.rate_curves(), r.dividend_yield_curves()));
+    WARPCALC_RETURN_IF_ERROR(message->ReadModel(r.model()));
     pricing::BookView& book = message->book_;
+    const bool heston = book.model == pricing::Model::kHeston;
+    const v1::PriceRequest& h = WithHestonColumns(r);
     WARPCALC_RETURN_IF_ERROR(message->Check(
         {Bind("style", book.style, r.style()), Bind("type", book.type, r.type()),
          Bind("spot", book.spot, r.spot()), Bind("strike", book.strike, r.strike()),
          Bind("rate", book.rate, r.rate(), /*required=*/message->rate_curves_.lists() == 0),
          Bind("dividend_yield", book.dividend_yield, r.dividend_yield(), /*required=*/false),
-         Bind(given_name, book.volatility, given),
+         Bind(given_name, book.volatility, given, /*required=*/!heston),
          Bind("expiry_years", book.expiry_years, r.expiry_years()),
+         Bind("variance", book.variance, h.variance(), heston),
+         Bind("mean_reversion", book.mean_reversion, h.mean_reversion(), heston),
+         Bind("long_variance", book.long_variance, h.long_variance(), heston),
+         Bind("vol_of_variance", book.vol_of_variance, h.vol_of_variance(), heston),
+         Bind("variance_correlation", book.variance_correlation, h.variance_correlation(), heston),
          ChoiceOf("dividends.schedule", book.dividends),
          ChoiceOf("rate_curves.curve", book.rate_curves),
          ChoiceOf("dividend_yield_curves.curve", book.yield_curves)}));
@@ -42,6 +50,12 @@ class BookMessage {
   uint64_t bytes_per_row() const;
 
  private:
+  // A request for implied volatilities has none of them.
+  static const v1::PriceRequest& WithHestonColumns(const v1::PriceRequest& r) { return r; }
+  static const v1::PriceRequest& WithHestonColumns(const v1::ImpliedVolRequest& /*r*/) {
+    return v1::PriceRequest::default_instance();
+  }
+
   template <class T>
   static ColumnSize Bind(std::string_view name, Column<T>& column,
                          const google::protobuf::RepeatedField<T>& field, bool required = true) {
@@ -57,6 +71,8 @@ class BookMessage {
 
   absl::Status ReadTables(const v1::Dividends& dividends, const v1::Curves& rates,
                           const v1::Curves& yields);
+  absl::Status ReadModel(v1::Model model);
+  absl::Status CheckUnusedColumns() const;
   absl::Status Check(std::initializer_list<ColumnSize> columns);
 
   std::shared_ptr<const void> owner_;
