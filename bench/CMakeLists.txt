@@ -1,7 +1,8 @@
 # The benchmarks check their answers against the tests' references.
 add_library(warpcalc_reference STATIC
-  ../tests/reference/bigint.cc ../tests/reference/option_maker.cc ../tests/reference/pde.cc
-  ../tests/reference/pi.cc ../tests/reference/pricing.cc ../tests/reference/scan.cc)
+  ../tests/reference/bigint.cc ../tests/reference/heston.cc ../tests/reference/option_maker.cc
+  ../tests/reference/pde.cc ../tests/reference/pi.cc ../tests/reference/pricing.cc
+  ../tests/reference/scan.cc)
 target_link_libraries(warpcalc_reference PUBLIC warpcalc_gpu)
 add_executable(warpcalc-reference reference.cc)
 target_link_libraries(warpcalc-reference PRIVATE warpcalc_reference)

@@ -58,7 +58,8 @@ inline constexpr Kernel kGrid{"price_grid",
                               InTurn<BeginRowsOnCpu, SolveBoundariesOnCpu, SolveGridsOnCpu>,
                               InTurn<LaunchBeginRows, LaunchBoundaries, LaunchGrids>, 5e6, 1e8};
 inline constexpr Kernel kRisk{"risk", RevalueOnCpu, LaunchRisk, 5e6, 1e8};
-inline constexpr Kernel kBachelier{"price_bachelier", AnswerBachelierOnCpu, LaunchBachelier, 1e7, 1e8};
+inline constexpr Kernel kBachelier{"price_bachelier", AnswerBachelierOnCpu, LaunchBachelier, 1e7,
+                                   1e8};
 // Cost is in ordinary inversions.
 inline constexpr Kernel kHeston{"price_heston", AnswerHestonOnCpu, LaunchHeston, 6e4, 5e5};
 // Cost is in steps of one node.

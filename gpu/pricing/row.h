@@ -21,7 +21,7 @@ namespace warpcalc::pricing {
 inline constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 inline constexpr int kGreekCount = sizeof(Greeks) / sizeof(double);
 
-struct alignas(double) PieceHeader {
+struct PieceHeader {
   // Of an array, from the header's start.
   struct Place {
     uint32_t offset;
@@ -111,7 +111,9 @@ class Row {
   WARPCALC_HD Option given() const { return header().Open()[index_]; }
   WARPCALC_HD Option option() const { return Trimmed(given()); }
   WARPCALC_HD Heston heston() const { return header().Open().HestonAt(index_); }
-  WARPCALC_HD RowStatus CheckAgainstModel() const { return header().Open().CheckAgainstModel(index_); }
+  WARPCALC_HD RowStatus CheckAgainstModel() const {
+    return header().Open().CheckAgainstModel(index_);
+  }
 
   WARPCALC_HD double& value() const { return Output<double>(0); }
   WARPCALC_HD RowStatus& status() const { return Output<RowStatus>(layout().statuses); }
@@ -135,6 +137,12 @@ class Row {
 
   // The row has its price, and waits for its Greeks.
   WARPCALC_HD void Reopen() const { status() = RowStatus::kOpen; }
+
+  // Gives the row the outcome of a check, if that is a failure.
+  WARPCALC_HD bool FailsOn(RowStatus outcome) const {
+    if (outcome != RowStatus::kOk) Clear(outcome);
+    return outcome != RowStatus::kOk;
+  }
 
   WARPCALC_HD void SetGreeks(const Option& option, const Worth& worth) const {
     SetGreeks(GreeksOf(option, worth), worth.exercised);

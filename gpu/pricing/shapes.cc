@@ -77,7 +77,9 @@ JobShape ShapeOf(const Kernel& kernel, Question question, int size) {
                  .units_per_multiprocessor = 512,
                  .kind = Direct(),
                  .output = {0, OutputLayout(question, 1).end}};
-  if (&kernel == &kFormula || &kernel == &kBachelier || &kernel == &kHeston || &kernel == &kEuropeanTree) return shape;
+  if (&kernel == &kFormula || &kernel == &kBachelier || &kernel == &kHeston ||
+      &kernel == &kEuropeanTree)
+    return shape;
   if (&kernel == &kAmericanTree) {
     shape.units_per_multiprocessor = 16.0 * kNarrowCapacity / size;
     return shape;

@@ -71,7 +71,8 @@ def test_the_table_of_inputs_leads_from_arguments_to_fields(
         assert (one.name in keywords) == (one.name in fields), one.name
 
 
-def test_risk_takes_every_input_of_price():
+def test_risk_takes_every_input_of_price_under_black_scholes():
     inputs = keywords_of("price") & {*ARGUMENTS, "ignore", "timeout", "progress"}
+    inputs -= {"model", *(one.name for one in FIELDS if one.models == ("heston",))}
     own = {one.name for one in POSITION_INPUTS}
     assert set(RiskKeywords.__annotations__) == inputs | own

@@ -20,6 +20,8 @@ Outcome RunPrice(const PriceFlags& flags, const Context& context) {
   // A count of steps is a wish for a tree, and must not be dropped in silence.
   const v1::PricingMethod method =
       flags.method.value_or(flags.steps ? v1::PRICING_METHOD_CRR : v1::PRICING_METHOD_UNSPECIFIED);
+  if (method != v1::PRICING_METHOD_UNSPECIFIED && IsAmong(flags.book.model, "bachelier heston"))
+    return Invalid("--model %s has no trees; leave out --method and --steps", flags.book.model);
   Record names = {"price", "delta", "gamma", "theta", "vega", "rho"};
   if (!flags.greeks) names.resize(1);
   const size_t numbers = names.size();
@@ -37,7 +39,7 @@ Outcome RunPrice(const PriceFlags& flags, const Context& context) {
                                  &r.theta(), &r.vega(),  &r.rho()};
           columns.resize(numbers);
           return book.Answer(r, columns, flags.exercise_now ? &r.exercise_now() : nullptr,
-                             [&](int row) { return Fault(r.status(row)); });
+                             [&](int row) { return Fault(r.status(row), r.model()); });
         });
   });
 }
@@ -70,13 +72,14 @@ Command PriceCommand() {
   Command command{
       .name = "price",
       .summary = "Price a CSV file of options",
-      .examples =
-          {"warpcalc price book.csv --greeks -o priced.csv",
-           "warpcalc price chain.csv --as-of today --spot 187.4 --rate 5% --style american"},
+      .examples = {"warpcalc price book.csv --greeks -o priced.csv",
+                   "warpcalc price chain.csv --as-of today --spot 187.4 --rate 5% --style american",
+                   "warpcalc price futures_options.csv --model black76"},
       .flags = {Text("FILE", "FILE",
                      "CSV with style, type, spot, strike, rate, dividend_yield, volatility and "
                      "expiry_years; - for standard input",
                      flags->file),
+                flags->ModelFlag({"black-scholes", "black76", "bachelier", "heston"}),
                 Choice<v1::PricingMethod>(
                     "--method", "auto picks an accurate method for each row; the others are trees",
                     flags->method,
@@ -106,6 +109,7 @@ Command ImpliedVolCommand() {
                    "warpcalc implied-vol chain.csv --mid --as-of today --rate 5% --style american"},
       .flags = {Text("FILE", "FILE", "CSV as for price, with price in place of volatility",
                      flags->file),
+                flags->ModelFlag({"black-scholes", "black76", "bachelier"}),
                 Switch("--mid", "Take the price halfway between bid and ask", flags->book.mid)},
       .run = [flags](const Context& context) { return RunImpliedVol(*flags, context); }};
   flags->AddTo(command);

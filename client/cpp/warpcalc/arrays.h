@@ -40,6 +40,13 @@ struct Book {
   // In place of `rate` and `dividend_yield`, which are then empty. Each curve's years rise.
   std::span<const std::vector<ZeroRate>> rate_curves;
   std::span<const std::vector<ZeroRate>> dividend_yield_curves;
+  v1::Model model = v1::MODEL_UNSPECIFIED;  // which is Black-Scholes
+  // Only under MODEL_HESTON, where they take the place of the volatility.
+  std::span<const double> variance;
+  std::span<const double> mean_reversion;
+  std::span<const double> long_variance;
+  std::span<const double> vol_of_variance;
+  std::span<const double> variance_correlation;
 };
 
 namespace internal {
@@ -59,6 +66,15 @@ void VisitColumns(const Book& book, const Visit& visit) {
   visit("rate_curves", book.rate_curves, &Request::mutable_rate_curves, false);
   visit("dividend_yield_curves", book.dividend_yield_curves,
         &Request::mutable_dividend_yield_curves, false);
+  if constexpr (requires(Request request) { request.variance(); }) {
+    const bool heston = book.model == v1::MODEL_HESTON;
+    visit("variance", book.variance, &Request::mutable_variance, heston);
+    visit("mean_reversion", book.mean_reversion, &Request::mutable_mean_reversion, heston);
+    visit("long_variance", book.long_variance, &Request::mutable_long_variance, heston);
+    visit("vol_of_variance", book.vol_of_variance, &Request::mutable_vol_of_variance, heston);
+    visit("variance_correlation", book.variance_correlation, &Request::mutable_variance_correlation,
+          heston);
+  }
 }
 
 }  // namespace internal
@@ -79,6 +95,7 @@ struct Prices {
   std::vector<bool> exercise_now;
 };
 
+// `volatility` is empty under Heston's model.
 absl::StatusOr<Prices> Price(const Client& client, const Book& book,
                              std::span<const double> volatility,
                              const PriceSettings& settings = {});

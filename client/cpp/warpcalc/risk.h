@@ -15,7 +15,7 @@ namespace warpcalc::client {
 
 // Columns, as in arrays.h. A holding of the underlying is a call with a strike and an expiry of 0.
 struct Positions {
-  Book book;
+  Book book;  // under Black-Scholes
   std::span<const double> volatility;
   std::span<const double> quantity;
   std::span<const double> multiplier;    // 1 if empty

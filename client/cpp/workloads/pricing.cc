@@ -1,24 +1,75 @@
+#include <atomic>
+
 #include "client/cpp/calls.h"
 #include "client/cpp/workloads/book.h"
 
 namespace warpcalc::client {
+namespace {
+
+// A server that has no models skips that field of a request, and answers under Black-Scholes. Its
+// replies are known by their naming no model.
+class ModelCheck {
+ public:
+  void Asked(v1::Model model) {
+    if (model > v1::MODEL_BLACK_SCHOLES) needs_models_ = true;
+  }
+
+  absl::Status Answered(v1::Model model) const {
+    if (!needs_models_ || model != v1::MODEL_UNSPECIFIED) return absl::OkStatus();
+    return absl::UnimplementedError("this model needs a newer release of the server");
+  }
+
+ private:
+  std::atomic<bool> needs_models_ = false;
+};
+
+template <class Response, class Request>
+absl::StatusOr<Response> CallWithModel(const Client& client, const char* method,
+                                       const Request& request) {
+  ModelCheck check;
+  check.Asked(request.model());
+  absl::StatusOr<Response> reply = CallUnary<Response>(client, method, request);
+  if (!reply.ok()) return reply;
+  if (absl::Status status = check.Answered(reply->model()); !status.ok()) return status;
+  return reply;
+}
+
+template <class In, class Out, class Request, class Response>
+absl::Status StreamWithModel(const Client& client, const char* method,
+                             const Source<Request>& source, const Sink<Response>& sink) {
+  ModelCheck check;
+  const Source<Request> noting = [&](Request& request) {
+    absl::StatusOr<bool> more = source(request);
+    check.Asked(request.model());
+    return more;
+  };
+  const Sink<Response> checking = [&](const Response& reply) {
+    const absl::Status status = check.Answered(reply.model());
+    return status.ok() ? sink(reply) : status;
+  };
+  return CallForEachChunk<In, Out>(client, method, noting, checking);
+}
+
+}  // namespace
 
 absl::StatusOr<v1::PriceResponse> Client::Price(const v1::PriceRequest& request) const {
-  return CallUnary<v1::PriceResponse>(*this, "Price", request);
+  return CallWithModel<v1::PriceResponse>(*this, "Price", request);
 }
 
 absl::Status Client::PriceStream(const Source<v1::PriceRequest>& source,
                                  const Sink<v1::PriceResponse>& sink) const {
-  return CallForEachChunk<v1::PriceStreamRequest, v1::PriceStreamResponse>(*this, "PriceStream",
-                                                                           source, sink);
+  return StreamWithModel<v1::PriceStreamRequest, v1::PriceStreamResponse>(*this, "PriceStream",
+                                                                          source, sink);
 }
 
 absl::StatusOr<Prices> Price(const Client& client, const Book& book,
                              std::span<const double> volatility, const PriceSettings& settings) {
-  std::vector columns = {ColumnOf("volatility", volatility, &v1::PriceRequest::mutable_volatility)};
+  std::vector columns = {ColumnOf("volatility", volatility, &v1::PriceRequest::mutable_volatility,
+                                  /*required=*/book.model != v1::MODEL_HESTON)};
   const absl::StatusOr<size_t> rows = AddBook(book, columns);
   if (!rows.ok()) return rows.status();
   v1::PriceRequest request;
+  request.set_model(book.model);
   request.set_method(settings.method);
   request.set_greeks(settings.greeks);
   if (settings.steps) request.set_steps(*settings.steps);
@@ -47,12 +98,12 @@ absl::StatusOr<Prices> Price(const Client& client, const Book& book,
 
 absl::StatusOr<v1::ImpliedVolResponse> Client::ImpliedVol(
     const v1::ImpliedVolRequest& request) const {
-  return CallUnary<v1::ImpliedVolResponse>(*this, "ImpliedVol", request);
+  return CallWithModel<v1::ImpliedVolResponse>(*this, "ImpliedVol", request);
 }
 
 absl::Status Client::ImpliedVolStream(const Source<v1::ImpliedVolRequest>& source,
                                       const Sink<v1::ImpliedVolResponse>& sink) const {
-  return CallForEachChunk<v1::ImpliedVolStreamRequest, v1::ImpliedVolStreamResponse>(
+  return StreamWithModel<v1::ImpliedVolStreamRequest, v1::ImpliedVolStreamResponse>(
       *this, "ImpliedVolStream", source, sink);
 }
 
@@ -61,9 +112,11 @@ absl::StatusOr<Volatilities> ImpliedVol(const Client& client, const Book& book,
   std::vector columns = {ColumnOf("price", price, &v1::ImpliedVolRequest::mutable_price)};
   const absl::StatusOr<size_t> rows = AddBook(book, columns);
   if (!rows.ok()) return rows.status();
+  v1::ImpliedVolRequest request;
+  request.set_model(book.model);
   Volatilities all;
-  const absl::Status status =
-      client.ImpliedVolStream(InChunks(columns, *rows), [&](const v1::ImpliedVolResponse& reply) {
+  const absl::Status status = client.ImpliedVolStream(
+      InChunks(columns, *rows, request), [&](const v1::ImpliedVolResponse& reply) {
         Append(reply.implied_volatility(), all.implied_volatility);
         Append(reply.status(), all.status);
         Append(reply.usage(), all.usage);

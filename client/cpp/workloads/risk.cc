@@ -212,6 +212,7 @@ absl::Status RiskOfEachPosition(const Client& client, const Source<PositionBatch
 absl::StatusOr<Risks> Risk(const Client& client, const Positions& positions,
                            const Scenarios& scenarios, const RiskSettings& settings) {
   using Request = v1::RiskRequest;
+  if (absl::Status status = CheckRiskModel(positions.book.model); !status.ok()) return status;
   std::vector options = {
       ColumnOf("volatility", positions.volatility, &v1::PriceRequest::mutable_volatility)};
   if (const auto rows = AddBook(positions.book, options); !rows.ok()) return rows.status();

@@ -150,7 +150,16 @@ absl::Status RiskChunks::CheckScenarios() const {
   return fault.empty() ? absl::OkStatus() : absl::InvalidArgumentError(fault);
 }
 
+absl::Status CheckRiskModel(v1::Model model) {
+  if (model == v1::MODEL_UNSPECIFIED || model == v1::MODEL_BLACK_SCHOLES) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrFormat("model: got %s, expected MODEL_BLACK_SCHOLES, as risk has no other model",
+                      v1::Model_Name(model)));
+}
+
 absl::Status RiskChunks::StartBatch() {
+  if (absl::Status status = CheckRiskModel(batch_.columns.options().model()); !status.ok())
+    return status;
   if (batch_.columns.has_scenarios())
     return absl::InvalidArgumentError("scenarios: a batch of positions may have none of its own");
   std::vector<Column<v1::RiskRequest>> columns = {

@@ -8,6 +8,9 @@
 
 namespace warpcalc::client {
 
+// Positions are revalued under Black-Scholes alone.
+absl::Status CheckRiskModel(v1::Model model);
+
 // Cuts batches of positions into chunks, each with the shocks of its own underlyings. The cuts
 // depend on the positions and the scenarios alone, which is what gives the sums the same bits in
 // every run.

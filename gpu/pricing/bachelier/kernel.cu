@@ -15,7 +15,8 @@ __global__ void __launch_bounds__(kThreads) BachelierRows(Batch batch) {
 }  // namespace
 
 void LaunchBachelier(const Batch& batch, CudaStreamHandle stream) {
-  BachelierRows<<<static_cast<uint32_t>(DivideRoundingUp(batch.units, kThreads)), kThreads, 0, stream>>>(batch);
+  BachelierRows<<<static_cast<uint32_t>(DivideRoundingUp(batch.units, kThreads)), kThreads, 0,
+                  stream>>>(batch);
 }
 
 }  // namespace warpcalc::pricing

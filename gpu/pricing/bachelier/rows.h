@@ -1,5 +1,5 @@
-// Bachelier's model, in which a future's price at expiry is normal: a row's price, Greeks or implied
-// volatility, all by formula.
+// Bachelier's model, in which a future's price at expiry is normal: a row's price, Greeks or
+// implied volatility, all by formula.
 #pragma once
 
 #include "gpu/pricing/formula/closed_form.h"
@@ -22,21 +22,23 @@ WARPCALC_HD double Discount(const Option& o) {
   return std::exp(-o.rates().Mean(0, o.expiry_years) * o.expiry_years);
 }
 
-// What a call or a put is worth at expiry above its exercise value, at a `distance` from the strike.
+// What a call or a put is worth at expiry above its exercise value, at a `distance` from the
+// strike.
 WARPCALC_HD double TimeValue(double distance, double deviation) {
   const double d = distance / deviation;
   return std::fmax(deviation * NormalDensity(d) - distance * Normal(-d), 0.0);
 }
 
-// For a positive time value. Its logarithm is concave in the deviation, so Newton's method climbs to
-// the root from a start below it.
+// For a positive time value. Its logarithm is concave in the deviation, so Newton's method climbs
+// to the root from a start below it.
 WARPCALC_HD double DeviationFor(double distance, double time_value) {
   const double most_d = std::sqrt(std::fmax(2 * (std::log(distance) - std::log(time_value)), 1.0));
   double deviation = std::fmax(distance / most_d, time_value / NormalDensity(0));
   for (int i = 0; i < 200; ++i) {
     const double reached = TimeValue(distance, deviation);
-    const double step = reached > 0 ? std::log(time_value / reached) * reached / NormalDensity(distance / deviation)
-                                    : 0.01 * deviation;
+    const double step =
+        reached > 0 ? std::log(time_value / reached) * reached / NormalDensity(distance / deviation)
+                    : 0.01 * deviation;
     if (!(step > 1e-14 * deviation)) break;
     deviation += step;
   }
@@ -82,9 +84,7 @@ WARPCALC_HD void AnswerRow(const Row& row) {
   const bool implied = row.question() == Question::kVolatility;
   const double price = o.volatility;
   if (implied) o.volatility = 0;
-  for (const RowStatus status : {CheckNormal(o), row.CheckAgainstModel()}) {
-    if (status != RowStatus::kOk) return row.Clear(status);
-  }
+  if (row.FailsOn(CheckNormal(o)) || row.FailsOn(row.CheckAgainstModel())) return;
   implied ? row.SetImplied(FindVolatility(o, price)) : AnswerPrice(row, o);
 }
 

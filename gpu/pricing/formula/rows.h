@@ -67,8 +67,7 @@ WARPCALC_HD void BeginRow(const Row& row) {
   const bool implied = row.question() == Question::kVolatility;
   const double price = o.volatility;
   if (implied) o.volatility = 0;
-  if (const RowStatus status = Check(o); status != RowStatus::kOk) return row.Clear(status);
-  if (const RowStatus status = row.CheckAgainstModel(); status != RowStatus::kOk) return row.Clear(status);
+  if (row.FailsOn(Check(o)) || row.FailsOn(row.CheckAgainstModel())) return;
   implied ? BeginSearch(row, Trimmed(o), price) : BeginPrice(row, Trimmed(o));
 }
 

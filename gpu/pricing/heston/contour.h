@@ -2,12 +2,12 @@
 //
 // With x = log(forward / strike), the integrand is moment(z) exp(z x) / (z (z - 1)). It is singular
 // only on the real axis: at 0, at 1, and where the moments become infinite. So the path may cross
-// that axis anywhere between those, and then bend. It crosses near the integrand's least real value,
-// where nothing cancels, and leans to where the integrand decays instead of oscillating.
+// that axis anywhere between those, and then bend. It crosses near the integrand's least real
+// value, where nothing cancels, and leans to where the integrand decays instead of oscillating.
 //
 // The path is a hyperbola, z(y) = centre + width * i sinh(y - i angle), as in Boyarchenko and
-// Levendorskii's sinh acceleration. The integrand stays small on every such hyperbola whose angle is
-// within `room` of this one, so the trapezoid rule's error falls as exp(-2 pi room / step).
+// Levendorskii's sinh acceleration. The integrand stays small on every such hyperbola whose angle
+// is within `room` of this one, so the trapezoid rule's error falls as exp(-2 pi room / step).
 #pragma once
 
 #include <numbers>
@@ -39,8 +39,8 @@ class ContourFinder {
     const double left = order - Reach(order, height, -1);
     const double right = order + Reach(order, height, 1);
 
-    // Beyond 45 degrees a normal distribution's transform grows, and so does Heston's at more than a
-    // right angle from its steepest descent.
+    // Beyond 45 degrees a normal distribution's transform grows, and so does Heston's at more than
+    // a right angle from its steepest descent.
     constexpr double kPi = std::numbers::pi;
     const double steepest = moments_.SteepestAngle(x_);
     const double least = std::fmax(-kPi / 4, steepest - kPi / 2);

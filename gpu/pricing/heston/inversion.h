@@ -18,8 +18,8 @@ struct Integrals {
   double doubt = 0;
 };
 
-// Each is the integral of factor * moment(z) * exp(z * log_moneyness) / (z (z - 1)) / (2 pi i), for one
-// of the array that factors(z, LogMoment) returns.
+// Each is the integral of factor * moment(z) * exp(z * log_moneyness) / (z (z - 1)) / (2 pi i), for
+// one of the array that factors(z, LogMoment) returns.
 template <size_t kCount, class Factors>
 WARPCALC_HD Integrals<kCount> Invert(const Moments& moments, double log_moneyness,
                                      const Contour& contour, Factors factors) {

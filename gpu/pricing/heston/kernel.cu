@@ -16,7 +16,8 @@ __global__ void __launch_bounds__(kThreads) HestonRows(Batch batch) {
 }  // namespace
 
 void LaunchHeston(const Batch& batch, CudaStreamHandle stream) {
-  HestonRows<<<static_cast<uint32_t>(DivideRoundingUp(batch.units, kThreads)), kThreads, 0, stream>>>(batch);
+  HestonRows<<<static_cast<uint32_t>(DivideRoundingUp(batch.units, kThreads)), kThreads, 0,
+               stream>>>(batch);
 }
 
 }  // namespace warpcalc::pricing

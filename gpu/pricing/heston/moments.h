@@ -1,5 +1,5 @@
-// The moments of the spot at expiry under Heston's model: E[(spot / forward)^z] for complex z. On the
-// imaginary axis that is the characteristic function of the spot's logarithm.
+// The moments of the spot at expiry under Heston's model: E[(spot / forward)^z] for complex z. On
+// the imaginary axis that is the characteristic function of the spot's logarithm.
 //
 // Time is counted in expiries. The usual formula divides by the vol of variance and by a root that
 // can vanish; it is rearranged here so that it keeps its digits in both of those limits.

@@ -53,9 +53,9 @@ WARPCALC_HD void AnswerByInversion(const Row& row, const Option& o, const Moment
 WARPCALC_HD void AnswerRow(const Row& row) {
   const Option given = row.given();
   const Heston parameters = row.heston();
-  for (const RowStatus status : {Check(given), Check(parameters), row.CheckAgainstModel()}) {
-    if (status != RowStatus::kOk) return row.Clear(status);
-  }
+  if (row.FailsOn(Check(given)) || row.FailsOn(Check(parameters)) ||
+      row.FailsOn(row.CheckAgainstModel()))
+    return;
   const Option o = Trimmed(given);
   const Moments moments(parameters, o.expiry_years);
   // As IsCertain has it. The option's own volatility is 0.

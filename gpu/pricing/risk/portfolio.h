@@ -32,7 +32,7 @@ struct Scenarios {
 };
 
 struct Portfolio {
-  BookView book;  // under a lognormal model
+  BookView book;  // under Black-Scholes
   Column<double> quantity;
   Column<double> multiplier;  // 1 if it is empty
   Column<uint32_t> group;

@@ -14,7 +14,6 @@ struct Shock {
   double years;
   uint16_t ladder;  // the length of the one that starts here, or 0
   uint16_t age;     // counted from the block's start
-  bool on_future;   // whose yield moves with the rate
 
   WARPCALC_HD bool is_none() const {
     return growth == 1 && volatility == 0 && rate == 0 && years == 0;
@@ -30,7 +29,6 @@ inline void Age(Schedule dividends, double years, Dividend* aged) {
 WARPCALC_HD Option Shifted(Option o, const Shock& shock) {
   o.volatility = std::fmax(o.volatility + shock.volatility, 0.0);
   o.rate += shock.rate;
-  if (shock.on_future) o.dividend_yield += shock.rate;
   o.expiry_years = std::fmax(o.expiry_years - shock.years, 0.0);
   size_t past = 0;
   while (past < o.dividends.size() && o.dividends[past].years <= 0) ++past;

@@ -36,8 +36,7 @@ Shock ShockTable::ShockOf(uint32_t underlying, uint32_t scenario) const {
   return {.growth = std::max(1 + all.At(all.spot_return, underlying, scenario), 0.0),
           .volatility = all.At(all.vol_shift, underlying, scenario),
           .rate = all.At(all.rate_shift, underlying, scenario),
-          .years = all.At(all.days, underlying, scenario) / 365,
- .on_future = IsOnFuture(portfolio_.book.model)};
+          .years = all.At(all.days, underlying, scenario) / 365};
 }
 
 ShockTable::Path ShockTable::MakePath(uint32_t underlying) const {

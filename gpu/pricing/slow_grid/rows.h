@@ -18,7 +18,9 @@ enum GreeksRound : uint8_t { kUnbumped, kLivelier, kOtherRate, kHeldThroughEve, 
 // A smaller bump of the volatility would be lost in the rounding of the steps' weights.
 WARPCALC_HD double VolatilityBump(const Option& o) { return 3e-5 * o.volatility; }
 // At a rate of zero, rho is for the side on which interest gives no reason to exercise.
-WARPCALC_HD double RateBump(const Row& row, const Option& o) { return o.call && !row.on_future() ? 1e-6 : -1e-6; }
+WARPCALC_HD double RateBump(const Row& row, const Option& o) {
+  return o.call && !row.on_future() ? 1e-6 : -1e-6;
+}
 
 struct Solves {
   GridResult of[kGreeksRounds];

@@ -14,8 +14,7 @@ WARPCALC_HD void SetTreePrice(const Row& row, const Option& option, double value
 // that value per unit of the put's strike.
 WARPCALC_HD void BeginTree(const Row& row) {
   const Option given = row.given();
-  if (const RowStatus status = Check(given); status != RowStatus::kOk) return row.Clear(status);
-  if (const RowStatus status = row.CheckAgainstModel(); status != RowStatus::kOk) return row.Clear(status);
+  if (row.FailsOn(Check(given)) || row.FailsOn(row.CheckAgainstModel())) return;
   const Option option = Trimmed(given);
   if (!option.dividends.empty()) return row.Clear(RowStatus::kDividendsNeedAuto);
   const Put put = AsPut(option);

@@ -63,6 +63,7 @@ class BookPart : public TypedPart<StreamResponse> {
     this->reply().set_first_row(run_.place.first_in_stream);
     auto& batch = *this->reply().mutable_batch();
     EncodeColumn(solver_->results().statuses, *batch.mutable_status(), 1);
+    batch.set_model(ModelOnWire(run_.message->book().model));
     EncodeUsage(usage, run_.device, *batch.mutable_usage());
     EncodeResults(solver_->results());
     return absl::OkStatus();

@@ -11,8 +11,6 @@ namespace {
 static_assert(pricing::kEuropean == v1::OPTION_STYLE_EUROPEAN &&
               pricing::kAmerican == v1::OPTION_STYLE_AMERICAN);
 static_assert(pricing::kCall == v1::OPTION_TYPE_CALL && pricing::kPut == v1::OPTION_TYPE_PUT);
-// The enums list the models in the same order, from 0 and from 1.
-static_assert(static_cast<int>(pricing::Model::kHeston) + 1 == v1::Model_MAX);
 
 template <class T>
 absl::Status Keep(absl::StatusOr<pricing::OwnedTable<T>> read, std::span<const uint32_t> choice,

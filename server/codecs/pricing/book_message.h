@@ -9,6 +9,12 @@
 
 namespace warpcalc::server {
 
+// The enums list the models in the same order, from 0 and from 1.
+constexpr v1::Model ModelOnWire(pricing::Model model) {
+  return static_cast<v1::Model>(static_cast<int>(model) + 1);
+}
+static_assert(ModelOnWire(pricing::Model::kHeston) == v1::Model_MAX);
+
 class BookMessage {
  public:
   // `given` is the column in which the two requests differ. It stands in the book's `volatility`.

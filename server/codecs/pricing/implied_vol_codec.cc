@@ -28,6 +28,8 @@ class ImpliedVolCodec final : public BookCodec<v1::ImpliedVolStreamRequest> {
 
  private:
   absl::Status Take(std::shared_ptr<const Request> request) override {
+    if (request->model() == v1::MODEL_HESTON)
+      return InvalidField("model", "MODEL_HESTON", "a model that has one volatility to find");
     return Begin(BookMessage::Read(request, "price", request->price()),
                  {.reply_bytes = sizeof(double) + 1,
                   .host_bytes = pricing::ImpliedSolver::kHostBytesPerRow,
@@ -39,11 +41,10 @@ class ImpliedVolCodec final : public BookCodec<v1::ImpliedVolStreamRequest> {
   }
 };
 
-absl::Status TestVolatilities(SelfTest& test) {
-  // A European put and an American one, each with its price in the place of its volatility.
-  const std::vector<pricing::Option> quotes = {{false, false, 100, 100, 0.05, 0, 5.573526, 1},
-                                               {true, false, 100, 100, 0.05, 0, 6.090371, 1}};
-  const pricing::OwnedBook book(quotes);
+// Each option has its price at a volatility of 0.2 in the place of its volatility.
+absl::Status TestQuotes(SelfTest& test, pricing::Model model,
+                        const std::vector<pricing::Option>& quotes) {
+  const pricing::OwnedBook book(quotes, model);
   pricing::ImpliedSolver solver(book.book());
   WARPCALC_RETURN_IF_ERROR(test.Finish(solver));
   const auto is_right = [](double volatility) { return std::fabs(volatility - 0.2) < 1e-5; };
@@ -51,16 +52,24 @@ absl::Status TestVolatilities(SelfTest& test) {
                           "implied volatility");
 }
 
+absl::Status TestVolatilities(SelfTest& test) {
+  WARPCALC_RETURN_IF_ERROR(TestQuotes(test, pricing::Model::kBlackScholes,
+                                      {{false, false, 100, 100, 0.05, 0, 5.573526, 1},
+                                       {true, false, 100, 100, 0.05, 0, 6.090371, 1}}));
+  // At the money, Bachelier's price is the deviation over the root of two pi.
+  return TestQuotes(test, pricing::Model::kBachelier, {{false, true, -1, -1, 0, 0, 0.0797885, 1}});
+}
+
 }  // namespace
 
 Workload ImpliedVolWorkload() {
-  return {
-      .name = "implied_vol",
-      .method = "ImpliedVol",
-      .stream = Messages::kManyEachWay,
-      .kernels = {&pricing::kFormula, &pricing::kBoundary, &pricing::kGrid, &pricing::kSlowGrid},
-      .new_codec = NewCodec<ImpliedVolCodec>,
-      .self_test = TestVolatilities};
+  return {.name = "implied_vol",
+          .method = "ImpliedVol",
+          .stream = Messages::kManyEachWay,
+          .kernels = {&pricing::kFormula, &pricing::kBoundary, &pricing::kGrid, &pricing::kSlowGrid,
+                      &pricing::kBachelier},
+          .new_codec = NewCodec<ImpliedVolCodec>,
+          .self_test = TestVolatilities};
 }
 
 }  // namespace warpcalc::server

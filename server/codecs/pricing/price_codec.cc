@@ -71,6 +71,11 @@ absl::Status PriceCodec::Take(std::shared_ptr<const Request> request) {
   if (book.ok() && settings_.tree && (*book)->has_curves())
     return InvalidField("method", v1::PricingMethod_Name(request->method()),
                         "none, as the trees take no curves");
+  if (book.ok() && settings_.tree && !pricing::IsLognormal((*book)->book().model)) {
+    return InvalidField(
+        "method", v1::PricingMethod_Name(request->method()),
+        absl::StrCat("none, as ", v1::Model_Name(request->model()), " has no trees"));
+  }
 
   RowNeeds needs{
       .reply_bytes = sizeof(double) + 2 + (settings_.greeks ? sizeof(pricing::Greeks) + 1 : 0),
@@ -83,6 +88,27 @@ absl::Status PriceCodec::Take(std::shared_ptr<const Request> request) {
     needs.seconds +=
         (settings_.greeks ? 4 : 1) * kSlowGridCost / options().Rate(pricing::kSlowGrid);
   return Begin(book, needs);
+}
+
+absl::Status TestModels(SelfTest& test) {
+  using pricing::Option;
+  // At the money, Black's price is the discounted future times erf(deviation / sqrt(8)), and
+  // Bachelier's is the discounted deviation over the root of two pi. Heston's is from Lewis.
+  const pricing::OwnedBook black76(std::array{Option{false, true, 100, 100, 0.05, 0, 0.2, 1}},
+                                   pricing::Model::kBlack76);
+  const pricing::OwnedBook bachelier(std::array{Option{false, true, -5, -5, 0.05, 0, 20, 1}},
+                                     pricing::Model::kBachelier);
+  const pricing::OwnedBook heston(std::array{Option{false, true, 100, 100, 0.01, 0.02, 0, 1}},
+                                  std::array{pricing::Heston{0.04, 4, 0.25, 1, -0.5}});
+  for (const auto& [book, price] :
+       {std::pair{&black76, 7.577082}, {&bachelier, 7.589713}, {&heston, 16.070155}}) {
+    pricing::Pricer pricer(book->book(), {.greeks = true});
+    WARPCALC_RETURN_IF_ERROR(test.Finish(pricer));
+    WARPCALC_RETURN_IF_ERROR(SelfTest::Expect(
+        std::fabs(pricer.results().values[0] - price) < 1e-5,
+        absl::StrCat("price under ", v1::Model_Name(ModelOnWire(book->book().model)))));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status TestPrices(SelfTest& test) {
@@ -105,7 +131,7 @@ absl::Status TestPrices(SelfTest& test) {
     for (size_t row = 0; row < got.size(); ++row)
       WARPCALC_RETURN_IF_ERROR(SelfTest::Expect(std::fabs(got[row] - prices[row]) < 1e-3, "price"));
   }
-  return absl::OkStatus();
+  return TestModels(test);
 }
 
 void SetLimits(const DeviceInfo& /*device*/, v1::Limits& limits) {
@@ -121,7 +147,8 @@ Workload PriceWorkload() {
           .method = "Price",
           .stream = Messages::kManyEachWay,
           .kernels = {&pricing::kEuropeanTree, &pricing::kAmericanTree, &pricing::kFormula,
-                      &pricing::kBoundary, &pricing::kGrid, &pricing::kSlowGrid},
+                      &pricing::kBoundary, &pricing::kGrid, &pricing::kSlowGrid,
+                      &pricing::kBachelier, &pricing::kHeston},
           .new_codec = NewCodec<PriceCodec>,
           .self_test = TestPrices,
           .set_limits = SetLimits};

@@ -169,6 +169,10 @@ class RiskCodec final : public TypedCodec<v1::RiskStreamRequest> {
  private:
   absl::Status Take(std::shared_ptr<const Request> request) override {
     const v1::PriceRequest& given = request->options();
+    if (given.model() != v1::MODEL_UNSPECIFIED && given.model() != v1::MODEL_BLACK_SCHOLES) {
+      return InvalidField("options.model", absl::StrCat(given.model()),
+                          "MODEL_BLACK_SCHOLES or none, as risk has no other model");
+    }
     const auto book = BookMessage::Read(std::shared_ptr<const v1::PriceRequest>(request, &given),
                                         "volatility", given.volatility());
     if (!book.ok()) return book.status();

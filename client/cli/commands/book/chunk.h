@@ -12,12 +12,19 @@
 
 namespace warpcalc::cli {
 
+inline v1::Model ModelOf(const BookSettings& settings) {
+  if (settings.model == "black76") return v1::MODEL_BLACK76;
+  if (settings.model == "bachelier") return v1::MODEL_BACHELIER;
+  return settings.model == "heston" ? v1::MODEL_HESTON : v1::MODEL_BLACK_SCHOLES;
+}
+
 // Packs a chunk of a book's rows into any request that has the columns of an option, as a
 // PriceRequest does. Each schedule and curve goes in once.
 template <class Request>
 class BookChunk {
  public:
   BookChunk(const BookSettings& settings, Request& request) : request_(request) {
+    request.set_model(ModelOf(settings));
     for (const BookField& field : kBookFields) {
       const std::string name(field.name);
       const auto* const column = Request::descriptor()->FindFieldByName(name);

@@ -12,12 +12,13 @@
 namespace warpcalc::cli {
 namespace {
 
-constexpr double kHighestVolatility = 10;
+double HighestVolatility(v1::Model model) { return model == v1::MODEL_BACHELIER ? 1e30 : 10; }
 
 // Some rows of every column that both requests have. Schedules and curves stay whole, and only the
 // column that chooses among them is cut down.
 v1::PriceRequest RowsOf(const v1::ImpliedVolRequest& from, const std::vector<int>& rows) {
   v1::PriceRequest to;
+  to.set_model(from.model());
   const auto take = [&](const auto& column, auto&& into) {
     into.Clear();
     for (const int row : rows) {
@@ -57,9 +58,23 @@ std::string_view FaultOfField(v1::PriceStatus status) {
   return "refused for a reason that this client is too old to know";
 }
 
+// Bachelier's model has ranges of its own.
+std::string_view FaultOfNormalField(v1::PriceStatus status) {
+  switch (status) {
+    case v1::PRICE_STATUS_INVALID_SPOT:
+      return "spot must be 0 or from 1e-30 to 1e30 in size";
+    case v1::PRICE_STATUS_INVALID_STRIKE:
+      return "strike must be 0 or from 1e-30 to 1e30 in size";
+    case v1::PRICE_STATUS_INVALID_VOLATILITY:
+      return "volatility must be from 0 to 1e30";
+    default:
+      return FaultOfField(status);
+  }
+}
+
 }  // namespace
 
-std::string_view Fault(v1::PriceStatus status) {
+std::string_view Fault(v1::PriceStatus status, v1::Model model) {
   switch (status) {
     case v1::PRICE_STATUS_OK:
       return "";
@@ -79,8 +94,14 @@ std::string_view Fault(v1::PriceStatus status) {
       return "above the upper bound";
     case v1::PRICE_STATUS_NOT_IDENTIFIABLE:
       return "not identifiable";
+    case v1::PRICE_STATUS_AMERICAN_NOT_IN_MODEL:
+      return "this model prices only Europeans";
+    case v1::PRICE_STATUS_DIVIDENDS_NOT_IN_MODEL:
+      return "this model takes no cash dividends";
+    case v1::PRICE_STATUS_YIELD_NOT_IN_MODEL:
+      return "a future has no yield; dividend_yield must be 0 or equal to rate";
     default:
-      return FaultOfField(status);
+      return model == v1::MODEL_BACHELIER ? FaultOfNormalField(status) : FaultOfField(status);
   }
 }
 
@@ -93,11 +114,11 @@ absl::StatusOr<std::vector<std::string>> Faults(const client::Client& client,
   std::vector<int> outside;
   std::vector<double> volatilities;  // at which the option is worth its bound
   for (int row = 0; row < reply.status_size(); ++row) {
-    faults.emplace_back(Fault(reply.status(row)));
+    faults.emplace_back(Fault(reply.status(row), request.model()));
     const bool below = reply.status(row) == v1::PRICE_STATUS_BELOW_LOWER_BOUND;
     if (!below && reply.status(row) != v1::PRICE_STATUS_ABOVE_UPPER_BOUND) continue;
     outside.push_back(first + row);
-    volatilities.push_back(below ? 0 : kHighestVolatility);
+    volatilities.push_back(below ? 0 : HighestVolatility(request.model()));
   }
   if (outside.empty()) return faults;
 

@@ -10,7 +10,7 @@
 namespace warpcalc::cli {
 
 // Empty for a row that is OK.
-std::string_view Fault(v1::PriceStatus status);
+std::string_view Fault(v1::PriceStatus status, v1::Model model = v1::MODEL_BLACK_SCHOLES);
 
 // The same for each row of a reply, which answers the request's rows from `first` on. A quote
 // outside its bounds is told the bound, which takes one more call.

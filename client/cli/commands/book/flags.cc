@@ -46,7 +46,7 @@ std::vector<Flag> ValueFlags(BookFlags& flags) {
   std::ranges::stable_sort(fields, {}, &BookField::holds);
   std::vector<Flag> all;
   for (const BookField& field : fields) {
-    if (!field.help.empty() && flags.book.Reads(field)) all.push_back(ValueFlag(field, flags));
+    if (!field.help.empty() && flags.book.MayRead(field)) all.push_back(ValueFlag(field, flags));
   }
   return all;
 }
@@ -125,7 +125,27 @@ std::vector<Flag> LayoutFlags(BookSettings& book) {
                    book.calls_on_left, {{"left", true}, {"right", false}})};
 }
 
+// A flag that the model has no use for must not be dropped in silence.
+absl::Status CheckFlagsSuitModel(const BookSettings& book) {
+  for (const BookField& field : kBookFields) {
+    const std::string name(field.name);
+    if (book.values.contains(name) && !book.Reads(field))
+      return Invalid("%s has no use under --model %s", FlagOf(name), book.model);
+    if (std::ranges::count(book.in_percent, name) > 0 && !book.UnitOf(field).is_ratio)
+      return Invalid("--percent: under --model %s, %s is in the spot's currency", book.model, name);
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
+
+Flag BookFlags::ModelFlag(const std::vector<std::string>& models) {
+  std::vector<std::pair<std::string, std::string>> choices;
+  choices.reserve(models.size());
+  for (const std::string& model : models) choices.emplace_back(model, model);
+  return Choice("--model", "How the underlying moves (default: " + book.model + ")", book.model,
+                choices);
+}
 
 void BookFlags::AddTo(Command& command) {
   book.command = command.name;
@@ -144,6 +164,9 @@ Dialect BookFlags::DialectOfOtherFiles() const {
 }
 
 absl::StatusOr<BookSettings> BookFlags::Settings(Console& console) const {
+  WARPCALC_TRY(CheckFlagsSuitModel(book));
+  if (book.IsOnFuture() && curve_files.contains("dividend_yield"))
+    return Invalid("--dividend-yield-curve has no use under --model %s", book.model);
   BookSettings settings = book;
   std::optional<Day> day;
   if (as_of) {

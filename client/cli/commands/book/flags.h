@@ -14,6 +14,8 @@ namespace warpcalc::cli {
 struct BookFlags {
   // Adds the flags of the command's fields, and the others, all of which write to these members.
   void AddTo(Command& command);
+  // --model, which offers some of "black-scholes", "black76", "bachelier" and "heston".
+  Flag ModelFlag(const std::vector<std::string>& models);
   // Without the flags that describe the layout of the book's own file.
   Dialect DialectOfOtherFiles() const;
   // Reads the curves' files.

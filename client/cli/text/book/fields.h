@@ -29,7 +29,7 @@ struct Unit {
 };
 
 inline constexpr Unit kAmount{.is_money = true};
-inline constexpr Unit kCount{};
+inline constexpr Unit kPlainNumber{};
 inline constexpr Unit kYearlyRate{.is_ratio = true, .plausible = 0.999};
 inline constexpr Unit kDeviation{.is_ratio = true, .plausible = 3};
 
@@ -40,6 +40,7 @@ struct BookField {
   std::string_view weak_aliases;  // as in Field
   bool only_if_mapped = false;    // as in Field
   std::string_view commands;      // that read it; empty for all
+  std::string_view models;        // under which it is read; empty for all
   bool per_side = false;          // a call and a put at one strike differ in it
   Holds holds = Holds::kNumber;
   Unit unit = kAmount;
@@ -141,10 +142,47 @@ inline constexpr BookField kBookFields[] = {
     {.name = "volatility",
      .aliases = "vol iv sigma σ impliedvolatility impliedvol implvolatility implvol ivol markiv",
      .commands = "price risk",
+     .models = "black-scholes black76 bachelier",
      .per_side = true,
      .unit = kDeviation,
      .if_invalid = "volatility must be from 0 to 10",
      .help = "As 0.2 or 20%"},
+    // Heston's theta, sigma and rho are no aliases, since a chain has other uses for those names.
+    {.name = "variance",
+     .aliases = "v0 initialvariance spotvariance",
+     .commands = "price",
+     .models = "heston",
+     .unit = kPlainNumber,
+     .if_invalid = "variance must be from 0 to 100",
+     .help = "Heston's v0: today's variance, as 0.04 for a volatility of 20%"},
+    {.name = "mean_reversion",
+     .aliases = "kappa κ meanreversionspeed",
+     .commands = "price",
+     .models = "heston",
+     .unit = kPlainNumber,
+     .if_invalid = "mean_reversion must be from 0 to 1000",
+     .help = "Heston's kappa: the rate a year at which the variance reverts"},
+    {.name = "long_variance",
+     .aliases = "longrunvariance longtermvariance",
+     .commands = "price",
+     .models = "heston",
+     .unit = kPlainNumber,
+     .if_invalid = "long_variance must be from 0 to 100",
+     .help = "Heston's theta: the variance that it reverts to"},
+    {.name = "vol_of_variance",
+     .aliases = "volofvol volvol xi",
+     .commands = "price",
+     .models = "heston",
+     .unit = kPlainNumber,
+     .if_invalid = "vol_of_variance must be from 0 to 100",
+     .help = "Heston's sigma: the volatility of the variance"},
+    {.name = "variance_correlation",
+     .aliases = "spotvolcorrelation",
+     .commands = "price",
+     .models = "heston",
+     .unit = kPlainNumber,
+     .if_invalid = "variance_correlation must be from -1 to 1",
+     .help = "Heston's rho: the correlation of the spot and its variance"},
     {.name = "price",
      .aliases = "optionprice marketprice premium mid midprice mark markprice",
      .commands = "implied-vol",
@@ -171,13 +209,13 @@ inline constexpr BookField kBookFields[] = {
      .aliases = "qty position pos contracts",
      .commands = "risk",
      .per_side = true,
-     .unit = kCount,
+     .unit = kPlainNumber,
      .if_invalid = "quantity and multiplier must be from -1e30 to 1e30",
      .help = "Contracts held, negative if short"},
     {.name = "multiplier",
      .aliases = "mult contractmultiplier contractsize lotsize",
      .commands = "risk",
-     .unit = kCount,
+     .unit = kPlainNumber,
      .default_value = 1.0,
      .help = "Units of the underlying in one option"},
     {.name = "underlying",

@@ -69,8 +69,8 @@ absl::Status BookReader::FindColumns() {
   WARPCALC_TRY(ForOptions(times_.CheckHasExpiry()));
   WARPCALC_TRY(ForOptions(CheckNothingIsOverlooked()));
   if (!unfit_for_options_.ok()) return absl::OkStatus();
-  if (ColumnOf("dividend_yield") == nullptr && ColumnOf("borrow") == nullptr &&
-      settings_.FieldOf("dividend_yield").flag.empty())
+  if (!settings_.IsOnFuture() && ColumnOf("dividend_yield") == nullptr &&
+      ColumnOf("borrow") == nullptr && settings_.FieldOf("dividend_yield").flag.empty())
     sheet_.Note("yield", {}, "there is no dividend_yield column or --dividend-yield, so it is 0");
   if (settings_.HasPositions() && ColumnOf("multiplier") == nullptr &&
       !settings_.values.contains("multiplier"))
@@ -167,13 +167,14 @@ absl::Status BookReader::StartField(size_t place) {
 absl::Status BookReader::StartNumber(const BookField& declared, bool required, size_t place) {
   const Field field = settings_.FieldOf(declared.name);
   const std::string& name = field.name;
+  const Unit unit = settings_.UnitOf(declared);
   std::optional<size_t> column;
   WARPCALC_TRY(Locate(field, required, column));
   if (!column) {
     if (field.flag.empty()) return absl::OkStatus();
-    return TakeNumber(field.flag, settings_.values.at(name), declared.unit, values_[place]);
+    return TakeNumber(field.flag, settings_.values.at(name), unit, values_[place]);
   }
-  const bool is_ratio = declared.unit.is_ratio;
+  const bool is_ratio = unit.is_ratio;
   const bool says_percent = SaysPercent(sheet_.header()[*column]);
   if (says_percent && !is_ratio)
     return sheet_.Error(column, name + " cannot be in percent; --map names another column");
@@ -190,7 +191,7 @@ absl::Status BookReader::StartNumber(const BookField& declared, bool required, s
                                 place == kQuantity ? "quantities" : "quotes", label, name, label));
   }
   const auto scale = settings_.scales.find(quantity);
-  numbers_.push_back({name, quantity, *column, place, percent, declared.unit.plausible,
+  numbers_.push_back({name, quantity, *column, place, percent, unit.plausible,
                       scale == settings_.scales.end() ? 1 : scale->second});
   cells_.AddWitness(*column);
   return absl::OkStatus();
@@ -383,6 +384,8 @@ absl::Status BookReader::CheckUnits() {
   for (const NumberColumn& number : numbers_) {
     if (number.percent == Cells::Percent::kImplied || settings_.scales.contains(number.quantity))
       continue;
+    // Under Bachelier's model only the rates have a usual size.
+    if (settings_.model == "bachelier" && number.percent == Cells::Percent::kRefused) continue;
     WARPCALC_TRY(CheckUnit(sheet_, number.quantity, number.column,
                            spot != nullptr ? std::optional(spot->column) : std::nullopt,
                            values_[kSpot]));

@@ -21,6 +21,7 @@ inline std::string FlagOf(std::string field) {
 // What the user has said about a book of options. The maps are by field.
 struct BookSettings {
   std::string command = "price";
+  std::string model = "black-scholes";        // as --model spells it
   std::map<std::string, std::string> values;  // for every row, as the flags spell them
   std::map<std::string, Curves> curves;       // in place of rate or dividend_yield
   std::optional<Date> as_of;
@@ -32,8 +33,20 @@ struct BookSettings {
   bool mid = false;                      // a price is halfway between the bid and the ask
   std::optional<bool> calls_on_left;     // of a chain with calls and puts side by side
 
-  bool Reads(const BookField& field) const {
+  // Whether the command reads the field under any model, and whether it does under this one.
+  bool MayRead(const BookField& field) const {
     return field.commands.empty() || IsAmong(command, field.commands);
+  }
+  bool Reads(const BookField& field) const {
+    return MayRead(field) && (field.models.empty() || IsAmong(model, field.models));
+  }
+
+  // The spot is then the price of a future, which has no yield.
+  bool IsOnFuture() const { return IsAmong(model, "black76 bachelier"); }
+
+  // Bachelier's volatility is in the spot's currency, so it is no percentage and may be large.
+  Unit UnitOf(const BookField& field) const {
+    return model == "bachelier" && field.name == "volatility" ? kPlainNumber : field.unit;
   }
 
   // Its rows are then added up, and may be plain holdings of the underlying.

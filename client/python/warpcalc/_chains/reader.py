@@ -14,6 +14,7 @@ from .._errors import invalid
 from .._options import times
 from .._options.book import OptionBook
 from .._options.inputs import ARGUMENTS, FIELDS, INPUTS, RATIOS, WORDS, Kind
+from .._options.models import inputs_of_model, model_of
 from . import doubts
 from .names import Column, column_of, named, plainest, ratios_in, without_replaced
 from .sides import SIDES, sides_of
@@ -26,6 +27,7 @@ def books_of(frame: Any, arguments: Mapping[str, Any]) -> list[OptionBook]:
     `arguments` are a method's. An input that is not among them is not looked for.
     """
     given = {name: arguments[name] for name in ARGUMENTS if name in arguments}
+    given = inputs_of_model(given)
     like = first_labelled(given, frame)
     if frame is None:
         return [OptionBook(given, like)]
@@ -143,8 +145,14 @@ class Reader:
     def _numbers(self, field: str) -> Array | None:
         if (column := self._column(field)) is None:
             return None
+        # Under Bachelier's model only the rates are ratios, or have a usual size.
+        is_rate = field in ("rate", "dividend_yield")
+        is_normal = not is_rate and model_of(self._given) == "bachelier"
         if field in RATIOS:
             numbers, in_percent = ratios_in(field, column)
+            if in_percent.any() and is_normal:
+                remedy = "Bachelier's model takes it in the spot's currency"
+                raise doubts.doubt(field, column, "is in percent", remedy)
             if in_percent.any():
                 return numbers
         else:
@@ -153,7 +161,7 @@ class Reader:
         if quantity == "price" and column in self._shared:
             what = "cannot hold the quotes of both the calls and the puts"
             raise doubts.doubt("price", column, what, f"pass ignore=[{column.label!r}]")
-        if quantity not in (self._given["scale"] or ()):
+        if not is_normal and quantity not in (self._given["scale"] or ()):
             self._unstated.setdefault(quantity, column)
         return numbers
 

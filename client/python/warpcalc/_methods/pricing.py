@@ -18,6 +18,8 @@ from .frame_types import Frame
 
 Half: TypeAlias = Literal["left", "right"]
 Method: TypeAlias = Literal["auto", "crr", "lr", "smooth"]
+ModelWithVolatility: TypeAlias = Literal["black-scholes", "black76", "bachelier"]
+Model: TypeAlias = ModelWithVolatility | Literal["heston"]
 Times: TypeAlias = ArrayLike | dt.date | dt.timedelta | Collection[Any] | None
 Dividends: TypeAlias = ArrayLike | Collection[Any] | None
 Labels: TypeAlias = str | Collection[Any]
@@ -49,6 +51,12 @@ class OptionKeywords(OperationKeywords, total=False):
 
 class PriceKeywords(OptionKeywords, total=False):
     volatility: ArrayLike | None
+    model: Model
+    variance: ArrayLike | None
+    mean_reversion: ArrayLike | None
+    long_variance: ArrayLike | None
+    vol_of_variance: ArrayLike | None
+    variance_correlation: ArrayLike | None
     calls: Half | None
     method: Method | None
     steps: int | None
@@ -58,6 +66,7 @@ class PriceKeywords(OptionKeywords, total=False):
 
 class ImpliedVolKeywords(OptionKeywords, total=False):
     price: ArrayLike | None
+    model: ModelWithVolatility
     calls: Half | None
     bounds: bool
 
@@ -90,6 +99,12 @@ class PricingMethods(BaseClient):
         ignore: Labels = (),
         calls: Half | None = None,
         scale: Scale | None = None,
+        model: Model = "black-scholes",
+        variance: ArrayLike | None = None,
+        mean_reversion: ArrayLike | None = None,
+        long_variance: ArrayLike | None = None,
+        vol_of_variance: ArrayLike | None = None,
+        variance_correlation: ArrayLike | None = None,
         method: Method | None = None,
         steps: int | None = None,
         greeks: bool = False,
@@ -97,7 +112,7 @@ class PricingMethods(BaseClient):
         timeout: float | None = None,
         progress: Progress = False,
     ) -> Any:
-        """Prices options under Black-Scholes. The columns broadcast together.
+        """Prices options, by default under Black-Scholes. The columns broadcast together.
 
         A row that cannot be priced has NaN, and a status that says why.
 
@@ -129,6 +144,15 @@ class PricingMethods(BaseClient):
                 side by side and does not say which are which.
             scale: Factors for columns in a vendor's units, as in {"strike": 0.001}. For
                 premiums in units of the underlying, give {"price": "spot"}.
+            model: Under "black76" and "bachelier", `spot` is the price of a future.
+                Under "bachelier" it and `strike` may be negative, and `volatility` is
+                in their currency. Under "heston" the next five take the place of
+                `volatility`. Those last two models price only Europeans.
+            variance: Today's, or v0; 0.04 is a volatility of 20%.
+            mean_reversion: The rate a year at which the variance reverts, or kappa.
+            long_variance: The variance that it reverts to, or theta.
+            vol_of_variance: The volatility of the variance, or sigma.
+            variance_correlation: Of the spot and its variance, or rho.
             method: "auto", which is the default unless `steps` implies "crr".
             steps: A tree's steps; 2,048 by default.
             greeks: Whether to return delta, gamma, theta, vega and rho too.
@@ -176,6 +200,7 @@ class PricingMethods(BaseClient):
         ignore: Labels = (),
         calls: Half | None = None,
         scale: Scale | None = None,
+        model: ModelWithVolatility = "black-scholes",
         bounds: bool = False,
         timeout: float | None = None,
         progress: Progress = False,

@@ -18,6 +18,7 @@ from . import times
 from .curve import Curve, curve_table
 from .dividends import dividend_table
 from .inputs import FIELDS, WORDS
+from .models import model_of
 from .tables import Table
 
 Some = TypeVar("Some", bound=Rows)
@@ -43,6 +44,7 @@ class OptionBook:
         The columns must broadcast with those `beside` them too.
         """
         self.like = like
+        self.model = model_of(given)
         clock = times.Clock(given["as_of"], given["expiry_time"], given["date_order"])
         if given["expiry"] is not None:
             if given["expiry_years"] is not None:

@@ -46,6 +46,7 @@ class Input(NamedTuple):
     units: tuple[Unit, ...] = ()
     optional: bool = False  # if it is missing, the server's default applies
     per_side: bool = False  # a call and a put at one strike differ in it
+    models: tuple[str, ...] = ()  # under which it is read; all if there are none
     curves: str = ""  # the request's field for it when it is given as curves
     keys: str = ""  # the input that has each row's key when it is a mapping
 
@@ -55,6 +56,7 @@ def _spellings(enum: str, **others: str) -> dict[str, int]:
     return own | {word: own[k] for k, words in others.items() for word in words.split()}
 
 
+_HESTON = ("heston",)
 _THOUSANDTHS = "cpflag bestoffer symbol contractsymbol"
 _COINS = "markprice markiv instrument instrumentname indexprice"
 
@@ -111,6 +113,38 @@ INPUTS = (
         implvol ivol markiv""",
         units=(Unit("percent", 0.01, least=3.001),),
         per_side=True,
+        models=("black-scholes", "black76", "bachelier"),
+    ),
+    # Heston's theta, sigma and rho are no aliases, since a chain has other uses for them.
+    Input(
+        "variance",
+        Kind.NUMBER,
+        "variance | v0 initialvariance spotvariance",
+        models=_HESTON,
+    ),
+    Input(
+        "mean_reversion",
+        Kind.NUMBER,
+        "meanreversion | kappa κ meanreversionspeed",
+        models=_HESTON,
+    ),
+    Input(
+        "long_variance",
+        Kind.NUMBER,
+        "longvariance | longrunvariance longtermvariance",
+        models=_HESTON,
+    ),
+    Input(
+        "vol_of_variance",
+        Kind.NUMBER,
+        "volofvariance | volofvol volvol xi",
+        models=_HESTON,
+    ),
+    Input(
+        "variance_correlation",
+        Kind.NUMBER,
+        "variancecorrelation | spotvolcorrelation",
+        models=_HESTON,
     ),
     Input(
         "price",
@@ -168,8 +202,14 @@ POSITION_INPUTS = (
     ),
 )
 
-# What a book takes of a method's arguments: the inputs, and three that say how to read them.
-ARGUMENTS = (*(one.name for one in INPUTS), "expiry_time", "date_order", "scale")
+# What a book takes of a method's arguments: the inputs, and four that say how to read them.
+ARGUMENTS = (
+    *(one.name for one in INPUTS),
+    "model",
+    "expiry_time",
+    "date_order",
+    "scale",
+)
 FIELDS = [one for one in INPUTS if one.kind is not Kind.OTHER]
 RATIOS = {one.name for one in INPUTS if one.kind is Kind.RATIO}
 WORDS = {one.name: one.words for one in INPUTS if one.kind is Kind.WORD}

@@ -12,16 +12,16 @@ from .._arrays.keys import choice
 from .._arrays.kinds import Words
 from .._errors import Error
 from .._options.book import OptionBook
+from .._options.models import MODELS
 from .._rpc.operation import Operation
-from .._rpc.schema import message, numbers
+from .._rpc.schema import Message, message, numbers
 from .rows import CHUNK_ROWS, Codes, Floats, RowResults, fill, words_of
 
 # A tree's cost is the square of its steps, so its chunks are shorter.
 _TREE_CHUNK_ROWS = (64, 4096)
 
 _GREEKS = ("delta", "gamma", "theta", "vega", "rho")
-# The volatility at which an option is worth the bound that its quote has passed.
-_BOUNDS = {"below_lower_bound": 0.0, "above_upper_bound": 10.0}
+_BOUNDS = ("below_lower_bound", "above_upper_bound")
 _METHODS = {"auto": 0} | {
     m: numbers("PricingMethod")[m] for m in ("crr", "lr", "smooth")
 }
@@ -58,7 +58,7 @@ class Prices(RowResults):
 
     @cached_property
     def method(self) -> Any:
-        """What priced each row: a tree, "closed_form", "boundary" or "grid"."""
+        """What priced each row: a tree, "closed_form", "boundary", "grid" or "fourier"."""
         return words_of(self._method, "PricingMethod").spelled()
 
     def _columns(self) -> dict[str, Array | Words]:
@@ -79,6 +79,12 @@ class ImpliedVols(RowResults):
     bound: Floats | None = None
 
 
+def _check_model(book: OptionBook, replies: list[Message]) -> None:
+    """A server that has no models skips the field, and answers under Black-Scholes."""
+    if book.model != "black-scholes" and not all(reply.model for reply in replies):
+        raise Error(f"the model {book.model!r} needs a newer release of the server")
+
+
 def price_options(
     operation: Operation,
     book: OptionBook,
@@ -92,6 +98,7 @@ def price_options(
         steps = whole_number("steps", steps, 1, 2**32 - 1)
     chosen = choice("method", method, _METHODS)
     options = {"method": chosen, "steps": steps, "greeks": bool(greeks)}
+    options["model"] = MODELS[book.model]
     values = {name: np.empty(book.shape) for name in ("price", *_GREEKS * bool(greeks))}
     codes = {name: np.empty(book.shape, np.uint8) for name in ("status", "method")}
     if greeks:
@@ -104,6 +111,7 @@ def price_options(
         chunk_rows=_TREE_CHUNK_ROWS if chosen else CHUNK_ROWS,
         may_lack=["exercise_now"],  # release 0.1 has none
     )
+    _check_model(book, replies)
     return Prices(
         **{name: array[()] for name, array in values.items()},
         steps=max((reply.steps for reply in replies), default=0),
@@ -119,12 +127,14 @@ def imply_volatilities(
 ) -> ImpliedVols:
     volatility, status = np.empty(book.shape), np.empty(book.shape, np.uint8)
     results: dict[str, Array] = {"implied_volatility": volatility, "status": status}
-    fill(operation, message("ImpliedVolStreamRequest", batch={}), book, results)
+    head = message("ImpliedVolStreamRequest", batch={"model": MODELS[book.model]})
+    _check_model(book, fill(operation, head, book, results))
     bound = None
     if bounds:
         # The other rows get NaN, which the server turns down without any work.
         passed = [status == numbers("PriceStatus")[name] for name in _BOUNDS]
-        extremes = book.at_volatility(np.select(passed, list(_BOUNDS.values()), np.nan))
+        highest = 1e30 if book.model == "bachelier" else 10.0
+        extremes = book.at_volatility(np.select(passed, [0.0, highest], np.nan))
         bound = price_options(operation, extremes, None, None, greeks=False).price
     return ImpliedVols(
         implied_volatility=volatility[()], bound=bound, _status=status, _like=book.like
