@@ -7,6 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "bench/harness.h"
 #include "gpu/pricing/implied/solver.h"
+#include "tests/reference/heston.h"
 #include "tests/reference/option_maker.h"
 #include "tests/reference/pde.h"
 
@@ -103,6 +104,34 @@ Result MarketDividends(Harness& harness) {
   return Price(harness, book, {}, 5e-4, reference::SolveToJudge);
 }
 
+// Each row has parameters of its own. They are drawn independently, so evenly spaced rows are a
+// random sample.
+Result Heston(Harness& harness) {
+  std::mt19937_64 random(1);
+  std::vector<reference::HestonOption> book(harness.on_gpu() ? 1'000'003 : 2'003);
+  std::ranges::generate(book, [&] { return reference::OrdinaryHeston(random); });
+  const pricing::OwnedBook columns = reference::ColumnsOf(book);
+  pricing::Pricer pricer(columns.book(), {});
+  const size_t checked = harness.on_gpu() ? 1000 : 20;
+  double worst = 0;
+  const double seconds = harness.MeasureTasks(
+      [&] { return pricer.NextJobs(); },
+      [&] {
+        const pricing::Results& results = pricer.results();
+        Require(std::ranges::count(results.statuses, pricing::RowStatus::kOk) == std::ssize(book),
+                "a row's status");
+        for (size_t i = 0; i < checked; ++i) {
+          const size_t row = i * (book.size() - 1) / (checked - 1);
+          const double error = std::fabs(results.values[row] - reference::HestonPrice(book[row])) /
+                               book[row].option.strike;
+          Require(error <= 1e-8, "row " + std::to_string(row));
+          worst = std::max(worst, error);
+        }
+      });
+  return {static_cast<double>(book.size()) / seconds, "options/s",
+          absl::StrFormat("worst error of %d is %.1e of the strike", checked, worst)};
+}
+
 std::vector<double> PricesOf(Harness& harness, const std::vector<Option>& book) {
   const pricing::OwnedBook columns(book);
   pricing::Pricer pricer(columns.book(), {});
@@ -148,6 +177,7 @@ std::vector<Benchmark> PricingBenchmarks() {
           {"price_auto_lone", Lone},
           {"price_dividends_american", Dividends},
           {"price_market_dividends", MarketDividends},
+          {"price_heston", Heston},
           {"implied_vol_american", ImpliedVolatility}};
 }
 

@@ -44,9 +44,10 @@ absl::Status ReadAll(Reader&& reader, Arguments&... arguments) {
   return more.status();
 }
 
-auto BookOf(const char* command) {
+auto BookOf(const char* command, const char* model = "black-scholes") {
   return OnSheet([=](cli::Sheet& sheet) {
     return ReadAll(cli::BookReader(sheet, {.command = command,
+                                           .model = model,
                                            .as_of = cli::Date{kAsOf, cli::TimeOfDay{36000}},
                                            .expiry_time = cli::TimeOfDay{57600},
                                            .time_zone = "America/New_York"}));
@@ -176,6 +177,10 @@ std::vector<Target> FileTargets() {
         "6.5h:1;2027-01-16 09:30 -05:00:2\n",
         "\xEF\xBB\xBFsep=;\r\nA title\r\nStyle;C/P;S;K;r;IV "
         "(%);Expiration\r\nE;C;1.234,5;95;0,05;20;19.03.2027\r\n"}},
+      {"heston_book",
+       BookOf("price", "heston"),
+       {"style,type,S,K,r,T,v0,kappa,Long-Run Variance,Vol of Vol,variance_correlation\n"
+        "E,C,100,95,5%,1,0.04,1.5,0.06,0.7,-0.6\n"}},
       {"quotes",
        BookOf("implied-vol"),
        {"style\ttype\tspot\tstrike\trate\tBid\tAsk\tDTE\nA\tP\t$100\t95\t0.05\t1.5\t1.75\t30\n",

@@ -88,6 +88,16 @@ double Scale(std::mt19937_64& random, double low, double high) {
 
 }  // namespace
 
+pricing::OwnedBook ColumnsOf(const std::vector<HestonOption>& book) {
+  std::vector<pricing::Option> options;
+  std::vector<pricing::Heston> parameters;
+  for (const auto& [option, heston] : book) {
+    options.push_back(option);
+    parameters.push_back(heston);
+  }
+  return {options, parameters};
+}
+
 double HestonPrice(const HestonOption& given) {
   const auto& [o, h] = given;
   const double years = o.expiry_years;

@@ -2,8 +2,9 @@
 #pragma once
 
 #include <random>
+#include <vector>
 
-#include "gpu/pricing/model/model.h"
+#include "gpu/pricing/model/owned_book.h"
 
 namespace warpcalc::reference {
 
@@ -11,6 +12,8 @@ struct HestonOption {
   pricing::Option option;  // a European with no cash dividends
   pricing::Heston heston;
 };
+
+pricing::OwnedBook ColumnsOf(const std::vector<HestonOption>& book);
 
 // By Lewis's integral along a straight line, in long doubles. It is good to 1e-11 of the geometric
 // mean of the forward and the strike, if the vol of variance is 0 or at least 1e-4.

@@ -9,6 +9,7 @@
 #include "gpu/pricing/risk/revaluer.h"
 #include "gpu/scan/job.h"
 #include "tests/reference/bigint.h"
+#include "tests/reference/heston.h"
 #include "tests/reference/pricing.h"
 #include "tests/support/rig.h"
 
@@ -35,12 +36,32 @@ pricing::OwnedBook MixedBook(uint32_t size, bool quoted) {
   return pricing::OwnedBook(book);
 }
 
+// Europeans with some bad rows, under a model that is not lognormal.
+pricing::OwnedBook BookUnder(pricing::Model model, uint32_t size) {
+  std::mt19937_64 random(size);
+  std::vector<reference::HestonOption> book(size);
+  std::vector<pricing::Option> on_futures;
+  for (uint32_t row = 0; row < size; ++row) {
+    book[row] = reference::OrdinaryHeston(random);
+    pricing::Option& o = book[row].option;
+    o.american = row % 11 == 5;
+    on_futures.push_back(
+        {o.american, o.call, -o.spot, -o.strike, o.rate, 0, 10.0 + row % 7, o.expiry_years});
+  }
+  if (model == pricing::Model::kHeston) return reference::ColumnsOf(book);
+  return pricing::OwnedBook(on_futures, model);
+}
+
 template <class Solver>
 class BookSample final : public Sample {
  public:
   template <class... Settings>
   explicit BookSample(uint32_t size, Settings... settings)
-      : columns_(MixedBook(size, sizeof...(settings) == 0)),
+      : BookSample(MixedBook(size, sizeof...(settings) == 0), settings...) {}
+
+  template <class... Settings>
+  explicit BookSample(pricing::OwnedBook columns, Settings... settings)
+      : columns_(std::move(columns)),
         solver_(columns_.book(), settings...),
         first_(solver_.NextJobs()) {}
 
@@ -173,6 +194,13 @@ SampleKind Kind(const std::string& name, Arguments... arguments) {
   return {name, [=](uint32_t size) { return std::make_unique<T>(size, arguments...); }};
 }
 
+SampleKind ModelKind(const std::string& name, pricing::Model model, uint32_t rows_per_size) {
+  return {name, [=](uint32_t size) {
+            return std::make_unique<BookSample<pricing::Pricer>>(
+                BookUnder(model, rows_per_size * size), pricing::PricerSettings{.greeks = true});
+          }};
+}
+
 }  // namespace
 
 std::vector<SampleKind> AllSampleKinds() {
@@ -189,6 +217,8 @@ std::vector<SampleKind> AllSampleKinds() {
            }},
           Kind<BookSample<pricing::Pricer>>("auto", pricing::PricerSettings{.greeks = true}),
           Kind<BookSample<pricing::ImpliedSolver>>("implied volatility"),
+          ModelKind("bachelier", pricing::Model::kBachelier, 7),
+          ModelKind("heston", pricing::Model::kHeston, 1),
           Kind<RiskSample>("risk"),
           Kind<ScanSample<double>>("f64 sum", scan::Settings{Operator::kSum, ItemType::kF64}),
           Kind<ScanSample<float>>("f32 exclusive sum",

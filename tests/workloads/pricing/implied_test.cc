@@ -19,12 +19,8 @@ class ImpliedVolatility : public PricingTest {
   };
 
   Solved Solve(const std::vector<Option>& book, const std::vector<double>& prices) {
-    const pricing::OwnedBook columns(book);
-    pricing::BookView quotes = columns.book();
-    quotes.volatility = {prices};
-    pricing::ImpliedSolver solver(quotes);
-    for (Jobs jobs; !(jobs = solver.NextJobs()).empty();) Run(jobs);
-    return {solver.results().values, solver.results().statuses};
+    const pricing::Results results = Imply(pricing::OwnedBook(book), prices);
+    return {results.values, results.statuses};
   }
 
   RowStatus StatusOf(const Option& option, double price) {

@@ -3,21 +3,20 @@
 #include <cmath>
 
 #include "absl/strings/str_format.h"
-#include "gpu/pricing/model/owned_book.h"
+#include "gpu/pricing/implied/solver.h"
 #include "tests/reference/pde.h"
 
 namespace warpcalc::testing {
 
 using pricing::Option;
 
-std::vector<Quote> PricingTest::Price(const std::vector<Option>& book,
-                                      const pricing::PricerSettings& settings) {
-  const pricing::OwnedBook columns(book);
+std::vector<Quote> PricingTest::PriceColumns(const pricing::OwnedBook& columns,
+                                             const pricing::PricerSettings& settings) {
   pricing::Pricer pricer(columns.book(), settings);
   for (Jobs jobs; !(jobs = pricer.NextJobs()).empty();) Run(jobs);
   const pricing::Results& results = pricer.results();
-  std::vector<Quote> quotes(book.size());
-  for (size_t row = 0; row < book.size(); ++row) {
+  std::vector<Quote> quotes(columns.book().rows);
+  for (size_t row = 0; row < quotes.size(); ++row) {
     quotes[row] = {results.values[row], results.statuses[row], results.methods[row]};
     if (!settings.greeks) continue;
     const auto& [delta, gamma, theta, vega, rho] = results.greeks;
@@ -25,6 +24,15 @@ std::vector<Quote> PricingTest::Price(const std::vector<Option>& book,
     quotes[row].exercise_now = results.exercise_now[row] != 0;
   }
   return quotes;
+}
+
+pricing::Results PricingTest::Imply(const pricing::OwnedBook& columns,
+                                    const std::vector<double>& prices) {
+  pricing::BookView quotes = columns.book();
+  quotes.volatility = {prices};
+  pricing::ImpliedSolver solver(quotes);
+  for (Jobs jobs; !(jobs = solver.NextJobs()).empty();) Run(jobs);
+  return solver.results();
 }
 
 void PricingTest::Sweep(const std::function<Option()>& make, double bound) {
@@ -49,11 +57,24 @@ void PricingTest::Sweep(const std::function<Option()>& make, double bound) {
                book.size());
 }
 
-std::vector<Option> SweptBook(size_t rows, const std::function<Option()>& make) {
+size_t SweptRows(size_t rows) {
   const char* const wanted = std::getenv("WARPCALC_SWEEP");
-  std::vector<Option> book(wanted != nullptr ? std::stoul(wanted) : rows);
+  return wanted != nullptr ? std::stoul(wanted) : rows;
+}
+
+std::vector<Option> SweptBook(size_t rows, const std::function<Option()>& make) {
+  std::vector<Option> book(SweptRows(rows));
   std::ranges::generate(book, make);
   return book;
+}
+
+double Slope(const std::function<double(double)>& f, double step) {
+  return (8 * (f(step) - f(-step)) - (f(2 * step) - f(-2 * step))) / (12 * step);
+}
+
+double Curvature(const std::function<double(double)>& f, double step) {
+  return (16 * (f(step) + f(-step)) - (f(2 * step) + f(-2 * step)) - 30 * f(0)) /
+         (12 * step * step);
 }
 
 std::string Describe(const Option& o) {

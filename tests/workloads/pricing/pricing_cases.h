@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "gpu/pricing/model/owned_book.h"
 #include "gpu/pricing/pricer.h"
 #include "tests/reference/option_maker.h"
 #include "tests/support/rig.h"
@@ -24,10 +25,17 @@ struct Quote {
 class PricingTest : public DeviceTest {
  protected:
   std::vector<Quote> Price(const std::vector<pricing::Option>& book,
-                           const pricing::PricerSettings& settings = {});
+                           const pricing::PricerSettings& settings = {}) {
+    return PriceColumns(pricing::OwnedBook(book), settings);
+  }
+  std::vector<Quote> PriceColumns(const pricing::OwnedBook& columns,
+                                  const pricing::PricerSettings& settings = {});
   Quote PriceOne(const pricing::Option& option, const pricing::PricerSettings& settings = {}) {
     return Price({option}, settings)[0];
   }
+
+  // The volatilities that give these prices.
+  pricing::Results Imply(const pricing::OwnedBook& columns, const std::vector<double>& prices);
 
   // Checks seeded options against the independent solver. `bound` is per 100 of strike, or of a
   // larger price.
@@ -35,7 +43,12 @@ class PricingTest : public DeviceTest {
 };
 
 // So many options, or as many as WARPCALC_SWEEP says.
+size_t SweptRows(size_t rows);
 std::vector<pricing::Option> SweptBook(size_t rows, const std::function<pricing::Option()>& make);
+
+// The first and second derivatives of `f` at 0, by differences of the fourth order.
+double Slope(const std::function<double(double)>& f, double step);
+double Curvature(const std::function<double(double)>& f, double step);
 
 // As a line for warpcalc-reference.
 std::string Describe(const pricing::Option& option);
