@@ -11,6 +11,8 @@ add_library(warpcalc_gpu STATIC
   pricing/tree/cpu.cc pricing/implied/dip_search.cc pricing/implied/solver.cc
   pricing/bachelier/cpu.cc pricing/heston/cpu.cc
   pricing/model/option.cc pricing/model/owned_book.cc
+  pricing/paths/bumps.cc pricing/paths/cpu.cc pricing/paths/estimate.cc pricing/paths/plan.cc
+  pricing/paths/run_job.cc pricing/paths/simulator.cc pricing/paths/payoffs/basket.cc
   pricing/risk/cpu.cc pricing/risk/revaluer.cc pricing/risk/shock_table.cc pricing/risk/tile_job.cc
   pricing/risk/tiling.cc
   scan/cpu.cc scan/job.cc scan/progress.cc scan/stretch.cc)
@@ -30,6 +32,7 @@ if(WARPCALC_HAS_CUDA)
     pi/kernel.cu pi/sobol_kernel.cu scan/kernel.cu
     pricing/bachelier/kernel.cu pricing/heston/kernel.cu
     pricing/boundary/kernel.cu pricing/formula/kernel.cu pricing/grid/kernel.cu
+    pricing/paths/kernel.cu
     pricing/risk/kernel.cu pricing/slow_grid/kernel.cu pricing/tree/kernel.cu)
   # Lets kernels use std::span and std::array.
   target_compile_options(warpcalc_gpu PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)

@@ -5,6 +5,7 @@
 #include "gpu/device/cuda_device.h"
 #include "gpu/pi/kernels.h"
 #include "gpu/pricing/kernels.h"
+#include "gpu/pricing/paths/kernels.h"
 #include "gpu/scan/kernels.h"
 
 namespace warpcalc {
@@ -34,6 +35,8 @@ WARPCALC_ABSENT(pricing::LaunchGrids)
 WARPCALC_ABSENT(pricing::LaunchHeston)
 WARPCALC_ABSENT(pricing::LaunchRisk)
 WARPCALC_ABSENT(pricing::LaunchSlowGrids)
+WARPCALC_ABSENT(pricing::paths::LaunchFits)
+WARPCALC_ABSENT(pricing::paths::LaunchWalks)
 WARPCALC_ABSENT(scan::LaunchScan)
 
 }  // namespace warpcalc

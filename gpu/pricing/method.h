@@ -14,7 +14,8 @@ enum class Method : uint8_t {
   kFormula,
   kBoundary,
   kGrid,
-  kFourier
+  kFourier,
+  kSimulation
 };
 
 // Whether a trimmed option is worth what Black and Scholes's formula gives.

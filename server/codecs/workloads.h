@@ -8,13 +8,15 @@ namespace warpcalc::server {
 Workload PriceWorkload();
 Workload ImpliedVolWorkload();
 Workload RiskWorkload();
+Workload SimulateWorkload();
 Workload PiWorkload();
 Workload ScanWorkload();
 Workload BigintWorkload();
 
 inline const std::vector<Workload>& Workloads() {
-  static const std::vector all = {PriceWorkload(), ImpliedVolWorkload(), RiskWorkload(),
-                                  PiWorkload(),    ScanWorkload(),       BigintWorkload()};
+  static const std::vector all = {PriceWorkload(),    ImpliedVolWorkload(), RiskWorkload(),
+                                  SimulateWorkload(), PiWorkload(),         ScanWorkload(),
+                                  BigintWorkload()};
   return all;
 }
 

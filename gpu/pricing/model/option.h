@@ -76,6 +76,14 @@ enum class RowStatus : uint8_t {
   kAmericanNotInModel,
   kDividendsNotInModel,
   kYieldNotInModel,
+  kInvalidStyle,
+  kInvalidDates,
+  kInvalidBarrier,
+  kInvalidCash,
+  kInvalidHistory,
+  kInvalidAssets,
+  kInvalidCorrelation,
+  kTargetNotMet,
   kOpen,  // no answer yet; callers never see it
 };
 

@@ -33,12 +33,13 @@ absl::Status CheckEnum(std::string_view field, int value,
 }
 
 absl::Status CheckEnums(std::string_view field, std::span<const int> values,
-                        const google::protobuf::EnumDescriptor& type) {
+                        const google::protobuf::EnumDescriptor& type, Unspecified unspecified) {
+  const int first = unspecified == Unspecified::kAllowed ? 0 : 1;
   const int count = type.value_count();
   const auto bad =
-      std::ranges::find_if(values, [&](int value) { return value < 1 || value >= count; });
+      std::ranges::find_if(values, [&](int value) { return value < first || value >= count; });
   if (bad == values.end()) return absl::OkStatus();
-  return CheckEnum(absl::StrFormat("%s[%d]", field, bad - values.begin()), *bad, type);
+  return CheckEnum(absl::StrFormat("%s[%d]", field, bad - values.begin()), *bad, type, unspecified);
 }
 
 RowCutter::Run RowCutter::Cut(uint64_t most_rows) {

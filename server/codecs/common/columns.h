@@ -35,7 +35,8 @@ absl::Status CheckEnum(std::string_view field, int value,
                        const google::protobuf::EnumDescriptor& type,
                        Unspecified unspecified = Unspecified::kRefused);
 absl::Status CheckEnums(std::string_view field, std::span<const int> values,
-                        const google::protobuf::EnumDescriptor& type);
+                        const google::protobuf::EnumDescriptor& type,
+                        Unspecified unspecified = Unspecified::kRefused);
 
 // Hands out a stream's rows, message by message, in runs of one reply each.
 class RowCutter {

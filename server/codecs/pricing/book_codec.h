@@ -13,7 +13,7 @@ namespace warpcalc::server {
 inline constexpr double kSlowGridCost = 3e7;
 
 // The enums list the methods in the same order, and so they do the statuses, from 0 and from 1.
-static_assert(static_cast<int>(pricing::Method::kFourier) == v1::PricingMethod_MAX);
+static_assert(static_cast<int>(pricing::Method::kSimulation) == v1::PricingMethod_MAX);
 static_assert(static_cast<int>(pricing::RowStatus::kOpen) == v1::PriceStatus_MAX);
 
 template <class From, class To>

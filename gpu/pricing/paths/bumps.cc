@@ -1,0 +1,67 @@
+#include "gpu/pricing/paths/bumps.h"
+
+#include "gpu/pricing/paths/catalogue.h"
+
+namespace warpcalc::pricing::paths {
+
+Bumps::Bumps(const Contract& c, double width) {
+  // The change in the spot's logarithm over which the price keeps its shape.
+  const double whole = std::fmax(c.deviation(), 5e-3);
+  double scale = whole;
+  const std::optional<Edge> edge =
+      WithPayoff(Variant(c), [&](auto payoff) { return payoff.EdgeOf(c); });
+  const double distance = edge ? std::fabs(std::log(edge->spot / c.option.spot)) : HUGE_VAL;
+  if (edge && c.dates() > 0)
+    scale = std::clamp(std::fmax(distance, 2 * c.volatility() * std::sqrt(c.DateAt(0))), whole / 8,
+                       whole);
+
+  const double step = width * std::fmin(0.15 * scale, 0.08);
+  one_sided_ = edge && c.dates() == 0 && distance < 2.2 * step;
+  spot_ = c.option.spot * step * (one_sided_ ? edge->side / 2 : 1);
+  years_ = width * std::fmax(0.02 * c.years() * (scale / whole) * (scale / whole), 1e-7);
+  volatility_ = width * std::fmax(0.02 * c.volatility(), 1e-4);
+  if (c.model == Model::kHeston) volatility_ = std::fmax(volatility_, 1e-3);
+  rate_ = width * std::fmin(0.02 * std::fmin(whole, 1) / c.years(), 0.02);
+}
+
+Contract Bumps::Copy(Contract c, int copy) const {
+  constexpr double kCentred[] = {0, 1, -1, 2, -2};
+  const double sign = copy % 2 == 1 ? 1 : -1;
+  if (copy <= 4) {
+    c.option.spot += spot_ * (one_sided_ ? copy : kCentred[copy]);
+  } else if (copy <= 6) {
+    c.lead = years_ * (copy - 4);
+  } else if (copy > 8) {
+    c.option.rate += sign * rate_;
+  } else if (c.model == Model::kHeston) {
+    c.heston.variance = std::pow(std::sqrt(c.heston.variance) + sign * volatility_, 2);
+  } else {
+    c.option.volatility = std::fabs(c.option.volatility + sign * volatility_);
+  }
+  return c;
+}
+
+Bumps::Weights Bumps::WeightsOf(Figure figure) const {
+  const auto over = [](double divisor, Weights weights) {
+    for (double& weight : weights) weight /= divisor;
+    return weights;
+  };
+  switch (figure) {
+    case kDelta:
+      return over(12 * spot_,
+                  one_sided_ ? Weights{-25, 48, -36, 16, -3} : Weights{0, 8, -8, -1, 1});
+    case kGamma:
+      return over(12 * spot_ * spot_,
+                  one_sided_ ? Weights{35, -104, 114, -56, 11} : Weights{-30, 16, 16, -1, -1});
+    case kTheta:
+      return over(2 * years_, {3, 0, 0, 0, 0, -4, 1});
+    case kVega:
+      return over(2 * volatility_, {0, 0, 0, 0, 0, 0, 0, 1, -1});
+    case kRho:
+      return over(2 * rate_, {0, 0, 0, 0, 0, 0, 0, 0, 0, 1, -1});
+    default:
+      return {1};
+  }
+}
+
+}  // namespace warpcalc::pricing::paths

@@ -1,0 +1,81 @@
+// A path's random numbers, which depend only on the seed and the path's index.
+//
+// Path n is point n / 64 of replicate n % 64. The replicates are scrambled independently, so the
+// spread of their means gives the error.
+#pragma once
+
+#include "gpu/core/philox.h"
+#include "gpu/pricing/paths/real.h"
+#include "gpu/pricing/paths/sobol.h"
+
+namespace warpcalc::pricing::paths {
+
+inline constexpr int kReplicates = 64;
+inline constexpr uint64_t kMaxPaths = uint64_t{kReplicates} << SobolTable::kBits;
+
+// The last word of Philox's counter.
+enum class Purpose : uint8_t { kScramble, kStep, kWithinStep };
+
+struct Scrambles {
+  Scramble of[kDimensions][kReplicates];
+
+  WARPCALC_HD void Draw(uint64_t seed, uint32_t dimension, uint32_t replicate) {
+    const PhiloxBlock bits =
+        Philox({dimension, 0, replicate, static_cast<uint32_t>(Purpose::kScramble)}, seed);
+    of[dimension][replicate] = {bits.w0, bits.w1};
+  }
+};
+
+// For a payoff that must know what happened between two steps.
+template <class Real>
+struct Chance {
+  Real uniform;
+  Real normal;
+};
+
+template <class Real>
+struct Draws {
+  // A normal deviate from one of the Sobol point's coordinates.
+  WARPCALC_HD Real SobolNormal(int dimension) const {
+    const uint32_t bits = scrambles.of[dimension][replicate](ReversedSobol(point, dimension));
+    const bool high = bits >> 31 != 0;
+    const Real distance = InverseUpperTail(Uniform(high ? ~bits : bits));
+    return high ? distance : -distance;
+  }
+
+  // Four normal deviates.
+  WARPCALC_HD void StepNormals(uint32_t index, Real* normals) const {
+    const PhiloxBlock bits = Bits(index, Purpose::kStep);
+    BoxMuller(bits.w0, bits.w1, normals);
+    BoxMuller(bits.w2, bits.w3, normals + 2);
+  }
+
+  WARPCALC_HD Chance<Real> Within(uint32_t step) const {
+    const PhiloxBlock bits = Bits(step, Purpose::kWithinStep);
+    Real normals[2];
+    BoxMuller(bits.w1, bits.w2, normals);
+    return {Uniform(bits.w0), normals[0]};
+  }
+
+  WARPCALC_HD PhiloxBlock Bits(uint32_t index, Purpose purpose) const {
+    return Philox({index, point, replicate, static_cast<uint32_t>(purpose)}, seed);
+  }
+
+  WARPCALC_HD static Real Uniform(uint32_t bits) {
+    return static_cast<Real>(bits) * Real{0x1p-32F} + Real{0x1p-33F};
+  }
+
+  WARPCALC_HD static void BoxMuller(uint32_t a, uint32_t b, Real* normals) {
+    const Real radius = Root(std::fabs(2 * Log(Uniform(a))));
+    const auto [x, y] = Direction(Real{}, b);
+    normals[0] = radius * x;
+    normals[1] = radius * y;
+  }
+
+  const Scrambles& scrambles;
+  uint64_t seed;
+  uint32_t replicate;
+  uint32_t point;
+};
+
+}  // namespace warpcalc::pricing::paths

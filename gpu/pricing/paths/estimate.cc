@@ -1,0 +1,124 @@
+#include "gpu/pricing/paths/estimate.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "gpu/pricing/paths/catalogue.h"
+
+namespace warpcalc::pricing::paths {
+namespace {
+
+// The replicates are independent, so the error follows from their spread.
+Value MeanOf(const Sums& replicates) {
+  const double mean = std::accumulate(replicates.begin(), replicates.end(), 0.0) / kReplicates;
+  double squares = 0;
+  for (const double value : replicates) squares += (value - mean) * (value - mean);
+  return {mean, std::sqrt(squares / (kReplicates * (kReplicates - 1)))};
+}
+
+bool IsFinite(const Estimate& estimate, int figures) {
+  return std::all_of(estimate.figures.begin(), estimate.figures.begin() + figures,
+                     [](const Value& v) { return std::isfinite(v.mean + v.error); });
+}
+
+}  // namespace
+
+std::optional<Estimate> EstimateByFormula(const Contract& c, bool greeks) {
+  constexpr double kLeastDeviation = 1e-6;
+  if (c.model != Model::kBlackScholes || !c.option.dividends.empty() ||
+      c.deviation() < kLeastDeviation) {
+    return std::nullopt;
+  }
+  const Bumps bumps(c, Bumps::kForFormula);
+  Bumps::Weights prices{};
+  for (int copy = 0; copy < (greeks ? Bumps::kCopies : 1); ++copy) {
+    const std::optional<double> price =
+        WithPayoff(Variant(c), [&](auto payoff) { return payoff.Formula(bumps.Copy(c, copy)); });
+    if (!price || !std::isfinite(*price)) return std::nullopt;
+    prices[copy] = AboveZero(*price);
+  }
+  Estimate estimate{.status = RowStatus::kOk, .method = Method::kFormula, .bias = 0};
+  for (int figure = 0; figure < (greeks ? kFigures : 1); ++figure) {
+    const Bumps::Weights weights = bumps.WeightsOf(static_cast<Figure>(figure));
+    double sum = figure == kPrice ? prices[0] : 0;
+    for (int copy = 1; copy < Bumps::kCopies; ++copy)
+      sum += weights[copy] * (prices[copy] - prices[0]);
+    estimate.figures[figure] = {sum, 0};
+  }
+  return estimate;
+}
+
+Estimator::Estimator(const Plan& plan, bool greeks)
+    : plan_(plan),
+      copies_(greeks ? Bumps::kCopies : 1),
+      bumps_(plan.contract(), Bumps::kForPaths) {}
+
+Run Estimator::RunAt(int index) const {
+  const bool coarse = index == copies_;
+  return plan_.RunOf(bumps_.Copy(plan_.contract(), coarse ? 0 : index), coarse);
+}
+
+// A card's floats shift a path's prices by about this share; docs/simulation.md has the
+// measurement.
+double Estimator::rounding() const {
+  const Contract& c = plan_.contract();
+  const double jump = WithPayoff(Variant(c), [&](auto payoff) { return payoff.Jump(c); });
+  const bool is_all_cash = c.product == Product::kDigitalCash || c.product == Product::kOneTouch;
+  return 1e-7 * (is_all_cash ? jump : std::max({plan_.money(), std::fabs(c.option.strike), jump}));
+}
+
+// About what one more path could pay, were it to go where none has. The replicates' spread cannot
+// show that, so it is added to their error.
+double Estimator::Grain() const {
+  const Contract& c = plan_.contract();
+  double deviation = c.deviation();
+  for (const Asset& asset : c.assets)
+    deviation = std::fmax(deviation, asset.volatility * std::sqrt(c.years()));
+  if (deviation == 0) return 0;
+  return rounding() / 1e-7 * deviation;
+}
+
+Estimate Estimator::From(std::span<const Sums> sums, uint64_t points) const {
+  const Contract& c = plan_.contract();
+  const auto each = static_cast<double>(points);
+  Bumps::Weights controls{};
+  for (int copy = 0; copy < copies_ && plan_.control_scale() > 0; ++copy) {
+    controls[copy] = WithPayoff(Variant(c), [&](auto payoff) {
+      return payoff.ControlMean(bumps_.Copy(c, copy), plan_.control_scale());
+    });
+  }
+
+  Estimate estimate{.status = RowStatus::kOk,
+                    .method = Method::kSimulation,
+                    .paths = points * kReplicates,
+                    .bias = 0};
+  const int figures = copies_ > 1 ? kFigures : 1;
+  for (int figure = 0; figure < figures; ++figure) {
+    const Bumps::Weights weights = bumps_.WeightsOf(static_cast<Figure>(figure));
+    Sums replicates{};
+    double gain = 0;
+    for (int copy = 0; copy < copies_; ++copy) {
+      for (int i = 0; i < kReplicates; ++i)
+        replicates[i] += weights[copy] * (sums[copy][i] / each + controls[copy]);
+      gain = std::hypot(gain, weights[copy]);
+    }
+    Value& value = estimate.figures[figure] = MeanOf(replicates);
+    const bool is_blind = value.error <= gain * rounding() / each;
+    const double unseen = is_blind ? Grain() : figure == kPrice ? Grain() / 4 : 0;
+    value.error =
+        std::hypot(value.error, gain * std::hypot(rounding(), unseen / (each * kReplicates)),
+                   figure == kPrice ? 0 : Bumps::kErrorForPaths * value.mean);
+  }
+  estimate.figures[kPrice].mean = AboveZero(estimate.figures[kPrice].mean);
+
+  // The bias at least halves with the steps, so what is left is no more than halving them removed.
+  if (std::ssize(sums) > copies_) {
+    Sums changes;
+    for (int i = 0; i < kReplicates; ++i) changes[i] = (sums[0][i] - sums[copies_][i]) / each;
+    const Value change = MeanOf(changes);
+    estimate.bias = std::fabs(change.mean) + 2 * change.error;
+  }
+  return IsFinite(estimate, figures) ? estimate : Estimate{RowStatus::kNotConverged};
+}
+
+}  // namespace warpcalc::pricing::paths
