@@ -169,8 +169,8 @@ std::vector<Target> CodecTargets() {
       "style: 2 type: [1, 2] spot: 100 strike: 110 expiry_years: 0.7 "
       "rate_curves {years: [0.5, 1, 2] rate: [0.05, 0.04, 0.01] sizes: [2, 1] curve: [2, 1]} "
       "dividend_yield_curves {years: [0, 0.1, 1] rate: [0, 0.1, 0.02]} ";
-  const std::string european =
-      "style: 1 type: [1, 2] spot: 100 strike: [90, 110] rate: 0.05 expiry_years: 1 ";
+  const std::string terms = "spot: 100 strike: [90, 110] rate: 0.05 expiry_years: 1 ";
+  const std::string european = "style: 1 type: [1, 2] " + terms;
   const std::string numerals = R"(a {text: "12,-0xff"} m {text: "1000000007"} )";
   Target bigint = TargetFor<v1::BigintStreamRequest>(
       server::BigintWorkload(),
@@ -188,8 +188,7 @@ std::vector<Target> CodecTargets() {
           {option + "volatility: 0.2 greeks: true", option + "volatility: 0.2 method: 2 steps: 9",
            option + "volatility: 0.2 " + dividends,
            curved + "volatility: 0.2 greeks: true " + dividends,
-           "model: 2 style: 2 type: [1, 2] spot: 100 strike: 110 rate: 0.05 expiry_years: 1 "
-           "volatility: 0.2 greeks: true",
+           "model: 2 style: 2 type: 1 " + terms + "volatility: 0.2 greeks: true",
            european + "model: 3 volatility: 20 greeks: true",
            european + "model: 4 variance: [0.04, 0] mean_reversion: 1.5 long_variance: 0.06 "
                       "vol_of_variance: [0.7, 5] variance_correlation: [-0.6, 1] greeks: true"}),

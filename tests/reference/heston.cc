@@ -113,11 +113,13 @@ double HestonPrice(const HestonOption& given) {
   const Real strike = o.strike * std::exp(Real{-rate} * years);
   const LogIntegrand f{h, years, std::log(spot / strike)};
   Real integral = 0;
-  for (Real from = 0, to = 0.25; from == 0 || from * std::exp(f(from).real()) > 1e-13L;
-       from = to, to *= 2) {
+  Real from = 0;
+  while (from == 0 || from * std::exp(f(from).real()) > 1e-13L) {
+    const Real to = std::max(2 * from, 0.25L);
     const std::array logs = {f(from), f((from + to) / 2), f(to)};
     const Complex whole = Filon((to - from) / 2, logs[0], logs[1], logs[2]);
     integral += Refine(f, from, to, logs, whole, 1e-13L, 0).real();
+    from = to;
   }
   return static_cast<double>((o.call ? spot : strike) -
                              std::sqrt(spot * strike) * integral / std::numbers::pi_v<Real>);

@@ -30,7 +30,7 @@ class BookMessage {
     WARPCALC_RETURN_IF_ERROR(message->ReadModel(r.model()));
     pricing::BookView& book = message->book_;
     const bool heston = book.model == pricing::Model::kHeston;
-    const v1::PriceRequest& h = WithHestonColumns(r);
+    const v1::PriceRequest& h = *WithHestonColumns(&r);
     WARPCALC_RETURN_IF_ERROR(message->Check(
         {Bind("style", book.style, r.style()), Bind("type", book.type, r.type()),
          Bind("spot", book.spot, r.spot()), Bind("strike", book.strike, r.strike()),
@@ -57,9 +57,9 @@ class BookMessage {
 
  private:
   // A request for implied volatilities has none of them.
-  static const v1::PriceRequest& WithHestonColumns(const v1::PriceRequest& r) { return r; }
-  static const v1::PriceRequest& WithHestonColumns(const v1::ImpliedVolRequest& /*r*/) {
-    return v1::PriceRequest::default_instance();
+  static const v1::PriceRequest* WithHestonColumns(const v1::PriceRequest* r) { return r; }
+  static const v1::PriceRequest* WithHestonColumns(const v1::ImpliedVolRequest* /*r*/) {
+    return &v1::PriceRequest::default_instance();
   }
 
   template <class T>
