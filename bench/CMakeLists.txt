@@ -13,7 +13,7 @@ add_library(warpcalc_server_driver STATIC
 target_link_libraries(warpcalc_server_driver PUBLIC warpcalc_load PRIVATE warpcalc_stubs)
 
 add_executable(warpcalc-bench bigint.cc end_to_end.cc harness.cc main.cc pi.cc pricing.cc scan.cc
-  overload.cc sharing.cc)
+  overload.cc sharing.cc simulation.cc)
 target_link_libraries(warpcalc-bench PRIVATE
   warpcalc_reference warpcalc_server_driver CLI11::CLI11 nlohmann_json::nlohmann_json)
 add_executable(warpcalc-echo echo.cc)

@@ -53,6 +53,7 @@ struct Benchmark {
 };
 
 std::vector<Benchmark> PricingBenchmarks();
+std::vector<Benchmark> SimulationBenchmarks();
 std::vector<Benchmark> EndToEndBenchmarks();
 std::vector<Benchmark> PiBenchmarks();
 std::vector<Benchmark> ScanBenchmarks();

@@ -13,8 +13,9 @@ namespace {
 
 std::vector<Benchmark> AllBenchmarks() {
   std::vector<Benchmark> all;
-  for (const auto group : {PricingBenchmarks, EndToEndBenchmarks, PiBenchmarks, ScanBenchmarks,
-                           BigintBenchmarks, SharingBenchmarks, OverloadBenchmarks}) {
+  for (const auto group :
+       {PricingBenchmarks, SimulationBenchmarks, EndToEndBenchmarks, PiBenchmarks, ScanBenchmarks,
+        BigintBenchmarks, SharingBenchmarks, OverloadBenchmarks}) {
     std::ranges::move(group(), std::back_inserter(all));
   }
   return all;

@@ -11,5 +11,7 @@ void CubSumOfDoubles(const Batch& /*batch*/, CudaStreamHandle /*stream*/) { std:
 void CubSumOfLongs(const Batch& /*batch*/, CudaStreamHandle /*stream*/) { std::abort(); }
 void CopyOnDevice(const Batch& /*batch*/, CudaStreamHandle /*stream*/) { std::abort(); }
 void CurandPi(const Batch& /*batch*/, CudaStreamHandle /*stream*/) { std::abort(); }
+void CurandAsian(const Batch& /*batch*/, CudaStreamHandle /*stream*/) { std::abort(); }
+void CurandHeston(const Batch& /*batch*/, CudaStreamHandle /*stream*/) { std::abort(); }
 
 }  // namespace warpcalc::bench

@@ -18,4 +18,12 @@ void CopyOnDevice(const Batch& batch, CudaStreamHandle stream);
 inline constexpr uint64_t kCurandPointsPerUnit = uint64_t{1} << 22;
 void CurandPi(const Batch& batch, CudaStreamHandle stream);
 
+// Each prices one of simulation.cc's options in floats. Memory is two doubles: the sum of the
+// discounted payoffs, and of their squares. A unit is kCurandPathsPerUnit paths.
+inline constexpr uint32_t kCurandSteps = 252;
+inline constexpr uint32_t kCurandPathsPerUnit = 4096;
+inline constexpr double kCurandHestonYears = kCurandSteps / 32.0;  // so our steps are as long
+void CurandAsian(const Batch& batch, CudaStreamHandle stream);
+void CurandHeston(const Batch& batch, CudaStreamHandle stream);
+
 }  // namespace warpcalc::bench

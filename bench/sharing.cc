@@ -93,8 +93,18 @@ std::vector<std::pair<std::string, Bulk>> BulkWork() {
   risk.add_quantity(1);
   risk.mutable_scenarios()->set_count(10'000);
   for (int i = 1; i <= 10'000; ++i) risk.mutable_scenarios()->add_vol_shift(1e-5 * i);
+  v1::SimulateRequest billion;
+  *billion.mutable_options() = testing::PriceRequestOf(reference::OrdinaryBook(1, false, 1));
+  billion.add_product(v1::PRODUCT_ASIAN_ARITHMETIC);
+  billion.add_dates(252);
+  v1::SimulateRequest many = billion;
+  billion.set_paths(1'000'000'000);
+  *many.mutable_options() = testing::PriceRequestOf(reference::OrdinaryBook(50'000, false, 1));
+  many.set_paths(1000);
   return {{"price", Endless(&client::Client::PriceStream, trees)},
           {"risk", Endless(&client::Client::RiskStream, risk)},
+          {"billion paths", Endless(&client::Client::SimulateStream, billion)},
+          {"many Asians", Endless(&client::Client::SimulateStream, many)},
           {"pi", [pi](const client::Client& client) { return client.Pi(pi).status(); }},
           {"scan", Endless(&client::Client::ScanStream, scan)},
           {"modexp", Endless(&client::Client::BigintStream,

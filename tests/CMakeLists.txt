@@ -34,7 +34,9 @@ warpcalc_add_tests(warpcalc-workload-tests
   workloads/pricing/implied_test.cc workloads/pricing/pricing_cases.cc
   workloads/pricing/risk_test.cc workloads/pricing/tree_test.cc
   workloads/scan/scan_accuracy_test.cc workloads/scan/scan_cases.cc workloads/scan/scan_test.cc
-  workloads/scan/scan_token_test.cc)
+  workloads/scan/scan_token_test.cc
+  workloads/simulation/errors_test.cc workloads/simulation/products_test.cc
+  workloads/simulation/simulation_cases.cc)
 
 warpcalc_add_tests(warpcalc-server-tests
   server/access_test.cc server/bigint_test.cc server/client_test.cc server/fault_test.cc

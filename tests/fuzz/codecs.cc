@@ -18,6 +18,7 @@
 #include "warpcalc/v1/pricing.pb.h"
 #include "warpcalc/v1/risk.pb.h"
 #include "warpcalc/v1/scan.pb.h"
+#include "warpcalc/v1/simulation.pb.h"
 
 namespace warpcalc::fuzz {
 namespace {
@@ -205,6 +206,22 @@ std::vector<Target> CodecTargets() {
                "} quantity: 1 group: [7, 2] "
                "underlying: [1, 0] scenarios {count: 2 spot_return: [-1, 0.1, 0.2, 0.3] "
                "vol_shift: [0, -0.1] rate_shift: [0.01, 0] days: [0, 150, 1, 1]}"}),
+      TargetFor<v1::SimulateStreamRequest>(
+          server::SimulateWorkload(),
+          {"options {" + european +
+               "volatility: 0.2 greeks: true} product: [4, 6] dates: [0, 2] "
+               "barrier_kind: 1 barrier: 80 rebate: 1 paths: 64",
+           "options {" + european + "volatility: 0.2 " + dividends +
+               "} bermudan: true date_lists {years: [0.1, 0.2, 0.3] sizes: [1, 2] list: [2, 1]} "
+               "paths: 128 target_error: 0.1 seed: 3",
+           "options {" + european +
+               "volatility: 0} product: [10, 12] paths: 1 baskets {spot: [90, 100] "
+               "dividend_yield: [0, 0.1] volatility: [0.2, 0.3] weight: [1, 2] "
+               "correlation: [1, 0.5, 0.5, 1]}",
+           "options {" + european +
+               "model: 4 variance: 0.04 mean_reversion: 1 long_variance: 0.09 vol_of_variance: 1 "
+               "variance_correlation: -0.5} product: [9, 2] cash: 1 dates: 2 past_fixings: 1 "
+               "running_average: 95 paths: 64 always_simulate: true"}),
       TargetFor<v1::PiStreamRequest>(
           server::PiWorkload(),
           {"samples: 999 seed: 1 first_sample: 7 counted {samples: 5 hits: 3}",

@@ -6,6 +6,7 @@
 #include "gpu/device/cpu_device.h"
 #include "gpu/pi/run.h"
 #include "gpu/pricing/implied/solver.h"
+#include "gpu/pricing/paths/simulator.h"
 #include "gpu/pricing/risk/revaluer.h"
 #include "gpu/scan/job.h"
 #include "tests/reference/bigint.h"
@@ -111,6 +112,36 @@ class RiskSample final : public Sample {
   std::vector<double> spot_returns_;
   std::vector<double> vol_shifts_;
   std::unique_ptr<pricing::risk::Revaluer> revaluer_;
+  Jobs first_;
+};
+
+// Asians of several lengths, whose first task walks paths, or Bermudans, whose first task fits.
+class SimulationSample final : public Sample {
+ public:
+  SimulationSample(uint32_t size, bool bermudan) : contracts_(bermudan ? 1 + size / 100 : size) {
+    for (uint32_t row = 0; row < contracts_.size(); ++row) {
+      contracts_[row] = {.option = {false, false, 100, 90.0 + row % 20, 0.05, 0, 0.2, 1},
+                         .product = bermudan ? pricing::paths::Product::kVanilla
+                                             : pricing::paths::Product::kAsianArithmetic,
+                         .bermudan = bermudan,
+                         .date_count = 2 + (bermudan ? 0 : row % 3)};
+    }
+    simulator_ = std::make_unique<pricing::paths::Simulator>(
+        contracts_, pricing::paths::Settings{.paths = 64, .seed = size, .processors = 1000});
+    first_ = simulator_->NextJobs();
+  }
+
+  Jobs jobs() override { return first_; }
+  Jobs More() override { return simulator_->NextJobs(); }
+  std::string Result() override {
+    std::vector<pricing::paths::Value> prices;
+    for (const auto& estimate : simulator_->results()) prices.push_back(estimate.figures[0]);
+    return BytesOf(prices);
+  }
+
+ private:
+  std::vector<pricing::paths::Contract> contracts_;
+  std::unique_ptr<pricing::paths::Simulator> simulator_;
   Jobs first_;
 };
 
@@ -220,6 +251,8 @@ std::vector<SampleKind> AllSampleKinds() {
           ModelKind("bachelier", pricing::Model::kBachelier, 7),
           ModelKind("heston", pricing::Model::kHeston, 1),
           Kind<RiskSample>("risk"),
+          Kind<SimulationSample>("Asians", false),
+          Kind<SimulationSample>("Bermudans", true),
           Kind<ScanSample<double>>("f64 sum", scan::Settings{Operator::kSum, ItemType::kF64}),
           Kind<ScanSample<float>>("f32 exclusive sum",
                                   scan::Settings{Operator::kSum, ItemType::kF32, true}),

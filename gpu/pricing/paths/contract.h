@@ -89,6 +89,12 @@ struct Contract {
     return std::sqrt(kept * heston.variance + (1 - kept) * heston.long_variance);
   }
   WARPCALC_HD double deviation() const { return volatility() * std::sqrt(years()); }
+  double largest_deviation() const {
+    double largest = deviation();
+    for (const Asset& asset : assets)
+      largest = std::fmax(largest, asset.volatility * std::sqrt(years()));
+    return largest;
+  }
 
   WARPCALC_HD double Area(const Rates& rates, double time) const {
     return rates.Mean(0, time) * time + rates.Today() * lead;

@@ -16,6 +16,19 @@ Value MeanOf(const Sums& replicates) {
   return {mean, std::sqrt(squares / (kReplicates * (kReplicates - 1)))};
 }
 
+// From 0 if the replicates spread as a normal sample does, to 1 if a few of them make all the
+// spread or there is none. This is their kurtosis, over their count: 3 / 64 for a normal sample.
+double Rarity(const Sums& replicates) {
+  const auto [mean, error] = MeanOf(replicates);
+  if (error <= 1e-12 * std::fabs(mean)) return 1;
+  double fourths = 0;
+  for (const double value : replicates) {
+    const double off = (value - mean) / error / kReplicates;
+    fourths += off * off * off * off;
+  }
+  return std::clamp((fourths - 0.1) / 0.2, 0.0, 1.0);
+}
+
 bool IsFinite(const Estimate& estimate, int figures) {
   return std::all_of(estimate.figures.begin(), estimate.figures.begin() + figures,
                      [](const Value& v) { return std::isfinite(v.mean + v.error); });
@@ -58,24 +71,27 @@ Run Estimator::RunAt(int index) const {
   return plan_.RunOf(bumps_.Copy(plan_.contract(), coarse ? 0 : index), coarse);
 }
 
-// A card's floats shift a path's prices by about this share; docs/simulation.md has the
-// measurement.
-double Estimator::rounding() const {
+// A card's floats shift a price by less than this; docs/simulation.md has the measurement.
+double Estimator::rounding() const { return 1e-7 * Size(); }
+
+double Estimator::Jump() const {
   const Contract& c = plan_.contract();
-  const double jump = WithPayoff(Variant(c), [&](auto payoff) { return payoff.Jump(c); });
-  const bool is_all_cash = c.product == Product::kDigitalCash || c.product == Product::kOneTouch;
-  return 1e-7 * (is_all_cash ? jump : std::max({plan_.money(), std::fabs(c.option.strike), jump}));
+  return WithPayoff(Variant(c), [&](auto payoff) { return payoff.Jump(c); });
 }
 
-// About what one more path could pay, were it to go where none has. The replicates' spread cannot
-// show that, so it is added to their error.
-double Estimator::Grain() const {
+double Estimator::Size() const {
   const Contract& c = plan_.contract();
-  double deviation = c.deviation();
-  for (const Asset& asset : c.assets)
-    deviation = std::fmax(deviation, asset.volatility * std::sqrt(c.years()));
+  if (c.product == Product::kDigitalCash || c.product == Product::kOneTouch) return Jump();
+  return std::max({plan_.money(), std::fabs(c.option.strike), Jump()});
+}
+
+// The replicates' spread says nothing of where few paths or none have been. So this much is added
+// to the error: about what one more path could pay there.
+double Estimator::Unseen(const Sums& replicates) const {
+  const double deviation = plan_.contract().largest_deviation();
   if (deviation == 0) return 0;
-  return rounding() / 1e-7 * deviation;
+  // A jump counts always, since it may lie where no point crosses it.
+  return std::fmax(Rarity(replicates) * Size() * std::fmin(deviation, 1), Jump());
 }
 
 Estimate Estimator::From(std::span<const Sums> sums, uint64_t points) const {
@@ -103,8 +119,7 @@ Estimate Estimator::From(std::span<const Sums> sums, uint64_t points) const {
       gain = std::hypot(gain, weights[copy]);
     }
     Value& value = estimate.figures[figure] = MeanOf(replicates);
-    const bool is_blind = value.error <= gain * rounding() / each;
-    const double unseen = is_blind ? Grain() : figure == kPrice ? Grain() / 4 : 0;
+    const double unseen = Unseen(replicates);
     value.error =
         std::hypot(value.error, gain * std::hypot(rounding(), unseen / (each * kReplicates)),
                    figure == kPrice ? 0 : Bumps::kErrorForPaths * value.mean);

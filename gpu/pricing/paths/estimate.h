@@ -47,7 +47,9 @@ class Estimator {
   Estimate From(std::span<const Sums> sums, uint64_t points) const;
 
  private:
-  double Grain() const;
+  double Jump() const;
+  double Size() const;  // of the payoff
+  double Unseen(const Sums& replicates) const;
 
   const Plan& plan_;
   int copies_;

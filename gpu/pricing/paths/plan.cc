@@ -53,13 +53,16 @@ double HestonSteps(const Contract& c) {
 
 }  // namespace
 
-Plan::Plan(const Contract& given) : contract_(given), status_(CheckAssets()) {
-  if (status_ == kOk) status_ = CheckTerms();
-  if (status_ == kOk) status_ = CheckRange();
-  if (status_ == kOk) status_ = ChooseSteps();
-  if (status_ != kOk) return;
+RowStatus Plan::Check() {
+  const RowStatus status = CheckAssets();
+  return status == kOk ? CheckTerms() : status;
+}
+
+RowStatus Plan::PrepareToWalk() {
+  if (const RowStatus status = CheckRange(); status != kOk) return status;
   control_scale_ =
       WithPayoff(Variant(contract_), [&](auto payoff) { return payoff.ControlScale(contract_); });
+  return ChooseSteps();
 }
 
 uint64_t Plan::HostBytes(const Contract& given) {
@@ -130,19 +133,17 @@ RowStatus Plan::CheckTerms() {
 
 // Within these limits no float overflows, and paths reach the prices that make up the mean.
 RowStatus Plan::CheckRange() const {
-  constexpr double kMaxDeviation = 3;
+  constexpr double kMaxDeviation = 6;
   constexpr double kMaxGrowth = 12;
   constexpr double kMaxRatio = 1e12;
   const Contract& c = contract_;
   const Option& o = c.option;
-  double deviation = c.deviation();
+  const bool unbounded = WithPayoff(Variant(c), [&](auto payoff) { return payoff.IsUnbounded(c); });
+  if (c.largest_deviation() > kMaxDeviation || (unbounded && HasHeavyTail(c)))
+    return RowStatus::kVolatilityTooHigh;
   double rate = std::fmax(o.rates().RangeUntil(o.expiry_years).largest(),
                           o.yields().RangeUntil(o.expiry_years).largest());
-  for (const Asset& asset : c.assets) {
-    deviation = std::fmax(deviation, asset.volatility * std::sqrt(o.expiry_years));
-    rate = std::fmax(rate, std::fabs(asset.dividend_yield));
-  }
-  if (deviation > kMaxDeviation) return RowStatus::kVolatilityTooHigh;
+  for (const Asset& asset : c.assets) rate = std::fmax(rate, std::fabs(asset.dividend_yield));
   const double amount =
       std::max({std::fabs(o.strike), c.cash, c.rebate, c.running_extreme, c.running_average});
   return rate * o.expiry_years > kMaxGrowth || amount > kMaxRatio * money_ ? RowStatus::kOutOfRange

@@ -10,16 +10,18 @@ namespace warpcalc::pricing::paths {
 // It borrows the contract's lists.
 class Plan {
  public:
-  explicit Plan(const Contract& given);
+  explicit Plan(const Contract& given) : contract_(given) {}
 
   // An upper bound on the bytes that a plan holds besides itself.
   static uint64_t HostBytes(const Contract& given);
 
-  // The first thing wrong with the contract. The rest is for one that is kOk.
-  RowStatus status() const { return status_; }
+  // The first thing wrong with the contract. What follows is for one that is kOk.
+  RowStatus Check();
   // With its lists trimmed and its defaults filled in.
   const Contract& contract() const { return contract_; }
 
+  // Why its paths cannot be walked, whatever a formula could do. What follows is for kOk.
+  RowStatus PrepareToWalk();
   // A run of this contract, or of a bumped copy, which borrows the plan. Under Heston's model a
   // coarse run has steps twice as long.
   Run RunOf(const Contract& contract, bool coarse = false) const;
@@ -36,7 +38,6 @@ class Plan {
   RowStatus ChooseSteps();
 
   Contract contract_;
-  RowStatus status_;
   double money_ = 0;
   double control_scale_ = 0;
   std::vector<double> loadings_;

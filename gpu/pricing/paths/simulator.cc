@@ -82,10 +82,8 @@ Simulator::Simulator(std::span<const Contract> contracts, const Settings& settin
 void Simulator::Admit(size_t index, const Contract& contract) {
   Plan plan(contract);
   const Contract& c = plan.contract();
-  if (plan.status() != RowStatus::kOk) {
-    results_[index].status = plan.status();
-    return;
-  }
+  RowStatus& status = results_[index].status = plan.Check();
+  if (status != RowStatus::kOk) return;
   if (!settings_.always_simulate) {
     if (c.product == Product::kVanilla && !c.bermudan && c.option.dividends.empty())
       return vanillas_.push_back(index);
@@ -94,6 +92,8 @@ void Simulator::Admit(size_t index, const Contract& contract) {
       return;
     }
   }
+  status = plan.PrepareToWalk();
+  if (status != RowStatus::kOk) return;
 
   Row& row = rows_.emplace_back(index, std::move(plan), settings_.greeks);
   row.rules.resize(contract.bermudan ? contract.dates() : 0);

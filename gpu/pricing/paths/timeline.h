@@ -7,6 +7,8 @@
 // lets all lanes see what f wrote.
 #pragma once
 
+#include <algorithm>
+
 #include "gpu/pricing/paths/draws.h"
 #include "gpu/pricing/paths/run.h"
 

@@ -80,7 +80,14 @@ struct Barrier : Payoff {
     return Edge{w.level, w.IsCrossedAt(c.option.spot) ? -w.side : w.side};
   }
 
-  static double Jump(const Contract& c) { return Watch(c).rebate; }
+  static bool IsUnbounded(const Contract& c) {
+    return c.option.call && !Watch(c).touch && c.barrier_kind != BarrierKind::kUpOut;
+  }
+
+  static double Jump(const Contract& c) {
+    const Watch w(c);
+    return std::fmax(w.rebate, std::fmin(c.sign() * (w.level - c.option.strike), c.option.spot));
+  }
 
   template <class Real>
   class Tally {

@@ -10,6 +10,10 @@ struct Basket : Payoff {
   static constexpr bool kOnSeveralAssets = true;
   static constexpr bool kHasDates = false;
 
+  static bool IsUnbounded(const Contract& c) {
+    return std::ranges::any_of(c.assets, [&](const Asset& a) { return c.sign() * a.weight > 0; });
+  }
+
   // For two assets: Margrabe's for an exchange, and Stulz's for the worst and the best.
   static std::optional<double> Formula(const Contract& c);
 

@@ -36,6 +36,10 @@ struct Bermudan : Payoff {
   template <class Real>
   using Terms = Underlying::template Terms<Real>;
 
+  static bool IsUnbounded(const Contract& c) {
+    return kOnSeveralAssets ? Underlying::IsUnbounded(c) : c.option.call;
+  }
+
   static RowStatus Check(const Contract& c) {
     return c.dates() >= 1 && c.dates() <= kMaxExerciseDates ? RowStatus::kOk
                                                             : RowStatus::kInvalidDates;

@@ -21,6 +21,7 @@ struct Digital : Payoff {
     return c.discount() * (PaysCash(c) ? c.cash : c.forward()) * Normal(c.sign() * d);
   }
 
+  static bool IsUnbounded(const Contract& c) { return c.option.call && !PaysCash(c); }
   static double Jump(const Contract& c) { return PaysCash(c) ? c.cash : c.option.strike; }
 
   template <class Real>

@@ -50,10 +50,13 @@ struct Lookback : Payoff {
            (seeks * (from - settles) + Black(seeks, c.forward(), from, deviation) + extra);
   }
 
+  static bool IsUnbounded(const Contract& c) { return c.option.call || !IsFixed(c); }
+
   static std::optional<Edge> EdgeOf(const Contract& c) {
     if (c.dates() > 0) return std::nullopt;
-    const bool is_new = Seeks(c) * (c.option.spot - c.running_extreme) > 0;
-    return Edge{c.running_extreme, is_new ? Seeks(c) : -Seeks(c)};
+    const double edge =
+        IsFixed(c) ? Further(c, c.running_extreme, c.option.strike) : c.running_extreme;
+    return Edge{edge, Seeks(c) * (c.option.spot - edge) > 0 ? Seeks(c) : -Seeks(c)};
   }
 
   template <class Real>

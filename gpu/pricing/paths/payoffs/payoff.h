@@ -7,6 +7,7 @@
 //   Paid(last step, path)     the discounted payoff less any control variate, in the run's money
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "gpu/pricing/paths/models/spot.h"
@@ -33,9 +34,26 @@ struct Payoff {
   static double ControlScale(const Contract& /*c*/) { return 0; }
   static double ControlMean(const Contract& /*c*/, double /*scale*/) { return 0; }
   static std::optional<Edge> EdgeOf(const Contract& /*c*/) { return std::nullopt; }
+  // Whether what it pays, less any control variate, rises with the spot without limit.
+  static bool IsUnbounded(const Contract& c) { return c.option.call; }
   // What it pays all at once, as a digital does, and not gradually.
   static double Jump(const Contract& /*c*/) { return 0; }
 };
+
+// Whether the spot's mean comes from paths so rare that a sample would miss them, and understate
+// its own error. Under Heston's model the spot's variance can even be infinite: from the time that
+// Andersen and Piterbarg give (Finance Stoch. 11, 2007).
+inline bool HasHeavyTail(const Contract& c) {
+  constexpr double kMostDeviation = 2;
+  if (c.largest_deviation() > kMostDeviation) return true;
+  if (c.model != Model::kHeston) return false;
+  const Heston& h = c.heston;
+  const double drift = 2 * h.variance_correlation * h.vol_of_variance - h.mean_reversion;
+  const double square = drift * drift - 2 * h.vol_of_variance * h.vol_of_variance;
+  const double root = std::sqrt(std::fabs(square));
+  if (square < 0) return c.years() * root >= 2 * std::atan2(root, drift);
+  return drift > 0 && c.years() * root >= 2 * std::atanh(root / drift);
+}
 
 // Black's formula without the discount. The strike may be negative.
 inline double Black(double sign, double forward, double strike, double deviation) {
