@@ -26,6 +26,7 @@ show info
 show price "$(realpath --relative-base . "$examples/book.csv")" --greeks
 show risk "$(realpath --relative-base . "$examples/positions.csv")" --by desk \
   --spot-shocks -10%,0,10% --vol-shocks 0,5%
+show simulate "$(realpath --relative-base . "$examples/exotics.csv")" --target-error 0.01
 show pi --samples 1e9 --seed 1
 printf '%s\n' 3 1 4 1 5 | show scan - --dtype i64
 printf '\n$ examples/line_of_sight.sh warpcalc\n'

@@ -47,7 +47,7 @@ ALLOWED: dict[str, tuple[str, ...]] = {
     "client/cli/io/": ("client/cli/process/", "client/cli/text/", "warpcalc/"),
     "client/cli/commands/": (
         *(f"client/cli/{name}/" for name in ("args", "io", "text")),
-        *("client/cpp/in_flight.h", "client/cpp/tables.h"),
+        *(f"client/cpp/{name}.h" for name in ("contracts", "in_flight", "tables")),
         *("client/load/", "google/protobuf/", "warpcalc/"),
     ),
     "client/cli/": ("warpcalc/",),

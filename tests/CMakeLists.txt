@@ -41,6 +41,7 @@ warpcalc_add_tests(warpcalc-workload-tests
 warpcalc_add_tests(warpcalc-server-tests
   server/access_test.cc server/bigint_test.cc server/client_test.cc server/fault_test.cc
   server/observe_test.cc server/overload_test.cc server/risk_client_test.cc
+  server/simulation_client_test.cc
   server/hard_jobs_test.cc server/protocol_test.cc server/scan_test.cc server/server_test.cc
   server/models_test.cc server/service_test.cc server/wire_test.cc)
 target_link_libraries(warpcalc-server-tests PRIVATE warpcalc_server warpcalc_server_driver warpcalc_stubs)

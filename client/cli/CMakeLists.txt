@@ -11,7 +11,7 @@ add_executable(warpcalc main.cc runner.cc ${sources})
 target_link_libraries(warpcalc PRIVATE warpcalc_load warpcalc_text CLI11::CLI11 Threads::Threads)
 warpcalc_optimise_lightly(
   runner.cc args/file_flags.cc args/parser.cc commands/book/flags.cc commands/info.cc commands/pi.cc
-  commands/risk/flags.cc commands/risk/page.cc)
+  commands/risk/flags.cc commands/risk/page.cc commands/simulate.cc)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS commands/risk/page.css)
 file(READ commands/risk/page.css style)

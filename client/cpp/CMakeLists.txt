@@ -1,6 +1,7 @@
 file(GLOB workloads CONFIGURE_DEPENDS workloads/*.cc)
 add_library(warpcalc_client STATIC
-  addresses.cc client.cc credentials.cc failure.cc operation.cc patience.cc servers.cc ${workloads})
+  addresses.cc client.cc contracts.cc credentials.cc failure.cc operation.cc patience.cc servers.cc
+  ${workloads})
 add_library(warpcalc::client ALIAS warpcalc_client)
 set_target_properties(warpcalc_client PROPERTIES EXPORT_NAME client)
 target_include_directories(warpcalc_client PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)

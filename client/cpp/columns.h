@@ -35,6 +35,9 @@ struct Column {
   std::function<size_t(size_t row)> bytes_of;  // only if its values vary in size
 };
 
+// Given each row of a chunk in turn, says whether the chunk should end after it.
+using EndsChunk = std::function<bool(size_t row)>;
+
 // A column of numbers or enums. `field` is an accessor such as &v1::PriceRequest::mutable_spot.
 template <class T, class Request, class Number>
 Column<Request> ColumnOf(const char* name, std::span<const T> values,
@@ -61,7 +64,8 @@ absl::StatusOr<size_t> CountRows(const std::vector<Column<Request>>& columns) {
 
 // The chunk that starts at row `first`, of `rows` in all.
 template <class Request>
-Chunk ChunkAt(const std::vector<Column<Request>>& columns, size_t first, size_t rows) {
+Chunk ChunkAt(const std::vector<Column<Request>>& columns, size_t first, size_t rows,
+              const EndsChunk& ends = {}) {
   const size_t most = std::min(Chunk::kMostRows, rows - first);
   std::vector<const Column<Request>*> varying;
   for (const Column<Request>& column : columns) {
@@ -70,6 +74,7 @@ Chunk ChunkAt(const std::vector<Column<Request>>& columns, size_t first, size_t 
   Chunk chunk{first, 0};
   for (size_t bytes = 0; chunk.rows < most && bytes < Chunk::kEnoughBytes; ++chunk.rows) {
     for (const auto* column : varying) bytes += column->bytes_of(first + chunk.rows);
+    if (ends && ends(first + chunk.rows)) return {first, chunk.rows + 1};
   }
   return chunk;
 }
@@ -77,11 +82,12 @@ Chunk ChunkAt(const std::vector<Column<Request>>& columns, size_t first, size_t 
 // The source of a stream, which gives `rows` rows a chunk at a time. Each request is a copy of
 // `settings` with the chunk's columns added.
 template <class Request>
-Source<Request> InChunks(std::vector<Column<Request>> columns, size_t rows, Request settings = {}) {
+Source<Request> InChunks(std::vector<Column<Request>> columns, size_t rows, Request settings = {},
+                         EndsChunk ends = {}) {
   return [columns = std::move(columns), rows, settings = std::move(settings),
-          sent = size_t{0}](Request& request) mutable {
+          ends = std::move(ends), sent = size_t{0}](Request& request) mutable {
     if (sent == rows) return false;
-    const Chunk chunk = ChunkAt(columns, sent, rows);
+    const Chunk chunk = ChunkAt(columns, sent, rows, ends);
     sent += chunk.rows;
     request = settings;
     for (const Column<Request>& column : columns) {

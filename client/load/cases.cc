@@ -16,9 +16,7 @@ using Random = std::mt19937_64;
 
 // `check(reply, next)` looks at the reply for the units from `next` on, and moves that past them.
 template <class Request, class Response, class Check>
-Case Checked(absl::StatusOr<Response> (Client::*unary)(const Request&) const,
-             absl::Status (Client::*stream)(const client::Source<Request>&,
-                                            const client::Sink<Response>&) const,
+Case Checked(absl::StatusOr<Response> (Client::*unary)(const Request&) const, auto stream,
              bool streams, Request request, uint64_t units, Check check) {
   return [=, request = std::move(request)](const Client& client) {
     uint64_t next = 0;
@@ -31,7 +29,7 @@ Case Checked(absl::StatusOr<Response> (Client::*unary)(const Request&) const,
         if (!sent) to = request;
         return !std::exchange(sent, true);
       };
-      status = (client.*stream)(once, take);
+      status = std::invoke(stream, client, once, take);
     } else {
       const absl::StatusOr<Response> reply = (client.*unary)(request);
       status = reply.ok() ? take(*reply) : reply.status();
@@ -133,6 +131,33 @@ Case RiskCase(uint64_t rows, Random& random, bool streams) {
   return Checked(&Client::Risk, &Client::RiskStream, streams, request, rows, check);
 }
 
+// Calls that are simulated in spite of their formula, from which each must lie within its error.
+Case SimulateCase(uint64_t rows, Random& random, bool streams) {
+  std::vector<double> volatilities;
+  std::vector<double> prices;
+  v1::SimulateRequest request;
+  *request.mutable_options() = Options<v1::PriceRequest>(rows, random, volatilities, prices);
+  request.mutable_options()->mutable_volatility()->Add(volatilities.begin(), volatilities.end());
+  request.set_paths(1024);
+  request.set_seed(random());
+  request.set_always_simulate(true);
+  const auto check = [prices = std::move(prices)](const v1::SimulateResponse& reply,
+                                                  uint64_t& next) {
+    if (reply.standard_error_size() != reply.price_size()) return false;
+    for (int row = 0; row < reply.price_size(); ++row, ++next) {
+      // The error is an estimate too, so the margin is wide enough for millions of rows.
+      const double margin = 10 * reply.standard_error(row) + 0.05;
+      if (next >= prices.size() || !(std::fabs(reply.price(row) - prices[next]) < margin))
+        return false;
+    }
+    return true;
+  };
+  const auto stream = [](const Client& client, const auto& source, const auto& sink) {
+    return client.SimulateStream(source, sink);
+  };
+  return Checked(&Client::Simulate, stream, streams, request, rows, check);
+}
+
 // The estimate must be within six deviations of pi, and the hits the same every time.
 Case PiCase(uint64_t thousands, Random& random, bool streams) {
   const uint64_t samples = 1000 * thousands;
@@ -201,9 +226,10 @@ struct Workload {
 };
 
 // The default mix, the help and the messages all read this table.
-constexpr Workload kWorkloads[] = {{"price", PriceCase}, {"implied-vol", ImpliedVolCase},
-                                   {"risk", RiskCase},   {"pi", PiCase},
-                                   {"scan", ScanCase},   {"bigint", BigintCase}};
+constexpr Workload kWorkloads[] = {{"price", PriceCase},  {"implied-vol", ImpliedVolCase},
+                                   {"risk", RiskCase},    {"simulate", SimulateCase},
+                                   {"pi", PiCase},        {"scan", ScanCase},
+                                   {"bigint", BigintCase}};
 
 }  // namespace
 

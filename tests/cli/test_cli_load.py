@@ -7,7 +7,15 @@ def test_every_workload_is_called_and_checked(warpcalc):
     words = ["--calls", "200", "--seconds", "100", "--size", "5", "--json"]
     report = json.loads(warpcalc.ok("load", *words).out)
     assert (report["ok"], report["wrong"], report["failed"]) == (200, 0, 0)
-    for workload in ["price", "implied-vol", "risk", "pi", "scan", "bigint"]:
+    for workload in [
+        "price",
+        "implied-vol",
+        "risk",
+        "simulate",
+        "pi",
+        "scan",
+        "bigint",
+    ]:
         assert report[f"{workload}_ok"] > 0
     assert 0 < report["p50_seconds"] <= report["p99_seconds"] <= report["max_seconds"]
 

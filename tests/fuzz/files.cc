@@ -13,6 +13,7 @@
 #include "client/cli/text/risk/shocks.h"
 #include "client/cli/text/scan/npy.h"
 #include "client/cli/text/scan/series.h"
+#include "client/cli/text/simulation/contracts.h"
 #include "client/cli/text/words.h"
 #include "tests/fuzz/targets.h"
 
@@ -74,6 +75,23 @@ absl::Status Curves(cli::Sheet& sheet) {
 absl::Status Positions(cli::Sheet& sheet) {
   return ReadAll(cli::PositionReader(sheet, {.command = "risk", .as_of = cli::Date{kAsOf}},
                                      "underlying", true));
+}
+
+absl::Status Contracts(cli::Sheet& sheet) {
+  cli::ContractReader reader(sheet, {.command = "simulate", .as_of = cli::Date{kAsOf}});
+  if (absl::Status status = reader.Start(); !status.ok()) return status;
+  absl::StatusOr<bool> more;
+  while ((more = reader.Next()).value_or(false)) {
+    const cli::BookRow& row = reader.row();
+    const double past = row.numbers[cli::PlaceOf("past_fixings")];
+    Expect(past >= 0 && past <= UINT32_MAX, "the past fixings fit their column");
+    Expect(cli::IsAmong(reader.product(), cli::kProducts), "a row has a product");
+    if (!row.fault.empty()) continue;
+    Expect(row.date_list.empty() || row.date_count == 0U, "dates are a count or a list");
+    for (const char* name : {"strike", "barrier", "rebate", "cash", "running_average"})
+      Expect(!std::isnan(row.numbers[cli::PlaceOf(name)]), "a blank has a default or is a fault");
+  }
+  return more.status();
 }
 
 absl::Status Scenarios(cli::Sheet& sheet) {
@@ -199,6 +217,15 @@ std::vector<Target> FileTargets() {
         "A,put,E,2,100,10,9,0,0.2,1,Long\n",
         "Symbol;Type;Style;Position;Underlying;r;Vol\nACME;Equity;;1.000,5;99,5;;\n"
         "O:ACME270219C00100000;C;A;-1;99,5;0,05;20%\n"}},
+      {"contracts",
+       OnSheet(&Contracts),
+       {"product,style,type,S,K,r,vol,T,dates,barrier_kind,barrier,rebate,past_fixings,running_"
+        "average\n"
+        "barrier,,call,100,95,0,0.2,1,12,Down-and-Out,90,1,,\n"
+        "asian_geometric,E,put,100,95,0,0.2,1,30d;0.5;2027-12-17,,,,3,99\n"
+        "lookback_floating,,put,100,,0,0.2,1,,,,,,\n",
+        "product;style;type;S;K;r;q;vol (%);T;dates;weights;correlation\n"
+        "spread;B;C;\"100,5;90\";-1;0,05;\"0;1%\";\"20;30\";1;0,5;\"1;-2\";0,3\n"}},
       {"scenarios",
        OnSheet(&Scenarios),
        {"scenario,underlying,spot_return,vol_shift,rate_shift,days,weight\na,,-0.1,5%,0.01,1,0.35\n"

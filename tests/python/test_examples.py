@@ -9,6 +9,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from books import black_scholes
 from matplotlib.image import imread
 from servers import ROOT
 
@@ -53,6 +54,16 @@ def test_a_portfolios_risk_is_that_of_the_volatilities_it_was_quoted_at(
     assert third_worst > 0
     assert f"99% value at risk: {third_worst:,.0f}\n" in capsys.readouterr().out
     assert imread(chart).std() > 0
+
+
+def test_the_hedges_cost_what_their_payoffs_imply(run):
+    lines = run("examples/hedges.py").splitlines()
+    each, basket, bermudan, index, average, knock_out = (float(x[38:44]) for x in lines)
+    shares = [(40, 0.22), (30, 0.3), (30, 0.41)]
+    puts = [black_scholes("put", worth, worth, 0.04, vol, 1) for worth, vol in shares]
+    assert each == pytest.approx(sum(puts), abs=0.005)
+    assert basket == pytest.approx(index, rel=0.02)
+    assert each > bermudan > basket > max(average, knock_out) > 0
 
 
 def test_pi_converges(run):

@@ -8,7 +8,8 @@ import pytest
 import warpcalc
 from warpcalc._methods.pricing import ImpliedVolKeywords, PriceKeywords
 from warpcalc._methods.risk import RiskKeywords
-from warpcalc._options.inputs import ARGUMENTS, FIELDS, POSITION_INPUTS
+from warpcalc._methods.simulation import SimulateKeywords
+from warpcalc._options.inputs import ARGUMENTS, CONTRACT_INPUTS, FIELDS, POSITION_INPUTS
 from warpcalc._rpc.schema import message
 from warpcalc._workloads.scan import ScanKeywords
 
@@ -19,6 +20,7 @@ LAYERS = [
     "_rpc",
     "_options",
     "_chains",
+    "_contracts",
     "_risk",
     "_workloads",
     "_methods",
@@ -46,6 +48,7 @@ def test_imports_run_one_way(layer):
     [
         ("price", PriceKeywords),
         ("implied_vol", ImpliedVolKeywords),
+        ("simulate", SimulateKeywords),
         ("scan", ScanKeywords),
     ],
 )
@@ -69,6 +72,13 @@ def test_the_table_of_inputs_leads_from_arguments_to_fields(
     fields = message(request_name).DESCRIPTOR.fields_by_name
     for one in FIELDS:
         assert (one.name in keywords) == (one.name in fields), one.name
+
+
+def test_simulate_takes_every_input_of_price_and_of_a_contract():
+    inputs = keywords_of("price") & {*ARGUMENTS, "ignore", "timeout", "progress"}
+    own = {one.name for one in CONTRACT_INPUTS}
+    settings = {"paths", "target_error", "seed", "greeks", "always_simulate"}
+    assert keywords_of("simulate") == inputs | own | settings
 
 
 def test_risk_takes_every_input_of_price_under_black_scholes():

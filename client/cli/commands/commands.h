@@ -8,6 +8,7 @@ namespace warpcalc::cli {
 Command PriceCommand();
 Command ImpliedVolCommand();
 Command RiskCommand();
+Command SimulateCommand();
 Command PiCommand();
 Command ScanCommand();
 Command BigintCommand();
@@ -18,9 +19,11 @@ Command CompletionCommand(const Program& program);
 
 // In the order of the help.
 inline std::vector<Command> CommandsOf(const Program& program) {
-  return {PriceCommand(), ImpliedVolCommand(), RiskCommand(),
-          PiCommand(),    ScanCommand(),       BigintCommand(),
-          InfoCommand(),  LoadCommand(),       CompletionCommand(program)};
+  return {PriceCommand(),  ImpliedVolCommand(),
+          RiskCommand(),   SimulateCommand(),
+          PiCommand(),     ScanCommand(),
+          BigintCommand(), InfoCommand(),
+          LoadCommand(),   CompletionCommand(program)};
 }
 
 }  // namespace warpcalc::cli

@@ -55,10 +55,11 @@ absl::Status Echo::Answer(std::span<const std::string> results, std::string_view
   unanswered_.remove_prefix(kept.fault_bytes);
 
   const auto add = columns_.big_integers ? &Printer::AddBigInteger : &Printer::AddNumber;
+  const bool shown = fault.empty() || fault == columns_.keeping;
   size_t column = width_;
   for (const std::string_view result : results) {
-    const bool is_text = column - width_ == columns_.text && fault.empty();
-    (printer_.*(is_text ? &Printer::AddText : add))(column++, fault.empty() ? result : "", row_);
+    const bool is_text = column - width_ == columns_.text && shown;
+    (printer_.*(is_text ? &Printer::AddText : add))(column++, shown ? result : "", row_);
   }
   if (columns_.status) printer_.AddText(column, fault.empty() ? "ok" : fault, row_);
   if (!fault.empty() && failed_++ == 0)

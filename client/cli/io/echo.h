@@ -21,6 +21,7 @@ class Echo {
     bool status = true;  // follows them, with "ok" or why the row failed
     bool big_integers = false;
     std::optional<size_t> text;  // the place among the results of one that is no number
+    std::string_view keeping;    // a fault whose row has its results all the same
   };
 
   // The sheet's header has been read.
@@ -35,7 +36,8 @@ class Echo {
   // Hands those rows to the answering thread, before their chunk is sent.
   absl::Status Seal();
 
-  // The answering thread. An empty `fault` means success; otherwise the results are left blank.
+  // The answering thread. An empty `fault` means success; any other but `keeping` leaves the
+  // results blank.
   absl::Status Answer(std::span<const std::string> results, std::string_view fault = "");
   absl::Status Flush() { return printer_.Flush(); }
   // Once the stream has ended. Returns how many rows failed, and tells the console of the first.

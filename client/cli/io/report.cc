@@ -26,12 +26,18 @@ void Report::Add(const v1::Usage& usage, uint64_t count) {
   ShowProgress();
 }
 
+void Report::Worked(double count) {
+  worked_ += count;
+  ShowProgress();
+}
+
 void Report::ShowProgress() const {
-  const uint64_t done = done_;
+  const double worked = worked_;
+  const double done = std::max(static_cast<double>(done_), worked);
   const double expected = expected_;
   console_.ShowProgress(
-      expected > 1 ? std::optional(static_cast<double>(done) / expected) : std::nullopt,
-      absl::StrFormat("%d %ss done", done, noun_));
+      expected > (worked > 0 ? 0 : 1) ? std::optional(done / expected) : std::nullopt,
+      absl::StrFormat("%d %ss done", static_cast<uint64_t>(done), noun_));
 }
 
 void Report::Print() const {

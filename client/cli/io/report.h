@@ -24,6 +24,8 @@ class Report {
   void Sending(uint64_t count, std::optional<double> share);
   // The answering thread. A reply has finished `count` more.
   void Add(const v1::Usage& usage, uint64_t count);
+  // Any one thread at a time. Work on `count` more is done, though their replies may come later.
+  void Worked(double count);
   void Print() const;
 
  private:
@@ -35,6 +37,7 @@ class Report {
   uint64_t sent_ = 0;
   std::atomic<double> expected_ = 0;  // 0 if unknown
   std::atomic<uint64_t> done_ = 0;
+  std::atomic<double> worked_ = 0;
   uint64_t replies_ = 0;
   std::string device_;
   double kernel_seconds_ = 0;

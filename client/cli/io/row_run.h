@@ -55,6 +55,9 @@ class RowRun {
     return echo_.Flush();
   }
 
+  // As in Report.
+  void Worked(double rows) { report_.Worked(rows); }
+
   // Once the stream has ended well. Returns how many rows failed.
   absl::StatusOr<uint64_t> Finish() {
     absl::StatusOr<uint64_t> failed = echo_.Finish(console_);

@@ -90,6 +90,17 @@ std::vector<std::string> Words(std::string_view name) {
   return words;
 }
 
+std::vector<std::string> ListItems(std::string_view text) {
+  std::vector<std::string> items;
+  text = Trim(text);
+  do {
+    const size_t end = std::min(text.find(';'), text.size());
+    items.emplace_back(Trim(text.substr(0, end)));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  } while (!text.empty());
+  return items;
+}
+
 bool IsMissing(std::string_view cell) {
   cell = Trim(cell);
   if (!cell.empty() && IsDigit(cell.back())) return false;

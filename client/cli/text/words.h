@@ -33,6 +33,10 @@ std::string Key(std::string_view name);
 // A name's words in lower case: "exDivDate" and "EX_DIV date" both give ex, div and date.
 std::vector<std::string> Words(std::string_view name);
 
+// The trimmed items of a list such as "100; 105". There is at least one, and a last semicolon adds
+// none.
+std::vector<std::string> ListItems(std::string_view text);
+
 // Whether a cell is blank, or says NA, - or the like.
 bool IsMissing(std::string_view cell);
 

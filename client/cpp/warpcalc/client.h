@@ -1,6 +1,6 @@
 // A blocking client for warpcalcd, at the level of messages, which are documented in
-// proto/warpcalc/v1. warpcalc/arrays.h and warpcalc/risk.h have the same work for spans of any
-// length.
+// proto/warpcalc/v1. warpcalc/arrays.h, warpcalc/risk.h and warpcalc/simulation.h have the same
+// work for spans of any length.
 #pragma once
 
 #include <functional>
@@ -17,6 +17,7 @@
 #include "warpcalc/v1/pricing.pb.h"
 #include "warpcalc/v1/risk.pb.h"
 #include "warpcalc/v1/scan.pb.h"
+#include "warpcalc/v1/simulation.pb.h"
 
 namespace warpcalc::client {
 
@@ -47,6 +48,10 @@ using Source = std::function<absl::StatusOr<bool>(Request&)>;
 template <class Response>
 using Sink = std::function<absl::Status(const Response&)>;
 
+// Told how many more rows are done, where a row counts by the share of its paths that has been
+// walked. Runs on other threads, one call at a time.
+using RowProgress = std::function<void(double rows)>;
+
 class Servers;
 
 // Thread-safe. Copies share their connections.
@@ -63,6 +68,7 @@ class Client {
   absl::StatusOr<v1::PriceResponse> Price(const v1::PriceRequest& request) const;
   absl::StatusOr<v1::ImpliedVolResponse> ImpliedVol(const v1::ImpliedVolRequest& request) const;
   absl::StatusOr<v1::RiskResponse> Risk(const v1::RiskRequest& request) const;
+  absl::StatusOr<v1::SimulateResponse> Simulate(const v1::SimulateRequest& request) const;
   absl::StatusOr<v1::PiResponse> Pi(const v1::PiRequest& request) const;
   absl::StatusOr<v1::ScanResponse> Scan(const v1::ScanRequest& request) const;
   absl::StatusOr<v1::BigintResponse> Bigint(const v1::BigintRequest& request) const;
@@ -77,6 +83,10 @@ class Client {
   // The same, but each reply has the sums over a run of rows, which the caller adds up.
   absl::Status RiskStream(const Source<v1::RiskRequest>& source,
                           const Sink<v1::RiskResponse>& sink) const;
+  // As PriceStream. A reply may have no rows, and only a usage.
+  absl::Status SimulateStream(const Source<v1::SimulateRequest>& source,
+                              const Sink<v1::SimulateResponse>& sink,
+                              const RowProgress& progress = {}) const;
   // As PriceStream. Requests and replies may have any size: long integers travel in fragments.
   absl::Status BigintStream(const Source<v1::BigintRequest>& source,
                             const Sink<v1::BigintResponse>& sink) const;

@@ -1,4 +1,4 @@
-"""Option pricing, portfolio risk, pi, prefix scans and big integers on a warpcalcd server.
+"""Option pricing, simulation, risk, pi, prefix scans and big integers on a warpcalcd server.
 
 `Client` blocks, and `AsyncClient` has the same methods for asyncio.
 """
@@ -23,6 +23,7 @@ from ._workloads.info import Info
 from ._workloads.pi import PiEstimate
 from ._workloads.pricing import ImpliedVols, Prices
 from ._workloads.scan import ScanState
+from ._workloads.simulation import SimulatedPrices
 
 __version__ = "0.1.0"
 
@@ -44,6 +45,7 @@ __all__ = [
     "RowError",
     "ScanState",
     "Scenarios",
+    "SimulatedPrices",
     "Unauthenticated",
     "Unavailable",
     "Usage",

@@ -15,17 +15,26 @@ from ._methods.pi import PiMethods
 from ._methods.pricing import ImpliedVolKeywords, PriceKeywords, PricingMethods
 from ._methods.risk import RiskMethods
 from ._methods.scan import ScanMethods, ScanOp
+from ._methods.simulation import SimulateKeywords, SimulationMethods
 from ._rpc.operation import Result
 from ._rpc.settings import Settings
 from ._rpc.threads import Threads
 from ._workloads.info import Info, server_info
 from ._workloads.pricing import ImpliedVols, Prices
 from ._workloads.scan import ScanKeywords
+from ._workloads.simulation import SimulatedPrices
 
 Arguments = ParamSpec("Arguments")
 
 
-class Client(PricingMethods, RiskMethods, PiMethods, ScanMethods, BigintMethods):
+class Client(
+    PricingMethods,
+    RiskMethods,
+    SimulationMethods,
+    PiMethods,
+    ScanMethods,
+    BigintMethods,
+):
     """A blocking client of one or several servers. Thread-safe, and can be pickled.
 
     Every operation takes `timeout`, in seconds. All but `info` take `progress`: True
@@ -99,6 +108,7 @@ class AsyncClient(BaseClient):
     if not TYPE_CHECKING:
         price = _awaitable(Client.price)
         implied_vol = _awaitable(Client.implied_vol)
+        simulate = _awaitable(Client.simulate)
         scan = _awaitable(Client.scan)
     else:  # overloads do not survive a decorator
 
@@ -121,6 +131,16 @@ class AsyncClient(BaseClient):
             self, book: Frame, **keywords: Unpack[ImpliedVolKeywords]
         ) -> Frame: ...
         async def implied_vol(self, *arguments: Any, **keywords: Any) -> Any: ...
+
+        @overload
+        async def simulate(
+            self, book: None = None, **keywords: Unpack[SimulateKeywords]
+        ) -> SimulatedPrices: ...
+        @overload
+        async def simulate(
+            self, book: Frame, **keywords: Unpack[SimulateKeywords]
+        ) -> Frame: ...
+        async def simulate(self, *arguments: Any, **keywords: Any) -> Any: ...
 
         @overload
         async def scan(

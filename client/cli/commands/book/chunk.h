@@ -40,7 +40,8 @@ class BookChunk {
   bool full() const { return points_ >= kEnoughPoints; }
 
   // A row with a fault is sent too, to keep rows in order, but with an expiry that costs no work.
-  std::string_view Add(const BookReader& reader) {
+  template <class Reader>
+  std::string_view Add(const Reader& reader) {
     const BookRow& row = reader.row();
     request_.add_style(row.american ? v1::OPTION_STYLE_AMERICAN : v1::OPTION_STYLE_EUROPEAN);
     request_.add_type(row.call ? v1::OPTION_TYPE_CALL : v1::OPTION_TYPE_PUT);

@@ -105,6 +105,41 @@ std::string_view Fault(v1::PriceStatus status, v1::Model model) {
   }
 }
 
+std::string_view FaultOfSimulation(v1::PriceStatus status) {
+  switch (status) {
+    case v1::PRICE_STATUS_INVALID_SPOT:
+      return "spot must be from 1e-30 to 1e30";
+    case v1::PRICE_STATUS_VOLATILITY_TOO_HIGH:
+      return "volatility is too high to simulate; is it in percent? (0.2 is 20%)";
+    case v1::PRICE_STATUS_OUT_OF_RANGE:
+      return "a rate, an amount or a parameter of the model is too large to simulate";
+    case v1::PRICE_STATUS_DIVIDENDS_NOT_IN_MODEL:
+      return "cash dividends cannot be simulated with this product and model";
+    case v1::PRICE_STATUS_YIELD_NOT_IN_MODEL:
+      return "a product on several assets takes no yield curve";
+    case v1::PRICE_STATUS_INVALID_STYLE:
+      return "style must be european, or bermudan for a vanilla or a product on several assets";
+    case v1::PRICE_STATUS_INVALID_DATES:
+      return "dates must rise from after today to at most the expiry, and be within the server's "
+             "limit";
+    case v1::PRICE_STATUS_INVALID_BARRIER:
+      return "barrier must be from 1e-30 to 1e30";
+    case v1::PRICE_STATUS_INVALID_CASH:
+      return "cash must be above 0, and rebate 0 or more";
+    case v1::PRICE_STATUS_INVALID_HISTORY:
+      return "running_extreme and running_average must be 0 or more, and an average goes with "
+             "past_fixings";
+    case v1::PRICE_STATUS_INVALID_ASSETS:
+      return "several assets need --model black-scholes, and finite weights that are not all 0";
+    case v1::PRICE_STATUS_INVALID_CORRELATION:
+      return "correlation must be symmetric and positive semidefinite, with ones on its diagonal";
+    case v1::PRICE_STATUS_TARGET_NOT_MET:
+      return kTargetNotMet;
+    default:
+      return Fault(status);
+  }
+}
+
 absl::StatusOr<std::vector<std::string>> Faults(const client::Client& client,
                                                 const v1::ImpliedVolRequest& request, int first,
                                                 const v1::ImpliedVolResponse& reply) {

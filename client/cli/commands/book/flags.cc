@@ -25,8 +25,10 @@ std::string Now(const char* format) {
 Flag ValueFlag(const BookField& field, BookFlags& flags) {
   const std::string name(field.name);
   Flag flag{FlagOf(name), std::string(field.shown), std::string(field.help)};
+  if (name == "style" && flags.book.HasContracts()) flag.value = "european|bermudan";
   if (field.default_value) flag.help += " (default: " + FormatNumber(*field.default_value) + ")";
   if (field.holds == Holds::kWord) flag.choices = absl::StrSplit(flag.value, '|');
+  if (name == "product") flag.choices = absl::StrSplit(std::string(kProducts), ' ');
   if (field.holds == Holds::kCurveName) {
     flag.take = [&flags, rate = std::string(field.stands_for)](const std::string& file) {
       flags.curve_files[rate] = file;
@@ -77,9 +79,10 @@ std::vector<Flag> TimeFlags(BookFlags& flags) {
 }
 
 // The names of the numbers whose unit has this quality.
-std::vector<std::string> NumbersThatAre(bool Unit::* quality) {
+std::vector<std::string> NumbersThatAre(bool Unit::* quality, const BookSettings& book) {
   std::vector<std::string> names;
   for (const BookField& field : kBookFields) {
+    if (!field.products.empty() && !book.HasContracts()) continue;
     if (field.holds == Holds::kNumber && field.stands_for.empty() && field.unit.*quality)
       names.emplace_back(field.name);
   }
@@ -92,8 +95,8 @@ std::string AnyOf(const std::vector<std::string>& names) {
 }
 
 std::vector<Flag> LayoutFlags(BookSettings& book) {
-  const std::vector<std::string> ratios = NumbersThatAre(&Unit::is_ratio);
-  const std::vector<std::string> amounts = NumbersThatAre(&Unit::is_money);
+  const std::vector<std::string> ratios = NumbersThatAre(&Unit::is_ratio, book);
+  const std::vector<std::string> amounts = NumbersThatAre(&Unit::is_money, book);
   const auto take_percent = [&book, ratios](const std::string& text) {
     book.in_percent.push_back(text);
     return std::ranges::count(ratios, text) > 0 ? "" : AnyOf(ratios);

@@ -11,6 +11,21 @@
 
 namespace warpcalc::cli {
 
+// Opens the book with a Reader. `stream(reader, rows)` then sends its rows and prints the answers.
+template <class Reader, class Stream>
+Outcome RunOnBook(const BookFlags& flags, const Context& context, Echo::Columns columns,
+                  const Stream& stream) {
+  absl::StatusOr<BookSettings> settings = flags.Settings(context.console);
+  WARPCALC_TRY(settings.status());
+  const auto input = Input::Open(flags.file, flags.dialect, context.console);
+  WARPCALC_TRY(input.status());
+  Reader reader((*input)->sheet(), *std::move(settings));
+  WARPCALC_TRY(reader.Start());
+  RowRun rows(**input, std::move(columns), "option", context.output, context.console);
+  WARPCALC_TRY(stream(reader, rows));
+  return rows.Finish();
+}
+
 class BookRun {
  public:
   using Numbers = google::protobuf::RepeatedField<double>;
@@ -19,16 +34,10 @@ class BookRun {
   // Answer.
   static Outcome Run(const BookFlags& flags, const Context& context, const Record& results,
                      const std::function<absl::Status(BookRun&)>& stream) {
-    absl::StatusOr<BookSettings> settings = flags.Settings(context.console);
-    WARPCALC_TRY(settings.status());
-    const auto input = Input::Open(flags.file, flags.dialect, context.console);
-    WARPCALC_TRY(input.status());
-    BookReader reader((*input)->sheet(), *std::move(settings));
-    WARPCALC_TRY(reader.Start());
-    RowRun rows(**input, {results}, "option", context.output, context.console);
-    BookRun run(reader, rows);
-    WARPCALC_TRY(stream(run));
-    return rows.Finish();
+    return RunOnBook<BookReader>(flags, context, {results}, [&](BookReader& reader, RowRun& rows) {
+      BookRun run(reader, rows);
+      return stream(run);
+    });
   }
 
   template <class Request>

@@ -32,6 +32,14 @@ inline constexpr Unit kAmount{.is_money = true};
 inline constexpr Unit kPlainNumber{};
 inline constexpr Unit kYearlyRate{.is_ratio = true, .plausible = 0.999};
 inline constexpr Unit kDeviation{.is_ratio = true, .plausible = 3};
+inline constexpr Unit kShare{.is_ratio = true};
+
+// What `simulate` prices. A spread is a basket of two assets, with other default weights.
+inline constexpr std::string_view kProducts =
+    "vanilla asian_arithmetic asian_geometric barrier lookback_fixed lookback_floating "
+    "digital_cash digital_asset one_touch basket spread worst_of best_of";
+inline constexpr std::string_view kAsians = "asian_arithmetic asian_geometric";
+inline constexpr std::string_view kOnSeveralAssets = "basket spread worst_of best_of";
 
 // A list has a space between its words.
 struct BookField {
@@ -41,6 +49,8 @@ struct BookField {
   bool only_if_mapped = false;    // as in Field
   std::string_view commands;      // that read it; empty for all
   std::string_view models;        // under which it is read; empty for all
+  std::string_view products;      // that use it, if only some do; others may leave it blank
+  bool per_asset = false;         // `simulate` reads it as a list, such as 100;105
   bool per_side = false;          // a call and a put at one strike differ in it
   Holds holds = Holds::kNumber;
   Unit unit = kAmount;
@@ -70,6 +80,7 @@ inline constexpr BookField kBookFields[] = {
      .aliases = "s s0 spotprice underlyingprice underlyingvalue underlyinglast "
                 "underlyinglastprice stockprice",
      .weak_aliases = "underlying stock",
+     .per_asset = true,
      .if_invalid = "spot must be 0 or from 1e-30 to 1e30",
      .help = "The underlying's price"},
     {.name = "strike",
@@ -87,6 +98,7 @@ inline constexpr BookField kBookFields[] = {
      .aliases = "q divyield divyld dvdyld dividendyld forwarddividendyield "
                 "forwardannualdividendyield",
      .weak_aliases = "yield",
+     .per_asset = true,
      .unit = kYearlyRate,
      .default_value = 0.0,
      .if_invalid = "dividend_yield must be from -10 to 10 (0.05 is 5%)",
@@ -141,8 +153,9 @@ inline constexpr BookField kBookFields[] = {
      .holds = Holds::kWord},
     {.name = "volatility",
      .aliases = "vol iv sigma σ impliedvolatility impliedvol implvolatility implvol ivol markiv",
-     .commands = "price risk",
+     .commands = "price risk simulate",
      .models = "black-scholes black76 bachelier",
+     .per_asset = true,
      .per_side = true,
      .unit = kDeviation,
      .if_invalid = "volatility must be from 0 to 10",
@@ -150,35 +163,35 @@ inline constexpr BookField kBookFields[] = {
     // Heston's theta, sigma and rho are no aliases, since a chain has other uses for those names.
     {.name = "variance",
      .aliases = "v0 initialvariance spotvariance",
-     .commands = "price",
+     .commands = "price simulate",
      .models = "heston",
      .unit = kPlainNumber,
      .if_invalid = "variance must be from 0 to 100",
      .help = "Heston's v0: today's variance, as 0.04 for a volatility of 20%"},
     {.name = "mean_reversion",
      .aliases = "kappa κ meanreversionspeed",
-     .commands = "price",
+     .commands = "price simulate",
      .models = "heston",
      .unit = kPlainNumber,
      .if_invalid = "mean_reversion must be from 0 to 1000",
      .help = "Heston's kappa: the rate a year at which the variance reverts"},
     {.name = "long_variance",
      .aliases = "longrunvariance longtermvariance",
-     .commands = "price",
+     .commands = "price simulate",
      .models = "heston",
      .unit = kPlainNumber,
      .if_invalid = "long_variance must be from 0 to 100",
      .help = "Heston's theta: the variance that it reverts to"},
     {.name = "vol_of_variance",
      .aliases = "volofvol volvol xi",
-     .commands = "price",
+     .commands = "price simulate",
      .models = "heston",
      .unit = kPlainNumber,
      .if_invalid = "vol_of_variance must be from 0 to 100",
      .help = "Heston's sigma: the volatility of the variance"},
     {.name = "variance_correlation",
      .aliases = "spotvolcorrelation",
-     .commands = "price",
+     .commands = "price simulate",
      .models = "heston",
      .unit = kPlainNumber,
      .if_invalid = "variance_correlation must be from -1 to 1",
@@ -223,7 +236,76 @@ inline constexpr BookField kBookFields[] = {
          "underlyingsymbol underlyingticker underlyingname underlier underlyer root rootsymbol",
      .weak_aliases = "symbol ticker stock",
      .commands = "risk",
-     .holds = Holds::kWord}};
+     .holds = Holds::kWord},
+    {.name = "product",
+     .commands = "simulate",
+     .holds = Holds::kWord,
+     .help = "Such as asian_arithmetic, barrier or worst_of (default: vanilla)",
+     .shown = "NAME"},
+    {.name = "dates",
+     .commands = "simulate",
+     .holds = Holds::kTime,
+     .help = "Of fixing, watching or exercise: a count, or a list of years or dates",
+     .shown = "N|WHEN;..."},
+    {.name = "barrier_kind",
+     .aliases = "barriertype",
+     .commands = "simulate",
+     .products = "barrier",
+     .holds = Holds::kWord,
+     .help = "A barrier's side and effect",
+     .shown = "down_out|down_in|up_out|up_in"},
+    {.name = "barrier",
+     .aliases = "barrierlevel",
+     .commands = "simulate",
+     .products = "barrier",
+     .unit = kPlainNumber,
+     .help = "A barrier's level"},
+    {.name = "rebate",
+     .commands = "simulate",
+     .products = "barrier",
+     .unit = kPlainNumber,
+     .default_value = 0.0,
+     .help = "What a barrier pays in place of the option"},
+    {.name = "cash",
+     .commands = "simulate",
+     .products = "digital_cash one_touch",
+     .unit = kPlainNumber,
+     .help = "What a cash digital or a one-touch pays"},
+    {.name = "running_extreme",
+     .commands = "simulate",
+     .products = "lookback_fixed lookback_floating",
+     .unit = kPlainNumber,
+     .default_value = 0.0,
+     .help = "A lookback's extreme so far, or 0 for today's spot"},
+    {.name = "past_fixings",
+     .commands = "simulate",
+     .products = kAsians,
+     .unit = kPlainNumber,
+     .default_value = 0.0,
+     .help = "How many of an Asian's fixings are past",
+     .shown = "N"},
+    {.name = "running_average",
+     .commands = "simulate",
+     .products = kAsians,
+     .unit = kPlainNumber,
+     .default_value = 0.0,
+     .help = "The average of the past fixings"},
+    {.name = "weights",
+     .aliases = "weight",
+     .commands = "simulate",
+     .products = kOnSeveralAssets,
+     .per_asset = true,
+     .unit = kShare,
+     .help = "Of the assets, whose spots, yields and volatilities may be such lists too",
+     .shown = "X;..."},
+    {.name = "correlation",
+     .aliases = "correlations corr",
+     .commands = "simulate",
+     .products = kOnSeveralAssets,
+     .per_asset = true,
+     .unit = kShare,
+     .help = "One value for every pair of assets, the upper triangle, or the whole matrix",
+     .shown = "X;..."}};
 
 // A field's place in the table. `name` is that of one of them.
 constexpr size_t PlaceOf(std::string_view name) {

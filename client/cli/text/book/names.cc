@@ -33,7 +33,8 @@ Field FieldNamed(std::string_view name) {
   return {.name = std::string(name),
           .aliases = field.aliases,
           .weak_aliases = field.weak_aliases,
-          .lenient = field.holds == Holds::kSchedule || name == "underlying",
+          .lenient = field.holds == Holds::kSchedule || name == "underlying" ||
+                     field.commands == "simulate",
           .only_if_mapped = field.only_if_mapped};
 }
 
@@ -57,6 +58,8 @@ bool SuggestsCarry(std::string_view name) {
 std::optional<bool> IsAmerican(std::string_view text) {
   return Choose(text, "american a am amer", "european e eu eur euro");
 }
+
+bool IsBermudan(std::string_view text) { return IsAmong(Key(text), "bermudan bermuda b"); }
 
 std::optional<bool> IsCall(std::string_view text) {
   return Choose(text, "call c calls ce", "put p puts pe");

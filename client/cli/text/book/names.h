@@ -20,6 +20,7 @@ bool SuggestsCarry(std::string_view name);
 
 std::optional<bool> IsAmerican(std::string_view text);
 std::optional<bool> IsCall(std::string_view text);
+bool IsBermudan(std::string_view text);
 // Whether a type is that of a plain holding of the underlying.
 bool IsHolding(std::string_view text);
 

@@ -25,6 +25,14 @@ constexpr size_t kMultiplier = PlaceOf("multiplier");
 
 constexpr int kRowsSearchedForSymbols = 100;
 
+bool IsList(const BookSettings& settings, size_t place, std::string_view text) {
+  return kBookFields[place].per_asset && text.find(';') != text.npos && settings.HasContracts();
+}
+
+const char* StylesOf(const BookSettings& settings) {
+  return settings.HasContracts() ? "european or bermudan" : "american or european";
+}
+
 // Reads a number that a flag gives for every row.
 absl::Status TakeNumber(const std::string& flag, const std::string& text, Unit unit,
                         double& value) {
@@ -63,7 +71,8 @@ absl::Status BookReader::FindColumns() {
   FindSymbol();
   WARPCALC_TRY(StartStyleAndType(*two_sided));
   for (size_t place = 0; place < std::size(kBookFields); ++place) WARPCALC_TRY(StartField(place));
-  strike_from_symbol_ = ColumnOf("strike") == nullptr && !settings_.values.contains("strike");
+  strike_from_symbol_ =
+      symbol_ && ColumnOf("strike") == nullptr && !settings_.values.contains("strike");
   WARPCALC_TRY(times_.Start(symbol_));
   needs_symbol_ = (!type_ && !only_calls_) || strike_from_symbol_ || times_.needs_symbol();
   WARPCALC_TRY(ForOptions(times_.CheckHasExpiry()));
@@ -123,17 +132,15 @@ absl::Status BookReader::Locate(const Field& field, bool required, std::optional
 
 absl::Status BookReader::StartStyleAndType(bool two_sided) {
   for (const auto& [name, text] : settings_.values) {
-    if (name == "style") {
-      const std::optional<bool> american = IsAmerican(text);
-      if (!american) return Invalid("--style: got %s, expected american or european", Quote(text));
-      all_american_ = *american;
-    }
+    if (name == "style" && !ReadStyle(text))
+      return Invalid("--style: got %s, expected %s", Quote(text), StylesOf(settings_));
     if (name == "type") {
       only_calls_ = IsCall(text);
       if (!only_calls_) return Invalid("--type: got %s, expected call or put", Quote(text));
     }
   }
-  WARPCALC_TRY(Locate(settings_.FieldOf("style"), /*required=*/true, style_));
+  all_american_ = row_.american;
+  WARPCALC_TRY(Locate(settings_.FieldOf("style"), /*required=*/!settings_.HasContracts(), style_));
   // In a chain, --type picks a side.
   return Locate(two_sided ? FieldNamed("type") : settings_.FieldOf("type"), !symbol_, type_);
 }
@@ -144,6 +151,10 @@ absl::Status BookReader::StartField(size_t place) {
   if (field.holds != Holds::kNumber || !settings_.Reads(field) || !field.stands_for.empty())
     return absl::OkStatus();
   values_[place] = field.default_value.value_or(0);
+  if (settings_.MayLack(field)) {
+    values_[place] = NAN;
+    return StartNumber(field, /*required=*/false, place);
+  }
   switch (place) {
     case kStrike:
       return StartNumber(field, /*required=*/!symbol_, place);
@@ -171,8 +182,7 @@ absl::Status BookReader::StartNumber(const BookField& declared, bool required, s
   std::optional<size_t> column;
   WARPCALC_TRY(Locate(field, required, column));
   if (!column) {
-    if (field.flag.empty()) return absl::OkStatus();
-    return TakeNumber(field.flag, settings_.values.at(name), unit, values_[place]);
+    return field.flag.empty() ? absl::OkStatus() : TakeFlag(field, unit, place);
   }
   const bool is_ratio = unit.is_ratio;
   const bool says_percent = SaysPercent(sheet_.header()[*column]);
@@ -194,6 +204,16 @@ absl::Status BookReader::StartNumber(const BookField& declared, bool required, s
   numbers_.push_back({name, quantity, *column, place, percent, unit.plausible,
                       scale == settings_.scales.end() ? 1 : scale->second});
   cells_.AddWitness(*column);
+  return absl::OkStatus();
+}
+
+absl::Status BookReader::TakeFlag(const Field& field, Unit unit, size_t place) {
+  const std::string& text = settings_.values.at(field.name);
+  if (!IsList(settings_, place, text)) return TakeNumber(field.flag, text, unit, values_[place]);
+  std::vector<double>& list = row_.lists[place];
+  for (const std::string& item : ListItems(text))
+    WARPCALC_TRY(TakeNumber(field.flag, item, unit, list.emplace_back()));
+  values_[place] = list[0];
   return absl::OkStatus();
 }
 
@@ -315,11 +335,8 @@ absl::Status BookReader::ReadOption() {
   if (!std::exchange(units_checked_, true)) WARPCALC_TRY(CheckUnits());
   const Record& cells = sheet_.row();
   row_.american = all_american_;
-  if (style_) {
-    const std::optional<bool> american = IsAmerican(cells[*style_]);
-    if (!american) row_.Fail("style must be american or european");
-    row_.american = american.value_or(false);
-  }
+  if (style_ && !ReadStyle(cells[*style_]))
+    row_.Fail(std::string("style must be ") + StylesOf(settings_));
   const std::optional<Contract> contract = symbol_ ? ParseSymbol(cells[*symbol_]) : std::nullopt;
   if (!contract && needs_symbol_) row_.Fail("the symbol names no option");
   if (contract && strike_from_symbol_) values_[kStrike] = contract->strike;
@@ -334,6 +351,15 @@ absl::Status BookReader::ReadOption() {
     }
   }
   return times_.Read(contract, row_);
+}
+
+// Returns whether the text names a style.
+bool BookReader::ReadStyle(std::string_view text) {
+  const std::optional<bool> american = IsAmerican(text);
+  row_.american = american.value_or(false);
+  if (!settings_.HasContracts()) return american.has_value();
+  row_.bermudan = IsBermudan(text);
+  return american || row_.bermudan || IsMissing(text);
 }
 
 absl::Status BookReader::ReadType(const std::optional<Contract>& contract) {
@@ -363,20 +389,51 @@ absl::Status BookReader::ReadNumbers() {
 }
 
 absl::Status BookReader::ReadNumber(const NumberColumn& number) {
+  const std::string& cell = sheet_.row()[number.column];
+  row_.lists[number.place].clear();
+  if (IsList(settings_, number.place, cell)) {
+    ReadList(number);
+    return absl::OkStatus();
+  }
   const absl::StatusOr<std::string_view> plain = cells_.Number(number.column, number.percent);
   WARPCALC_TRY(plain.status());
   const std::optional<double> value = ParseNumber<double>(*plain);
-  const std::string& cell = sheet_.row()[number.column];
+  if (!value && IsMissing(cell) && settings_.MayLack(kBookFields[number.place])) {
+    values_[number.place] = NAN;
+    return absl::OkStatus();
+  }
   if (!value) row_.Fail(number.name + (IsMissing(cell) ? " is missing" : " is not a number"));
-  const double scaled = values_[number.place] = value.value_or(0) * number.scale;
-  if (std::fabs(scaled) > number.plausible && number.percent == Cells::Percent::kAllowed &&
-      cell.find('%') == std::string::npos) {
+  values_[number.place] = value.value_or(0) * number.scale;
+  NoteIfImplausible(number, cell, values_[number.place]);
+  return absl::OkStatus();
+}
+
+// Spreadsheets leave a list's text alone, so it may have points in a file of decimal commas.
+void BookReader::ReadList(const NumberColumn& number) {
+  std::vector<double>& list = row_.lists[number.place];
+  for (const std::string& item : ListItems(sheet_.row()[number.column])) {
+    std::optional<Numeral> numeral = ParseLoneNumeral(item, cells_.decimal_mark());
+    std::optional<double> value;
+    if (numeral && !(numeral->percent && number.percent == Cells::Percent::kRefused)) {
+      numeral->percent |= number.percent == Cells::Percent::kImplied;
+      value = numeral->Value();
+    }
+    if (!value) row_.Fail(number.name + " has " + Quote(item) + ", which is not a number");
+    list.push_back(value.value_or(0) * number.scale);
+    NoteIfImplausible(number, item, list.back());
+  }
+  values_[number.place] = list[0];
+}
+
+void BookReader::NoteIfImplausible(const NumberColumn& number, std::string_view text,
+                                   double value) {
+  if (std::fabs(value) > number.plausible && number.percent == Cells::Percent::kAllowed &&
+      text.find('%') == text.npos) {
     sheet_.Note(
         number.name, number.column,
         absl::StrFormat("%s is read as %g%%; if the column is in percent, give --percent %s",
-                        Quote(cell), 100 * scaled, number.name));
+                        Quote(text), 100 * value, number.name));
   }
-  return absl::OkStatus();
 }
 
 absl::Status BookReader::CheckUnits() {

@@ -1,4 +1,4 @@
-// A file of options, as `price`, `implied-vol` and `risk` read it.
+// A file of options, as `price`, `implied-vol`, `risk` and `simulate` read it.
 #pragma once
 
 #include <optional>
@@ -25,6 +25,7 @@ class BookReader {
   // an ambiguous one is an error.
   absl::StatusOr<bool> Next();
   const BookRow& row() const { return row_; }
+  BookRow& row() { return row_; }
   const BookSettings& settings() const { return settings_; }
 
  private:
@@ -51,6 +52,7 @@ class BookReader {
   absl::Status StartStyleAndType(bool two_sided);
   absl::Status StartField(size_t place);
   absl::Status StartNumber(const BookField& declared, bool required, size_t place);
+  absl::Status TakeFlag(const Field& field, Unit unit, size_t place);
   absl::Status StartRate(size_t place, const Points*& curve);
   absl::Status StartPrice();
   absl::Status CheckNothingIsOverlooked() const;
@@ -59,9 +61,12 @@ class BookReader {
   absl::Status ReadHolding();
   void CheckIsNoOption();
   absl::Status ReadOption();
+  bool ReadStyle(std::string_view text);
   absl::Status ReadType(const std::optional<Contract>& contract);
   absl::Status ReadNumbers();
   absl::Status ReadNumber(const NumberColumn& number);
+  void ReadList(const NumberColumn& number);
+  void NoteIfImplausible(const NumberColumn& number, std::string_view text, double value);
   absl::Status CheckUnits();
 
   Sheet& sheet_;

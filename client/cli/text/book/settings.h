@@ -52,6 +52,14 @@ struct BookSettings {
   // Its rows are then added up, and may be plain holdings of the underlying.
   bool HasPositions() const { return command == "risk"; }
 
+  // Its rows then have a product, and may have dates and several assets.
+  bool HasContracts() const { return command == "simulate"; }
+
+  // Whether the field's number may be missing from a row, in which case it is NaN.
+  bool MayLack(const BookField& field) const {
+    return HasContracts() && (!field.products.empty() || field.name == "strike");
+  }
+
   // The field, with the flag that gives it if there is one.
   Field FieldOf(std::string_view name) const {
     Field field = FieldNamed(name);

@@ -39,6 +39,8 @@ absl::Status BookTimes::Start(std::optional<size_t> symbol) {
     bare_dates_.emplace_back(column, "");
   WARPCALC_TRY(TakeFlags());
   WARPCALC_TRY(sheet_.Find(settings_.FieldOf("dividends"), dividends_column_));
+  if (settings_.HasContracts())
+    WARPCALC_TRY(sheet_.Find(settings_.FieldOf("dates"), dates_column_));
   WARPCALC_TRY(StartExpiry());
   if (!expiry_column_ && !expiry_) symbol_column_ = symbol;
   return absl::OkStatus();
@@ -57,6 +59,11 @@ absl::Status BookTimes::TakeFlags() {
       if (expiry_) continue;
       return Invalid("--expiry: got %s, expected years (0.5), days (30d), hours (6.5h) or a date",
                      Quote(text));
+    }
+    if (name == "dates") {
+      dates_ = ParseDates(text);
+      if (dates_) continue;
+      return Invalid("--dates: got %s, expected a count, or a list such as 0.5;1", Quote(text));
     }
     if (name == "dividends") {
       schedule_ = ParseSchedule(text);
@@ -119,6 +126,7 @@ absl::Status BookTimes::Read(const std::optional<Contract>& contract, BookRow& r
   row.expiry_years = *years;
   if (*years < 0 && dated)
     row.Fail(quote_date_column_ ? "it expired before its quote date" : "it expired before --as-of");
+  if (settings_.HasContracts()) WARPCALC_TRY(ReadDates(row));
   return ReadDividends(row);
 }
 
@@ -194,6 +202,27 @@ absl::Status BookTimes::ReadDividends(BookRow& row) {
         YearsTo(when, &Calendar::YearsToExDate, dividends_column_, row);
     WARPCALC_TRY(years.status());
     row.dividends.emplace_back(*years, amount);
+  }
+  return absl::OkStatus();
+}
+
+// A date counts as an expiry does, so that the last one can be the expiry.
+absl::Status BookTimes::ReadDates(BookRow& row) {
+  if (dates_column_ && sheet_.row()[*dates_column_] != dates_text_) {
+    dates_text_ = sheet_.row()[*dates_column_];
+    dates_ = ParseDates(dates_text_);
+  }
+  row.date_list.clear();
+  if (!dates_) {
+    row.Fail("dates must be a count, or years or dates such as 2027-03-19 with ; between them");
+    return absl::OkStatus();
+  }
+  row.date_count = dates_->count;
+  for (const When& when : dates_->list) {
+    const absl::StatusOr<double> years =
+        YearsTo(when, &Calendar::YearsToExpiry, dates_column_, row);
+    WARPCALC_TRY(years.status());
+    row.date_list.push_back(*years);
   }
   return absl::OkStatus();
 }
@@ -309,6 +338,23 @@ std::optional<BookTimes::Schedule> BookTimes::ParseSchedule(std::string_view tex
     schedule.emplace_back(*when, *amount);
   }
   return schedule;
+}
+
+// A lone whole number is a count, even as 12.0, which is how a column with gaps is often saved.
+std::optional<BookTimes::Dates> BookTimes::ParseDates(std::string_view text) const {
+  if (IsMissing(text)) return Dates{};
+  const std::optional<double> number = ParseAmount(Trim(text));
+  if (number && *number == std::floor(*number) && !ParseLoneDate(text, cells_.date_order())) {
+    if (*number < 0 || *number > UINT32_MAX) return std::nullopt;
+    return Dates{.count = static_cast<uint32_t>(*number)};
+  }
+  Dates dates{.count = 0};
+  for (const std::string& item : ListItems(text)) {
+    const std::optional<When> when = ParseWhen(item);
+    if (!when) return std::nullopt;
+    dates.list.push_back(*when);
+  }
+  return dates;
 }
 
 }  // namespace warpcalc::cli

@@ -39,6 +39,7 @@ constexpr VendorUnit kVendorUnits[] = {
 
 // Its size, or 0 if it has none or is marked as a percentage.
 double SizeOf(std::string_view cell, char mark) {
+  cell = cell.substr(0, cell.find(';'));  // the first of a list stands for all
   std::optional<Numeral> numeral = ParseNumeral(cell, mark);
   if (!numeral) numeral = ParseNumeral(cell, mark == '.' ? ',' : '.');
   return numeral && !numeral->percent ? std::fabs(numeral->Value().value_or(0)) : 0;

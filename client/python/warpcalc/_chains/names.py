@@ -9,12 +9,14 @@ import numpy as np
 
 from .._arrays.columns import reals
 from .._arrays.frames import Array, array_of
-from .._options.inputs import INPUTS, POSITION_INPUTS, RATIOS, WORDS
+from .._options.inputs import CONTRACT_INPUTS, INPUTS, POSITION_INPUTS, RATIOS, WORDS
 from .._rpc.schema import numbers
 
 # The inputs' aliases, and in the same form those of the columns that are no argument but
 # from which the reader works one out.
-_NAMES = {one.name: one.aliases for one in INPUTS + POSITION_INPUTS} | {
+_NAMES = {
+    one.name: one.aliases for one in INPUTS + POSITION_INPUTS + CONTRACT_INPUTS
+} | {
     "expiry_days": """expirydays | dte tdays daystoexpiry daystoexpiration daystoexp
         daystomaturity maturitydays timetoexpirydays timetomaturitydays | days""",
     "likely_expiry": "tenor exdate",

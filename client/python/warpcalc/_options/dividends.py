@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from .._arrays.columns import is_null, reals, shared_shape
-from .._arrays.frames import Array, array_of, series_of
-from .._arrays.keys import distinct, distinct_rows
+from .._arrays.columns import is_null, reals
+from .._arrays.frames import array_of, series_of
+from .._arrays.keys import distinct
 from .._errors import InvalidArgument, invalid
 from . import times
-from .tables import Table, look_up
+from .tables import Table, dated, look_up
 
 _MOST_YEARS = 200  # of an expiry. A larger number is a date, or else a mistake
 
@@ -37,21 +37,11 @@ def dividend_table(dividends: Any, keys: Any, clock: times.Clock) -> Table:
         raise _malformed(dividends)
     sizes = np.fromiter(map(len, schedules), np.intp)
     table = Table.of(ex_dates.points["years"], amounts, sizes, places)
-    return _dated(table, ex_dates.points, clock) if ex_dates.has_dates() else table
-
-
-def _dated(table: Table, ex_dates: Array, clock: times.Clock) -> Table:
-    """Rows share a schedule of dates only if they have the same `as_of` too."""
-    as_of = clock.start
-    shape = shared_shape({"as_of": as_of.points, "dividends": table.places})
-    clocks = [distinct("as_of", as_of.points[name])[0] for name in ("wall", "offset")]
-    places, rows = distinct_rows([table.places, *clocks])
-    each = table.with_lists(np.broadcast_to(table.places, shape).flat[rows], places)
-    moments = np.arange(as_of.points.size).reshape(as_of.points.shape)
-    starts = as_of.take(np.broadcast_to(moments, shape).flat[rows].repeat(each.sizes))
-    points = each.points()
-    years = times.years_to_ex_dates(starts, ex_dates[points])
-    return Table.of(years, table.values[points], each.sizes, places)
+    if not ex_dates.has_dates():
+        return table
+    return dated(
+        "dividends", table, ex_dates.points, clock.start, times.years_to_ex_dates
+    )
 
 
 def _is_text(dividends: Any) -> bool:

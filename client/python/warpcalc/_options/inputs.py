@@ -47,6 +47,7 @@ class Input(NamedTuple):
     optional: bool = False  # if it is missing, the server's default applies
     per_side: bool = False  # a call and a put at one strike differ in it
     models: tuple[str, ...] = ()  # under which it is read; all if there are none
+    products: tuple[str, ...] = ()  # that use it, if only some do
     curves: str = ""  # the request's field for it when it is given as curves
     keys: str = ""  # the input that has each row's key when it is a mapping
 
@@ -55,6 +56,9 @@ def _spellings(enum: str, **others: str) -> dict[str, int]:
     own = numbers(enum)
     return own | {word: own[k] for k, words in others.items() for word in words.split()}
 
+
+ASIANS = ("asian_arithmetic", "asian_geometric")
+ON_SEVERAL_ASSETS = ("basket", "spread", "worst_of", "best_of")
 
 _HESTON = ("heston",)
 _THOUSANDTHS = "cpflag bestoffer symbol contractsymbol"
@@ -202,6 +206,36 @@ POSITION_INPUTS = (
     ),
 )
 
+# What a contract to simulate has besides its option.
+CONTRACT_INPUTS = (
+    Input("product", Kind.WORD, "product"),
+    Input("dates", Kind.OTHER, "dates"),
+    Input(
+        "barrier_kind", Kind.WORD, "barrierkind | barriertype", products=("barrier",)
+    ),
+    Input("barrier", Kind.NUMBER, "barrier | barrierlevel", products=("barrier",)),
+    Input("rebate", Kind.NUMBER, "rebate", optional=True, products=("barrier",)),
+    Input("cash", Kind.NUMBER, "cash", products=("digital_cash", "one_touch")),
+    Input(
+        "running_extreme",
+        Kind.NUMBER,
+        "runningextreme",
+        optional=True,
+        products=("lookback_fixed", "lookback_floating"),
+    ),
+    Input("past_fixings", Kind.NUMBER, "pastfixings", optional=True, products=ASIANS),
+    Input(
+        "running_average", Kind.NUMBER, "runningaverage", optional=True, products=ASIANS
+    ),
+    Input("weights", Kind.RATIO, "weights | weight", products=ON_SEVERAL_ASSETS),
+    Input(
+        "correlation",
+        Kind.RATIO,
+        "correlation | correlations corr",
+        products=ON_SEVERAL_ASSETS,
+    ),
+)
+
 # What a book takes of a method's arguments: the inputs, and four that say how to read them.
 ARGUMENTS = (
     *(one.name for one in INPUTS),
@@ -211,5 +245,5 @@ ARGUMENTS = (
     "scale",
 )
 FIELDS = [one for one in INPUTS if one.kind is not Kind.OTHER]
-RATIOS = {one.name for one in INPUTS if one.kind is Kind.RATIO}
+RATIOS = {one.name for one in INPUTS + CONTRACT_INPUTS if one.kind is Kind.RATIO}
 WORDS = {one.name: one.words for one in INPUTS if one.kind is Kind.WORD}

@@ -1,16 +1,17 @@
-"""Lists of points in time that rows share: schedules of dividends, and curves."""
+"""Lists of points in time that rows share: schedules of dividends, curves and dates."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from .._arrays.columns import Rows, Shape, column, ranges
+from .._arrays.columns import Rows, Shape, column, ranges, shared_shape
 from .._arrays.frames import Array
-from .._arrays.keys import distinct
+from .._arrays.keys import distinct, distinct_rows
 from .._errors import invalid
 from .._rpc import wire
+from .times import Times
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,28 @@ class Table:
             wire.varints(self.sizes),
             numbers.take(self.places),
         )
+
+
+def dated(
+    name: str,
+    table: Table,
+    dates: Array,
+    as_of: Times,
+    years_between: Callable[[Times, Array], Array],
+) -> Table:
+    """The table with the years to its points' dates.
+
+    Rows share a list of dates only if they have the same `as_of` too.
+    """
+    shape = shared_shape({"as_of": as_of.points, name: table.places})
+    clocks = [distinct("as_of", as_of.points[part])[0] for part in ("wall", "offset")]
+    places, rows = distinct_rows([table.places, *clocks])
+    each = table.with_lists(np.broadcast_to(table.places, shape).flat[rows], places)
+    moments = np.arange(as_of.points.size).reshape(as_of.points.shape)
+    starts = as_of.take(np.broadcast_to(moments, shape).flat[rows].repeat(each.sizes))
+    points = each.points()
+    years = years_between(starts, dates[points])
+    return Table.of(years, table.values[points], each.sizes, places)
 
 
 def look_up(

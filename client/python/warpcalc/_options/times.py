@@ -123,11 +123,15 @@ class Clock:
     def years_to_expiry(self, expiry: Times) -> Array:
         if not expiry.has_dates():
             return expiry.points["years"]
-        end, time = expiry.points, self._expiry_time
+        return self.years_as_to_expiry("expiry", self.start, expiry.points)
+
+    def years_as_to_expiry(self, name: str, start: Times, end: Array) -> Array:
+        """A date that has no time of day takes that of the expiries."""
+        time = self._expiry_time
         if time is not None:
             at_midnight = end["wall"] == end["wall"].astype("M8[D]")
             end = np.where(at_midnight, _at(end, time, time.tzinfo), end)
-        return _years("expiry", self.start.points, end)
+        return _years(name, start.points, end)
 
     @cached_property
     def start(self) -> Times:

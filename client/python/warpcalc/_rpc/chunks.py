@@ -18,8 +18,8 @@ def by_count(rows: range, ways: int, fewest: int, most: int) -> list[range]:
     return list(cut(rows, min(max(size, fewest), most)))
 
 
-def by_bytes(sizes: Array, ways: int, fewest: int, most: int) -> list[range]:
-    """The same for rows of these sizes, with limits in bytes. A long row goes alone."""
+def by_size(sizes: Array, ways: int, fewest: int, most: int) -> list[range]:
+    """The same for rows of these sizes, in bytes or in work. A large row goes alone."""
     ends = sizes.cumsum()
     if len(ends) == 0:
         return []

@@ -14,7 +14,7 @@ from .._arrays.keys import choice, choices
 from .._arrays.kinds import like
 from .._errors import Error, RowError, invalid
 from .._rpc import wire
-from .._rpc.chunks import by_bytes, cut
+from .._rpc.chunks import by_size, cut
 from .._rpc.operation import Operation
 from .._rpc.schema import Message, message, name_of, numbers, parsed
 from .integers import Operand, decode_integers
@@ -130,7 +130,7 @@ def _renumber(error: Error, first_row: int) -> None:
 def _cut(operands: Sequence[Operand], shape: Shape, ways: int) -> list[range]:
     """Shared operands count for every row, because results are about as long."""
     sizes = np.full(shape, _ROW_BYTES) + sum(operand.sizes for operand in operands)
-    return by_bytes(sizes, ways, _FEWEST_BYTES, _CHUNK_BYTES)
+    return by_size(sizes, ways, _FEWEST_BYTES, _CHUNK_BYTES)
 
 
 def compute_rows(

@@ -15,7 +15,7 @@ from .._risk.matching import places_in
 from .._risk.positions import Positions
 from .._risk.shocks import Shocks
 from .._rpc import wire
-from .._rpc.chunks import by_bytes, cut
+from .._rpc.chunks import by_size, cut
 from .._rpc.schema import message
 
 _MOST_VALUATIONS = 1 << 22
@@ -61,7 +61,7 @@ class Requests:
             firsts = np.flatnonzero(np.diff(underlying, prepend=-1))
             sizes[firsts] += 8 * scenarios * len(self._shocks.own)
             budget = _MOST_BYTES // most * most
-            cuts = by_bytes(sizes, 1, budget, budget)
+            cuts = by_size(sizes, 1, budget, budget)
         return [one if order is None else order[one.start : one.stop] for one in cuts]
 
     def of(self, rows: Rows) -> Iterator[tuple[Rows, bytes]]:

@@ -1,6 +1,6 @@
 """The calls and the results of the workloads that give each row a result of its own."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Protocol, TypeAlias
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from .._arrays.frames import Array
 from .._arrays.kinds import Words, new_frame
 from .._rpc import wire
-from .._rpc.chunks import by_count
+from .._rpc.chunks import by_count, by_size, cut
 from .._rpc.operation import Operation
 from .._rpc.schema import Message, message, names, numbers
 
@@ -21,6 +21,8 @@ Codes: TypeAlias = NDArray[np.uint8]
 _CHUNK_BYTES = 3 << 20  # of columns, each way
 # The fewest and the most. A call costs the client 1 ms, so smaller chunks do not pay.
 CHUNK_ROWS = (1024, 49_152)
+# The same in steps of a path: a few seconds on a CPU, and a tenth of one on a card.
+_CHUNK_STEPS = (1 << 26, 1 << 36)
 
 
 class RowSource(Protocol):
@@ -41,12 +43,15 @@ def fill(
     *,
     chunk_rows: tuple[int, int] = CHUNK_ROWS,
     may_lack: Collection[str] = (),
+    steps: Array | None = None,
+    units_in_row: int = 1,
 ) -> list[Message]:
     """Sends all rows in chunks, and returns replies from which to read shared fields.
 
     `head` is a streaming RPC's request, with the fields that all rows share. `results`
     has a new array for each column of the replies, of bytes for an enum. A column in
-    `may_lack` stays as it is if the server is too old to send it.
+    `may_lack` stays as it is if the server is too old to send it. With each row's
+    `steps`, chunks are cut by work. A row counts as `units_in_row` units of progress.
     """
     flat = {f"batch.{name}": array.reshape(-1) for name, array in results.items()}
     method = head.DESCRIPTOR.name.removesuffix("Request")
@@ -54,16 +59,21 @@ def fill(
     def work(rows: range) -> Message:
         for sent, request in source.requests(head, rows):
             own = {path: array[sent.start : sent.stop] for path, array in flat.items()}
-            chunk = _Chunk(method, request, own, may_lack)
+            chunk = _Chunk(
+                method, request, own, may_lack, operation.meter.advance, units_in_row
+            )
             operation.run(chunk)
             wire.expect(chunk.received == len(sent))
-            operation.meter.advance(len(sent))
         return chunk.last_reply
 
     fewest, most = chunk_rows
     row_bytes = max(source.row_bytes, sum(array.itemsize for array in flat.values()))
     most = min(most, _CHUNK_BYTES // row_bytes)
-    chunks = by_count(range(source.rows), operation.parallel, fewest, most)
+    if steps is None:
+        chunks = by_count(range(source.rows), operation.parallel, fewest, most)
+    else:
+        shares = by_size(steps, operation.parallel, *_CHUNK_STEPS)
+        chunks = [chunk for share in shares for chunk in cut(share, most)]
     return operation.map(work, chunks)
 
 
@@ -75,6 +85,9 @@ class _Chunk:
     request: bytes
     results: Mapping[str, Array]
     may_lack: Collection[str]
+    advance: Callable[[int], None]
+    units_in_row: int
+    reported: int = 0  # units, which a retry does not report again
     received: int = 0
     last_reply: Message = None
     resumes: bool = False
@@ -85,12 +98,24 @@ class _Chunk:
 
     def take(self, data: bytes) -> Message:
         reply = message(f"{self.method}Response")
-        columns = wire.decode(data, reply, self.results)
+        # Counts have no fixed width on the wire, so protobuf reads them.
+        fixed = [k for k, array in self.results.items() if array.dtype != np.uint64]
+        columns = wire.decode(data, reply, fixed)
         wire.expect(reply.first_row == self.received)
         self.received += len(columns["batch.status"])
         for path, array in self.results.items():
-            if columns[path] or path.removeprefix("batch.") not in self.may_lack:
-                wire.fill(array[reply.first_row : self.received], columns[path])
+            name, target = (
+                path.removeprefix("batch."),
+                array[reply.first_row : self.received],
+            )
+            if path not in columns:
+                wire.fill(target, np.array(getattr(reply.batch, name), "<u8").data)
+            elif columns[path] or name not in self.may_lack:
+                wire.fill(target, columns[path])
+        done = int((self.received + getattr(reply, "rows_done", 0)) * self.units_in_row)
+        if done > self.reported:
+            self.advance(done - self.reported)
+            self.reported = done
         self.last_reply = reply.batch
         return reply.batch.usage
 

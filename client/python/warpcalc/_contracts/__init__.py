@@ -1,0 +1,1 @@
+"""Contracts to simulate: options with a product, dates and assets."""
