@@ -47,7 +47,7 @@ class Checker:
 
     def __init__(self, program: Path, samples: int) -> None:
         self._program = program
-        self._samples = samples
+        self.samples = samples
 
     def check(
         self, book: PriceArguments, result: warpcalc.Prices | warpcalc.ImpliedVols
@@ -70,11 +70,11 @@ class Checker:
             raise SystemExit(result.total.status[0])
         book, scenarios = portfolio.book, portfolio.scenarios()
         random = np.random.default_rng(2)
-        rows = random.integers(len(book["group"]), size=self._samples)
-        picks = random.integers(len(scenarios), size=self._samples)
+        rows = random.integers(len(book["group"]), size=self.samples)
+        picks = random.integers(len(scenarios), size=self.samples)
         if sorted(result.groups) != np.unique(book["group"]).tolist():
             raise SystemExit(f"the groups are {result.groups}")
-        values = np.full(self._samples, np.nan)
+        values = np.full(self.samples, np.nan)
         for group in result.groups:
             members = np.flatnonzero(book["group"] == group)
             with warnings.catch_warnings():
@@ -88,7 +88,7 @@ class Checker:
             places = members.searchsorted(rows[sampled])
             values[sampled] = own.value[places] + own.pnl[places, picks[sampled]]
         prices = values / (book["quantity"][rows] * MULTIPLIER)
-        every = np.ones(self._samples, bool)
+        every = np.ones(self.samples, bool)
         return self._compare(portfolio.shocked(rows, picks), every, {"price": prices})
 
     def _compare(
@@ -100,7 +100,7 @@ class Checker:
         if not answered.any():
             raise SystemExit("no row has an answer")
         rows = np.random.default_rng(2).permutation(np.flatnonzero(answered))
-        rows = rows[: self._samples]
+        rows = rows[: self.samples]
         references = self._references(book, rows, greeks=len(answers) > 1)
         worst, misses = 0.0, []
         for name, (expected, uncertainty) in zip(answers, references, strict=True):

@@ -18,6 +18,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
+import job_asians
 import job_books
 import job_portfolios
 import warpcalc
@@ -29,6 +30,7 @@ RUNS = 5
 UNDERLYINGS = 5000
 ORDINARY_ROWS = 1_000_000
 MARKET_POSITIONS = 100_000
+ASIANS = 10_000
 JOBS = (
     "market_price",
     "market_greeks",
@@ -38,6 +40,7 @@ JOBS = (
     "risk_ladder",
     "risk_market_ladder",
     "risk_var",
+    "asians_to_1e-3",
 )
 
 
@@ -72,6 +75,12 @@ def prepare(
     job: str, client: warpcalc.Client, scale: float, checker: Checker
 ) -> tuple[Callable[[], Any], Callable[[Any], float]]:
     """A function that runs the job, and one that checks its result."""
+    if job == "asians_to_1e-3":
+        asians = job_asians.book(max(1, round(scale * ASIANS)))
+        return (
+            functools.partial(client.simulate, **asians),
+            functools.partial(job_asians.check, asians, checker.samples),
+        )
     if job.startswith("risk_"):
         portfolio = portfolio_of(job, scale)
         return (

@@ -36,6 +36,18 @@ def test_the_risk_jobs_pass_their_own_checks(environment):
     assert [row["statuses"] for row in results] == [{"ok": 20}, {"ok": 2}, {"ok": 2}]
 
 
+def test_the_asians_pass_their_check_and_a_wrong_price_does_not(client, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "bench")
+    job_asians = importlib.import_module("job_asians")
+    published = job_asians.by_recursion(1, 100, 100, 0.04, 0.01, 0.3, 1)
+    assert published == pytest.approx(7.4660216641, abs=1e-6)
+    book = job_asians.book(1)
+    right = client.simulate(**book)
+    assert job_asians.check(book, 1, right) < 1
+    with pytest.raises(SystemExit, match="row 0"):
+        job_asians.check(book, 1, dataclasses.replace(right, price=right.price + 0.01))
+
+
 def test_a_wrong_total_or_shock_stops_the_benchmark(client, monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "bench")
     names = ("job_books", "job_checks", "job_portfolios")
