@@ -14,6 +14,7 @@ COMMANDS = [
     "price",
     "implied-vol",
     "risk",
+    "simulate",
     "pi",
     "scan",
     "bigint",

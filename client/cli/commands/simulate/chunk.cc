@@ -5,16 +5,17 @@
 namespace warpcalc::cli {
 namespace {
 
+// A spread, which the server has no name for, is a basket.
 v1::Product ProductNamed(std::string_view name) {
-  v1::Product product = v1::PRODUCT_BASKET;  // for a spread, which the server has no name for
-  v1::Product_Parse("PRODUCT_" + absl::AsciiStrToUpper(std::string(name)), &product);
-  return product;
+  v1::Product product{};
+  const std::string full = "PRODUCT_" + absl::AsciiStrToUpper(std::string(name));
+  return v1::Product_Parse(full, &product) ? product : v1::PRODUCT_BASKET;
 }
 
 v1::BarrierKind BarrierKindNamed(std::string_view name) {
-  v1::BarrierKind kind = v1::BARRIER_KIND_UNSPECIFIED;
-  v1::BarrierKind_Parse("BARRIER_KIND_" + absl::AsciiStrToUpper(std::string(name)), &kind);
-  return kind;
+  v1::BarrierKind kind{};
+  const std::string full = "BARRIER_KIND_" + absl::AsciiStrToUpper(std::string(name));
+  return v1::BarrierKind_Parse(full, &kind) ? kind : v1::BARRIER_KIND_UNSPECIFIED;
 }
 
 }  // namespace

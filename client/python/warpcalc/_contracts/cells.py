@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._arrays.columns import is_null
-from .._arrays.frames import Array, array_of, is_a, is_frame, series_of
+from .._arrays.frames import Array, array_of, is_a, series_of
 from .._arrays.keys import distinct
 
 
@@ -46,6 +46,8 @@ def is_column(values: Any) -> bool:
 
 
 def is_sequence(cell: Any) -> bool:
+    if isinstance(cell, float | int | str | None):  # as most are, and NumPy is slow
+        return False
     return isinstance(cell, list | tuple | range) or np.ndim(cell) > 0
 
 
@@ -89,6 +91,6 @@ def cells_of(name: str, objects: Array, axes: int = 0) -> Cells:
 def _cell(cell: Any) -> Any:
     if isinstance(cell, str) and ";" in cell:
         return tuple(map(str.strip, cell.strip().removesuffix(";").split(";")))
-    if is_frame(cell) or is_sequence(cell):
+    if is_sequence(cell):
         return tuple(objects_of("a list", cell).flat)
     return () if is_null(cell) else cell

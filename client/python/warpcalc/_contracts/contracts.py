@@ -63,15 +63,9 @@ class Contracts:
         self._dates = dates.table(self.options.clock)
         self._date_sizes = dates.sizes
         self.shape, self.rows = self.options.shape, self.options.rows
-        if (
-            shared_shape(
-                {"as_of": self._dates.places, "book": np.broadcast_to(0, self.shape)}
-            )
-            != self.shape
-        ):
-            raise invalid(
-                "as_of", "more values than there are rows", "one for each row"
-            )
+        places = {"as_of": self._dates.places, "the rows": np.broadcast_to(0, self.shape)}
+        if shared_shape(places) != self.shape:
+            raise invalid("as_of", "more values than there are rows", "one for each row")
         self.row_bytes = self.options.row_bytes + 8 * len(self._columns)
 
     def steps_in_path(self) -> Array:

@@ -29,12 +29,8 @@ class Dates:
         ]
         self._lists = Cells(lists, cells.places)
         # Each row's count, which is 0 if it has a list, and whether it has either.
-        self.counts: Array = np.array([n or 0 for n in counts], np.intp).take(
-            cells.places
-        )
-        self.given: Array = np.array([c != () for c in cells.cells], bool).take(
-            cells.places
-        )
+        self.counts: Array = np.array([n or 0 for n in counts], np.intp)[cells.places]
+        self.given: Array = cells.sizes().take(cells.places) > 0
         self.sizes: Array = self.counts + self._lists.sizes().take(cells.places)
 
     def table(self, clock: times.Clock) -> Table:
