@@ -13,6 +13,7 @@ from .._errors import invalid
 from .._options.book import OptionBook
 from .._options.inputs import ARGUMENTS, ASIANS, CONTRACT_INPUTS, Kind
 from .._options.models import inputs_of_model
+from .._options.times import Clock
 from .._rpc import wire
 from .._rpc.schema import Message, numbers
 from .baskets import Baskets
@@ -55,17 +56,16 @@ class Contracts:
         lists.setdefault("dividend_yield", Cells([(0.0,)], np.zeros((), np.intp)))
         self._baskets = Baskets(reader.product, reader.several, lists)
 
-        beside = self._columns | {"the assets": self._baskets.places}
+        clock = Clock(found["as_of"], found["expiry_time"], found["date_order"])
+        self._dates, self._date_sizes = dates.table(clock), dates.sizes
+
+        tables = {"the assets": self._baskets.places, "the dates": self._dates.places}
+        beside = self._columns | tables
         if frame is None:
             self.options = OptionBook(found, like, None, beside)
         else:
             self.options = OptionBook(found, frame, len(frame), beside)
-        self._dates = dates.table(self.options.clock)
-        self._date_sizes = dates.sizes
         self.shape, self.rows = self.options.shape, self.options.rows
-        places = {"as_of": self._dates.places, "the rows": np.broadcast_to(0, self.shape)}
-        if shared_shape(places) != self.shape:
-            raise invalid("as_of", "more values than there are rows", "one for each row")
         self.row_bytes = self.options.row_bytes + 8 * len(self._columns)
 
     def steps_in_path(self) -> Array:

@@ -46,7 +46,6 @@ class OptionBook:
         self.like = like
         self.model = model_of(given)
         clock = times.Clock(given["as_of"], given["expiry_time"], given["date_order"])
-        self.clock = clock
         if given["expiry"] is not None:
             if given["expiry_years"] is not None:
                 raise invalid("expiry", "one beside `expiry_years`", "only one of them")
