@@ -31,7 +31,7 @@ bool Spread(std::vector<double>& list, size_t assets, double if_empty) {
 
 // The whole matrix, or nothing if the count of values suits no form.
 std::vector<double> MatrixOf(const std::vector<double>& given, size_t n) {
-  if (n == 1) return {1};
+  if (n == 1 && given.size() <= 1) return {1};
   if (given.size() == n * n) return given;
   if (given.size() != 1 && given.size() != n * (n - 1) / 2) return {};
   std::vector<double> matrix(n * n, 1);

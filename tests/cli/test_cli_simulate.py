@@ -151,6 +151,15 @@ def test_flags_and_decimal_commas_stand_for_plain_cells(warpcalc):
     assert warpcalc.ok("simulate", "-", *FEW, data=commas).column("price") == expected
 
 
+def test_columns_of_lists_keep_their_points_among_decimal_commas(warpcalc):
+    rows = [{}, {"product": "best_of", "volatility": "0.25;0.3", "correlation": "0.5"}]
+    expected = simulate(warpcalc, rows).column("price")
+    saved = book(*(row | {"rate": "0,04"} for row in rows), delimiter=";")
+    assert warpcalc.ok("simulate", "-", data=saved).column("price") == expected
+    unclear = book(rows[1] | {"rate": "0,04", "spot": "1.250;1.300"}, delimiter=";")
+    assert '"1.250"' in warpcalc("simulate", "-", data=unclear).column("status")[0]
+
+
 def test_a_row_that_misses_its_target_keeps_its_figures(warpcalc):
     asian = [{"product": "asian_arithmetic", "dates": "4"}]
     (met,) = simulate(warpcalc, asian, "--target-error", "0.01").rows

@@ -125,6 +125,26 @@ def test_assets_lie_along_the_last_axis(client):
     assert found.tolist() == [pytest.approx(black_scholes(**CALL)), one]
 
 
+def test_series_may_be_labelled_by_asset(client):
+    names = list("abc")
+    terms = WORST | {"spot": [90, 100, 110]}
+    series = {name: pd.Series(terms[name], names) for name in ("spot", "volatility")}
+    series["correlation"] = pd.DataFrame(MATRIX, names, names)
+    assert client.simulate(**terms | series).price == client.simulate(**terms).price
+    with pytest.raises(warpcalc.InvalidArgument, match="another index"):
+        client.simulate(**terms | series | {"spot": series["spot"][::-1]})
+
+
+def test_dates_may_have_a_zone_or_be_none(client):
+    zoned = pd.to_datetime(["2027-03-15", "2027-05-27"]).tz_localize("Asia/Tokyo")
+    found = client.simulate(**ASIAN, dates=zoned, as_of="2026-12-31T15:00Z")
+    assert found.price == client.simulate(**ASIAN, dates=[0.2, 0.4]).price
+    lookback = CALL | {"product": "lookback_fixed"}
+    assert (
+        client.simulate(**lookback, dates=[]).price == client.simulate(**lookback).price
+    )
+
+
 @pytest.mark.parametrize("kind", [pd.DataFrame, pl.DataFrame, pa.table])
 def test_a_frame_may_have_lists_in_its_cells(client, kind):
     cells = {"volatility": [[0.25], [0.2, 0.3, 0.4]], "product": [None, "worst_of"]}

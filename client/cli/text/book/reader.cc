@@ -71,6 +71,10 @@ absl::Status BookReader::FindColumns() {
   FindSymbol();
   WARPCALC_TRY(StartStyleAndType(*two_sided));
   for (size_t place = 0; place < std::size(kBookFields); ++place) WARPCALC_TRY(StartField(place));
+  // A list does not show the file's decimal mark, so the cells that may show it come first.
+  std::ranges::stable_partition(numbers_, [&](const NumberColumn& number) {
+    return !settings_.HasContracts() || !kBookFields[number.place].per_asset;
+  });
   strike_from_symbol_ =
       symbol_ && ColumnOf("strike") == nullptr && !settings_.values.contains("strike");
   WARPCALC_TRY(times_.Start(symbol_));
@@ -391,7 +395,11 @@ absl::Status BookReader::ReadNumbers() {
 absl::Status BookReader::ReadNumber(const NumberColumn& number) {
   const std::string& cell = sheet_.row()[number.column];
   row_.lists[number.place].clear();
-  if (IsList(settings_, number.place, cell)) {
+  // A column that has lists is saved as text, so its lone numbers keep their decimal points too.
+  const bool is_text = settings_.HasContracts() && kBookFields[number.place].per_asset &&
+                       sheet_.delimiter() != ',' && ParseNumeral(cell, '.') &&
+                       !ParseNumeral(cell, ',');
+  if (is_text || IsList(settings_, number.place, cell)) {
     ReadList(number);
     return absl::OkStatus();
   }

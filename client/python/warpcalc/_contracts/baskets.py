@@ -105,11 +105,11 @@ def _whole(
 
 def _matrix(given: Numbers, n: int) -> Numbers:
     """From one value, the triangle above the diagonal or the whole; or else all NaN."""
-    if n == 1:
+    if n == 1 and len(given) <= 1:
         return (1.0,)
     if len(given) == n * n:
         return given
-    if len(given) not in (1, n * (n - 1) // 2):
+    if not given or len(given) not in (1, n * (n - 1) // 2):
         return (math.nan,) * (n * n)
     matrix = [1.0] * (n * n)
     pairs = ((i, j) for i in range(n) for j in range(i + 1, n))

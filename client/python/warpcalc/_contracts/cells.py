@@ -56,6 +56,8 @@ def objects_of(name: str, values: Any) -> Array:
     if is_column(values) and not is_a(values, "pandas", "Series"):
         series: Any = series_of(values)
         return np.fromiter(series.to_list(), object)
+    if getattr(getattr(values, "dtype", None), "tz", None):  # NumPy has no zones
+        return np.fromiter(values, object)
     if isinstance(values, list | tuple) and any(map(is_sequence, values)):
         lengths = {len(x) if is_sequence(x) else -1 for x in values}
         if len(lengths) > 1:

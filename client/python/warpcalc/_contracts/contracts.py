@@ -19,7 +19,7 @@ from .._rpc.schema import Message, numbers
 from .baskets import Baskets
 from .cells import Cells, is_column
 from .dates import REFUSED, Dates
-from .reader import PER_ASSET, PRODUCTS, ContractReader
+from .reader import PER_ASSET, PRODUCTS, ContractReader, labelled_assets
 
 _MOST_TABLE_BYTES = 1 << 20  # of dates and baskets in a request
 _MOST_FIXINGS = 2**28 - 1
@@ -38,6 +38,8 @@ class Contracts:
         if frame is not None and not is_frame(frame):
             expected = "a frame of pandas, polars or Arrow, or keyword arguments"
             raise invalid("book", type(frame).__name__, expected)
+        if frame is None:
+            given |= labelled_assets(given)
         # The labels of a matrix, or of an index of dates, are not those of the rows.
         of_rows = {
             k: v for k, v in given.items() if k not in _MAY_BE_LISTS or is_column(v)
@@ -60,7 +62,8 @@ class Contracts:
         self._dates, self._date_sizes = dates.table(clock), dates.sizes
 
         tables = {"the assets": self._baskets.places, "the dates": self._dates.places}
-        beside = self._columns | tables
+        terms = np.broadcast_to(0, shared_shape(self._columns | tables))
+        beside = {"the products and their terms": terms}
         if frame is None:
             self.options = OptionBook(found, like, None, beside)
         else:

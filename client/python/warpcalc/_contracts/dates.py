@@ -50,7 +50,7 @@ def _last_axis_is_a_list(values: Any, objects: Array) -> bool:
         return False
     if any(map(is_null, objects.flat)):
         return False
-    return not all(
+    return objects.shape[-1] == 0 or not all(
         isinstance(cell, Integral | str) and _count(cell) is not None
         for cell in objects.flat
     )

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from .._arrays.columns import is_null, reals, shared_shape
-from .._arrays.frames import Array, array_of
+from .._arrays.columns import is_null, labelled, reals, shared_shape
+from .._arrays.frames import Array, array_of, index_of, is_frame
 from .._arrays.keys import choice, distinct
 from .._arrays.kinds import Words
 from .._chains.names import Column, column_of, ratios_in
@@ -144,6 +144,27 @@ class ContractReader(Reader):
             if (rows & ~self.has_product).any():
                 got = f"nothing in a row that has `{field}`"
                 raise invalid("product", got, "one of " + ", ".join(PRODUCTS))
+
+
+def labelled_assets(given: Mapping[str, Any]) -> dict[str, Array]:
+    """The Series among the arguments that have a value for each asset, and not each row.
+
+    They do if the one product is on several assets, and `spot` is a Series of numbers or
+    `correlation` is a frame, as `closes.iloc[-1]` and `returns.corr()` are.
+    """
+    product, matrix = given["product"], given["correlation"]
+    if not (isinstance(product, str) and _key(product) in map(_key, ON_SEVERAL_ASSETS)):
+        return {}
+    series = {
+        name: values
+        for name in (*PER_ASSET, "weights")
+        if is_column(values := given.get(name))
+        and array_of(name, values).dtype.kind in "fiu"
+    }
+    if "spot" not in series and not is_frame(matrix):
+        return {}
+    labelled(series, index_of(matrix))  # which refuses assets in another order
+    return {name: reals(name, values) for name, values in series.items()}
 
 
 def _key(word: object) -> str:

@@ -114,7 +114,9 @@ class SimulationMethods(BaseClient):
             spot: For several assets, this, `dividend_yield`, `volatility` and `weights`
                 have the assets along their last axis, or one value for all of them. A
                 Series has a cell for each row, which may be a list or text such as
-                "100;105". So has a list, if some products are on one asset.
+                "100;105". So has a list, if some products are on one asset. Without a
+                frame, Series of numbers are by asset if `spot` is one or `correlation`
+                is a frame.
             dates: Of fixing, watching or exercise. An integer is a count of evenly
                 spaced ones, and a list of integers has a count for each row. A list of
                 floats or dates gives the dates themselves, as does text such as "0.5;1".
