@@ -21,7 +21,9 @@ def book(rows: int) -> dict[str, Any]:
     }
 
 
-def check(book: dict[str, Any], samples: int, result: warpcalc.SimulatedPrices) -> float:
+def check(
+    book: dict[str, Any], samples: int, result: warpcalc.SimulatedPrices
+) -> float:
     """Returns the worst error as a share of four standard errors, or else exits."""
     if not (result.standard_error <= TARGET_ERROR).all():
         raise SystemExit("some rows missed the target")
@@ -57,7 +59,9 @@ def by_recursion(
     for _ in range(FIXINGS - 1):
         likely = logs[weights > 1e-16] + drift
         grid = np.arange(likely[0] - 8 * spread, likely[-1] + 8 * spread, 0.7 * spread)
-        weights = np.exp(-(((grid[:, None] - logs - drift) / spread) ** 2) / 2) @ weights
+        weights = (
+            np.exp(-(((grid[:, None] - logs - drift) / spread) ** 2) / 2) @ weights
+        )
         weights /= weights.sum()
         logs = np.logaddexp(0, grid)
     forwards = spot / FIXINGS * np.exp(logs + drift + spread**2 / 2)

@@ -13,7 +13,12 @@ from typing import Any
 
 import warpcalc
 
-MARKET: dict[str, Any] = {"spot": 100.0, "strike": 100.0, "rate": 0.05, "expiry_years": 1.0}
+MARKET: dict[str, Any] = {
+    "spot": 100.0,
+    "strike": 100.0,
+    "rate": 0.05,
+    "expiry_years": 1.0,
+}
 VOLATILITY = 0.2
 HESTON = {
     "variance": 0.04,
@@ -70,7 +75,12 @@ def by_quantlib(name: str, paths: int) -> tuple[float, float]:
     kind = ql.Option.Call if terms["type"] == "call" else ql.Option.Put
     payoff = ql.PlainVanillaPayoff(kind, MARKET["strike"])
     expiry = ql.EuropeanExercise(today + 365)
-    common = {"traits": "pr", "requiredSamples": paths // 2, "antitheticVariate": True, "seed": 1}
+    common = {
+        "traits": "pr",
+        "requiredSamples": paths // 2,
+        "antitheticVariate": True,
+        "seed": 1,
+    }
     if name == "Asian":
         fixings = [today + day for day in range(1, 366)]
         option = ql.DiscreteAveragingAsianOption(
@@ -78,10 +88,16 @@ def by_quantlib(name: str, paths: int) -> tuple[float, float]:
         )
         engine = ql.MCDiscreteArithmeticAPEngine(process, controlVariate=True, **common)
     elif name == "barrier":
-        option = ql.BarrierOption(ql.Barrier.DownOut, terms["barrier"], 0, payoff, expiry)
-        engine = ql.MCBarrierEngine(process, timeSteps=terms["dates"], isBiased=True, **common)
+        option = ql.BarrierOption(
+            ql.Barrier.DownOut, terms["barrier"], 0, payoff, expiry
+        )
+        engine = ql.MCBarrierEngine(
+            process, timeSteps=terms["dates"], isBiased=True, **common
+        )
     elif name == "worst-of":
-        matrix = [[1 if i == j else terms["correlation"] for j in range(3)] for i in range(3)]
+        matrix = [
+            [1 if i == j else terms["correlation"] for j in range(3)] for i in range(3)
+        ]
         assets = ql.StochasticProcessArray([process] * 3, matrix)
         option = ql.BasketOption(ql.MinBasketPayoff(payoff), expiry)
         engine = ql.MCEuropeanBasketEngine(assets, timeSteps=1, **common)
@@ -105,7 +121,10 @@ def sweep(label: str, engine: Engine, orders: range) -> None:
                 price, error = engine(name, 2**order)
                 seconds.append(time.perf_counter() - start)
             median = statistics.median(seconds)
-            print(f"{label},{name},{2**order},{median:.3g},{price:.6f},{error:.3g}", flush=True)
+            print(
+                f"{label},{name},{2**order},{median:.3g},{price:.6f},{error:.3g}",
+                flush=True,
+            )
 
 
 def main() -> None:

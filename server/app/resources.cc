@@ -14,8 +14,10 @@
 namespace warpcalc::server {
 namespace {
 
-// Two can copy while one computes and one takes a new request.
-constexpr uint32_t kCudaWorkers = 4;
+// Some copy while others compute, and one takes a new request. A launch on the grid ends with a few
+// long rows, and only other launches can fill the card meanwhile: on an H200 the market's Greeks
+// take 0.61 s with four workers, 0.56 s with six, and no less with eight.
+constexpr uint32_t kCudaWorkers = 6;
 // Covers a caller's round trip within a data centre, and costs a core for as long as calls come.
 constexpr double kSpinSeconds = 2e-3;
 constexpr uint32_t kLeastCoresToSpin = 4;

@@ -22,6 +22,9 @@ class Protocol : public ServerTest {
  protected:
   auto Price(const std::string& text) { return client().Price(Parse<v1::PriceRequest>(text)); }
   auto Risk(const std::string& text) { return client().Risk(Parse<v1::RiskRequest>(text)); }
+  auto Simulate(const std::string& text) {
+    return client().Simulate(Parse<v1::SimulateRequest>(text));
+  }
   auto Pi(const std::string& text) { return client().Pi(Parse<v1::PiRequest>(text)); }
   auto Scan(const std::string& text) { return client().Scan(Parse<v1::ScanRequest>(text)); }
   auto Bigint(const std::string& text) { return client().Bigint(Parse<v1::BigintRequest>(text)); }
@@ -216,6 +219,31 @@ TEST_P(Protocol, RiskRefusesUnfitScenariosAndColumnsByName) {
   ExpectRefusal(client().Risk(many_groups).status(), absl::StatusCode::kResourceExhausted,
                 "message_bytes");
   EXPECT_EQ(Risk("").value().rows(), 0U);
+}
+
+TEST_P(Protocol, SimulateRefusesUnfitTablesAndSettingsByName) {
+  const std::string open =
+      "options {style: 1 type: 1 spot: 100 strike: [90, 110] rate: 0 volatility: 0.2 expiry_years: "
+      "1 ";
+  const std::string two = open + "} ";
+  const std::string asset = "spot: 1 dividend_yield: 0 volatility: 0.2 ";
+  ExpectInvalid(Simulate(open + "method: 1}"), "options.method");
+  ExpectInvalid(Simulate(open + "model: 2}"), "options.model");
+  ExpectInvalid(Simulate(two + "dates: [1, 2, 3]"), "options");
+  ExpectInvalid(Simulate(two + "product: [1, 13]"), "product[1]");
+  ExpectInvalid(Simulate(two + "barrier_kind: [0, 5]"), "barrier_kind[1]");
+  ExpectInvalid(Simulate(two + "target_error: -1"), "target_error");
+  ExpectInvalid(Simulate(two + "date_lists {years: [0.5, 1] sizes: [1, 1]}"), "date_lists.list");
+  ExpectInvalid(Simulate(two + "date_lists {years: 1 list: [0, 2]}"), "date_lists.list[1]");
+  ExpectInvalid(Simulate(two + "baskets {" + asset + "correlation: 1}"), "baskets.weight");
+  ExpectInvalid(Simulate(two + "baskets {" + asset + "weight: 1}"), "baskets.correlation");
+  ExpectInvalid(Simulate(two + "baskets {" + asset + "weight: 1 correlation: [1, 1]}"),
+                "baskets.correlation");
+  ExpectRefusal(Simulate(two + "paths: 68719476737").status(), absl::StatusCode::kResourceExhausted,
+                "paths");
+  EXPECT_THAT(Simulate(two + "product: 2 dates: [0, 3] paths: 1").value().paths(),
+              ElementsAre(0, 64));
+  EXPECT_EQ(Simulate("").value().status_size(), 0);
 }
 
 TEST_P(Protocol, WhatCanNeverFitIsRefusedAtOnce) {

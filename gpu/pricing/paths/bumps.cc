@@ -4,9 +4,23 @@
 
 namespace warpcalc::pricing::paths {
 
+namespace {
+
+// Assets that move nearly together, or nearly against each other, leave their worst or their best
+// only this share of their own spread.
+double Independence(const Contract& c) {
+  double most = 0;
+  for (size_t i = 0; i < c.correlation.size(); ++i) {
+    if (i % (c.assets.size() + 1) != 0) most = std::fmax(most, std::fabs(c.correlation[i]));
+  }
+  return std::sqrt(std::fmax(1 - most * most, 1.0 / 64));
+}
+
+}  // namespace
+
 Bumps::Bumps(const Contract& c, double width) {
   // The change in the spot's logarithm over which the price keeps its shape.
-  const double whole = std::fmax(c.deviation(), 5e-3);
+  const double whole = std::fmax(c.deviation(), 5e-3) * Independence(c);
   double scale = whole;
   const std::optional<Edge> edge =
       WithPayoff(Variant(c), [&](auto payoff) { return payoff.EdgeOf(c); });

@@ -74,24 +74,22 @@ Run Estimator::RunAt(int index) const {
 // A card's floats shift a price by less than this; docs/simulation.md has the measurement.
 double Estimator::rounding() const { return 1e-7 * Size(); }
 
-double Estimator::Jump() const {
-  const Contract& c = plan_.contract();
-  return WithPayoff(Variant(c), [&](auto payoff) { return payoff.Jump(c); });
-}
-
 double Estimator::Size() const {
   const Contract& c = plan_.contract();
-  if (c.product == Product::kDigitalCash || c.product == Product::kOneTouch) return Jump();
-  return std::max({plan_.money(), std::fabs(c.option.strike), Jump()});
+  if (c.product == Product::kDigitalCash || c.product == Product::kOneTouch) return c.cash;
+  return std::max(
+      {plan_.money(), std::fabs(c.option.strike), c.product == Product::kBarrier ? c.rebate : 0});
 }
 
 // The replicates' spread says nothing of where few paths or none have been. So this much is added
 // to the error: about what one more path could pay there.
 double Estimator::Unseen(const Sums& replicates) const {
-  const double deviation = plan_.contract().largest_deviation();
+  const Contract& c = plan_.contract();
+  const double deviation = c.largest_deviation();
   if (deviation == 0) return 0;
   // A jump counts always, since it may lie where no point crosses it.
-  return std::fmax(Rarity(replicates) * Size() * std::fmin(deviation, 1), Jump());
+  return std::fmax(Rarity(replicates) * Size() * std::fmin(deviation, 1),
+                   WithPayoff(Variant(c), [&](auto payoff) { return payoff.Jump(c); }));
 }
 
 Estimate Estimator::From(std::span<const Sums> sums, uint64_t points) const {

@@ -47,7 +47,6 @@ class Estimator {
   Estimate From(std::span<const Sums> sums, uint64_t points) const;
 
  private:
-  double Jump() const;
   double Size() const;  // of the payoff
   double Unseen(const Sums& replicates) const;
 

@@ -54,6 +54,9 @@ double HestonSteps(const Contract& c) {
 }  // namespace
 
 RowStatus Plan::Check() {
+  // A floating lookback has no strike, and a strike of 0 would trim a put's dividends.
+  if (contract_.product == Product::kLookbackFloating)
+    contract_.option.strike = contract_.option.spot;
   const RowStatus status = CheckAssets();
   return status == kOk ? CheckTerms() : status;
 }
@@ -114,8 +117,6 @@ RowStatus Plan::CheckAssets() {
 RowStatus Plan::CheckTerms() {
   Contract& c = contract_;
   if (c.running_extreme == 0) c.running_extreme = c.option.spot;
-  // A floating lookback has no strike, and a strike of 0 would trim a put's dividends.
-  if (c.product == Product::kLookbackFloating) c.option.strike = c.option.spot;
   c.option = Trimmed(c.option);
   return WithPayoff(Variant(c), [&](auto payoff) {
     if (c.option.american || c.bermudan != payoff.kExercisedEarly) return RowStatus::kInvalidStyle;

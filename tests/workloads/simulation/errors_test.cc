@@ -141,6 +141,8 @@ TEST_P(Errors, ABadContractFailsAloneWithItsCause) {
       {{.option = kCall, .product = Product::kBarrier, .barrier = 90}, RowStatus::kInvalidBarrier},
       {{.option = kCall, .product = Product::kDigitalCash}, RowStatus::kInvalidCash},
       {{.option = kPut, .bermudan = true}, RowStatus::kInvalidDates},
+      {{.option = {false, true, 100, NAN, 0, 0, 0.2, 1}, .product = Product::kLookbackFloating},
+       RowStatus::kOk},
       {basket, RowStatus::kInvalidAssets},
       {with(kAsian, [](auto& c) { c.option = {false, false, 100, 100, 0, 0, 5, 1}; }),
        RowStatus::kOk},

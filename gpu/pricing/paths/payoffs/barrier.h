@@ -84,7 +84,9 @@ struct Barrier : Payoff {
     return c.option.call && !Watch(c).touch && c.barrier_kind != BarrierKind::kUpOut;
   }
 
+  // The probability of a hit between two steps is smooth.
   static double Jump(const Contract& c) {
+    if (c.dates() == 0) return 0;
     const Watch w(c);
     return std::fmax(w.rebate, std::fmin(c.sign() * (w.level - c.option.strike), c.option.spot));
   }
