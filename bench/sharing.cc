@@ -64,9 +64,10 @@ Result AgainstEcho(int callers) {
 // Work that goes on until its client's deadline.
 using Bulk = std::function<absl::Status(const client::Client&)>;
 
-template <class Request, class Response>
+template <class Request, class Response, class... Defaulted>
 Bulk Endless(absl::Status (client::Client::*stream)(const client::Source<Request>&,
-                                                    const client::Sink<Response>&) const,
+                                                    const client::Sink<Response>&,
+                                                    const Defaulted&...) const,
              const Request& request) {
   return [=](const client::Client& client) {
     return (client.*stream)(
@@ -74,7 +75,7 @@ Bulk Endless(absl::Status (client::Client::*stream)(const client::Source<Request
           next = request;
           return true;
         },
-        [](const Response&) { return absl::OkStatus(); });
+        [](const Response&) { return absl::OkStatus(); }, Defaulted()...);
   };
 }
 

@@ -13,15 +13,23 @@ namespace warpcalc::pricing::paths {
 inline constexpr int kReplicates = 64;
 inline constexpr uint64_t kMaxPaths = uint64_t{kReplicates} << SobolTable::kBits;
 
-// The last word of Philox's counter.
 enum class Purpose : uint8_t { kScramble, kStep, kWithinStep };
+
+// The seed is part of Philox's counter, which has room for it. With a constant key, the ten rounds'
+// keys cost neither registers nor additions. `index` is below 2^24.
+WARPCALC_HD PhiloxBlock RandomBits(uint64_t seed, Purpose purpose, uint32_t replicate,
+                                   uint32_t point, uint32_t index) {
+  constexpr uint64_t kKey = 0x243F6A8885A308D3;
+  return Philox({point, index + (static_cast<uint32_t>(purpose) << 30 | replicate << 24),
+                 static_cast<uint32_t>(seed), static_cast<uint32_t>(seed >> 32)},
+                kKey);
+}
 
 struct Scrambles {
   Scramble of[kDimensions][kReplicates];
 
   WARPCALC_HD void Draw(uint64_t seed, uint32_t dimension, uint32_t replicate) {
-    const PhiloxBlock bits =
-        Philox({dimension, 0, replicate, static_cast<uint32_t>(Purpose::kScramble)}, seed);
+    const PhiloxBlock bits = RandomBits(seed, Purpose::kScramble, replicate, 0, dimension);
     of[dimension][replicate] = {bits.w0, bits.w1};
   }
 };
@@ -35,9 +43,9 @@ struct Chance {
 
 template <class Real>
 struct Draws {
-  // A normal deviate from one of the Sobol point's coordinates.
-  WARPCALC_HD Real SobolNormal(int dimension) const {
-    const uint32_t bits = scrambles.of[dimension][replicate](ReversedSobol(point, dimension));
+  // A normal deviate from one of the coordinates that ReversedSobol gives.
+  WARPCALC_HD Real SobolNormal(uint32_t dimension, uint32_t reversed) const {
+    const uint32_t bits = scrambles.of[dimension][replicate](reversed);
     const bool high = bits >> 31 != 0;
     const Real distance = InverseUpperTail(Uniform(high ? ~bits : bits));
     return high ? distance : -distance;
@@ -45,20 +53,16 @@ struct Draws {
 
   // Four normal deviates.
   WARPCALC_HD void StepNormals(uint32_t index, Real* normals) const {
-    const PhiloxBlock bits = Bits(index, Purpose::kStep);
+    const PhiloxBlock bits = RandomBits(seed, Purpose::kStep, replicate, point, index);
     BoxMuller(bits.w0, bits.w1, normals);
     BoxMuller(bits.w2, bits.w3, normals + 2);
   }
 
   WARPCALC_HD Chance<Real> Within(uint32_t step) const {
-    const PhiloxBlock bits = Bits(step, Purpose::kWithinStep);
+    const PhiloxBlock bits = RandomBits(seed, Purpose::kWithinStep, replicate, point, step);
     Real normals[2];
     BoxMuller(bits.w1, bits.w2, normals);
     return {Uniform(bits.w0), normals[0]};
-  }
-
-  WARPCALC_HD PhiloxBlock Bits(uint32_t index, Purpose purpose) const {
-    return Philox({index, point, replicate, static_cast<uint32_t>(purpose)}, seed);
   }
 
   WARPCALC_HD static Real Uniform(uint32_t bits) {
@@ -66,7 +70,7 @@ struct Draws {
   }
 
   WARPCALC_HD static void BoxMuller(uint32_t a, uint32_t b, Real* normals) {
-    const Real radius = Root(std::fabs(2 * Log(Uniform(a))));
+    const Real radius = Root(std::fabs(Log(Uniform(a), 2)));
     const auto [x, y] = Direction(Real{}, b);
     normals[0] = radius * x;
     normals[1] = radius * y;

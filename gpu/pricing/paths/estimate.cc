@@ -8,12 +8,13 @@
 namespace warpcalc::pricing::paths {
 namespace {
 
-// The replicates are independent, so the error follows from their spread.
+// The replicates are independent, so the error follows from their spread. Dividing by 61, and not
+// 63, gives the variance of Student's t, which allows for that spread being a guess itself.
 Value MeanOf(const Sums& replicates) {
   const double mean = std::accumulate(replicates.begin(), replicates.end(), 0.0) / kReplicates;
   double squares = 0;
   for (const double value : replicates) squares += (value - mean) * (value - mean);
-  return {mean, std::sqrt(squares / (kReplicates * (kReplicates - 1)))};
+  return {mean, std::sqrt(squares / (kReplicates * (kReplicates - 3)))};
 }
 
 // From 0 if the replicates spread as a normal sample does, to 1 if a few of them make all the
@@ -85,8 +86,12 @@ double Estimator::Size() const {
 // to the error: about what one more path could pay there.
 double Estimator::Unseen(const Sums& replicates) const {
   const Contract& c = plan_.contract();
-  const double deviation = c.largest_deviation();
+  double deviation = c.largest_deviation();
   if (deviation == 0) return 0;
+  // A rare path's variance can run far above its mean, until it reverts.
+  if (const Heston& h = c.heston; c.model == Model::kHeston)
+    deviation =
+        std::hypot(deviation, h.vol_of_variance * c.years() / (2 + h.mean_reversion * c.years()));
   // A jump counts always, since it may lie where no point crosses it.
   return std::fmax(Rarity(replicates) * Size() * std::fmin(deviation, 1),
                    WithPayoff(Variant(c), [&](auto payoff) { return payoff.Jump(c); }));

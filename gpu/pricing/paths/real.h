@@ -22,9 +22,9 @@ __device__ inline float Exp(float x) {
   asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(x) : "f"(x * 1.44269504F));
   return x;
 }
-__device__ inline float Log(float x) {
+__device__ inline float Log(float x, float times = 1) {
   asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(x));
-  return x * 0.693147181F;
+  return x * (0.693147181F * times);
 }
 __device__ inline float Root(float x) {
   asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
@@ -39,13 +39,13 @@ __device__ inline float InverseUpperTail(float p) { return -normcdfinvf(p); }
 
 // A point on the unit circle, from 32 random bits.
 __device__ inline Pair<float> Direction(float /*kind*/, uint32_t bits) {
-  const float angle = (__uint_as_float(bits >> 9 | 0x3F800000) - 1.5F) * 6.28318531F;
+  const float angle = fmaf(__uint_as_float(bits >> 9 | 0x3F800000), 6.28318531F, -9.42477796F);
   return {__cosf(angle), __sinf(angle)};
 }
 #endif
 
 inline double Exp(double x) { return std::exp(x); }
-inline double Log(double x) { return std::log(x); }
+inline double Log(double x, double times = 1) { return times * std::log(x); }
 inline double Root(double x) { return std::sqrt(x); }
 inline double Inverse(double x) { return 1 / x; }
 inline double UpperTail(double x) { return Normal(-x); }

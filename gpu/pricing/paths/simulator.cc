@@ -8,12 +8,21 @@
 namespace warpcalc::pricing::paths {
 namespace {
 
-// A block takes about half a millisecond for so much, and a core 20 ms.
-constexpr double kUnitCost = 1 << 19;
 constexpr uint64_t kLeastUnitPoints = kLanes / kReplicates;
 constexpr uint64_t kFirstStagePoints = 64;
 
-// A task takes about 20 ms of a card.
+// A unit takes a block about half a millisecond, and a core 20 ms. Where that would give a card
+// several waves of them, they are up to four times as long, so that their set-up counts for less.
+uint64_t UnitPoints(double path_cost, uint64_t points, DeviceKind device) {
+  constexpr double kUnitCost = 1 << 19;
+  constexpr uint64_t kUnitsToFillACard = 2048;
+  const uint64_t usual = std::bit_ceil(static_cast<uint64_t>(kUnitCost / kReplicates / path_cost));
+  const uint64_t longest = device == DeviceKind::kCuda ? 4 * usual : usual;
+  return std::max(std::clamp(std::bit_floor(points / kUnitsToFillACard), usual, longest),
+                  kLeastUnitPoints);
+}
+
+// A task takes 30 to 100 ms of a card.
 uint64_t MostUnits(const Settings& settings) {
   return uint64_t{settings.processors} * (settings.device == DeviceKind::kCuda ? 256 : 4);
 }
@@ -53,13 +62,8 @@ Simulator::Row::Row(size_t index, Plan plan, bool greeks)
       cost(this->plan.cost()),
       sums(Estimator::CountRuns(this->plan.contract().model, greeks)) {}
 
-uint64_t Simulator::Row::unit_points() const {
-  return std::max(std::bit_floor(static_cast<uint64_t>(kUnitCost / kReplicates / cost)),
-                  kLeastUnitPoints);
-}
-
 uint64_t Simulator::Row::units() const {
-  return runs.size() * DivideRoundingUp(end_point - first_point, unit_points());
+  return runs.size() * DivideRoundingUp(end_point - first_point, unit_points);
 }
 
 Simulator::Simulator(std::span<const Contract> contracts, const Settings& settings)
@@ -150,8 +154,8 @@ void Simulator::AddFits() {
 void Simulator::AddWalks() {
   while (!waiting_.empty() && pending_.size() < MostUnits(settings_)) {
     Row& row = *waiting_.front();
-    const uint64_t first = row.first_point + row.units_out / row.runs.size() * row.unit_points();
-    const uint64_t points = std::min(row.unit_points(), row.end_point - first);
+    const uint64_t first = row.first_point + row.units_out / row.runs.size() * row.unit_points;
+    const uint64_t points = std::min(row.unit_points, row.end_point - first);
     Sums& sums = pending_.emplace_back(Pending{&row}).sums;
     jobs_.Add(kWalk,
               {&row.runs[row.units_out % row.runs.size()], static_cast<uint32_t>(first),
@@ -174,6 +178,7 @@ void Simulator::AddUpWalks() {
 void Simulator::BeginStage(Row& row, uint64_t end_point) {
   row.first_point = row.end_point;
   row.end_point = std::min(end_point, MostPoints(settings_));
+  row.unit_points = UnitPoints(row.cost, row.end_point - row.first_point, settings_.device);
   row.units_out = row.units_in = 0;
   foreseen_ += row.cost * static_cast<double>(row.runs.size() * (row.end_point - row.first_point));
   waiting_.push_back(&row);

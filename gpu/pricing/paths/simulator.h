@@ -64,10 +64,10 @@ class Simulator {
     // and added up in their order.
     uint64_t first_point = 0;
     uint64_t end_point = 0;
+    uint64_t unit_points = 0;
     uint64_t units_out = 0;
     uint64_t units_in = 0;
 
-    uint64_t unit_points() const;
     uint64_t units() const;
   };
 

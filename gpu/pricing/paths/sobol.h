@@ -9,6 +9,11 @@ namespace warpcalc::pricing::paths {
 
 inline constexpr int kDimensions = 16;
 
+// Four neighbouring dimensions, which a card loads at once.
+struct alignas(16) SobolQuad {
+  uint32_t of[4];
+};
+
 // A point is the exclusive-or of an entry for each group of bits in its index. The entries have
 // their bits reversed, so that a coordinate's first digit is the lowest bit.
 struct SobolTable {
@@ -16,7 +21,7 @@ struct SobolTable {
   static constexpr int kGroupBits = 6;
   static constexpr int kBits = kGroups * kGroupBits;
 
-  uint32_t of[kDimensions][kGroups][1 << kGroupBits];
+  SobolQuad of[kGroups][1 << kGroupBits][kDimensions / 4];
 };
 
 // The polynomials and first direction numbers are Joe and Kuo's (SIAM J. Sci. Comput. 30, 2008).
@@ -58,9 +63,11 @@ constexpr SobolTable MakeSobolTable() {
         for (int k = 1; k < degree; ++k)
           direction ^= (recipe.inner_coefficients >> (degree - 1 - k) & 1) * directions[i - k];
       }
-      uint32_t* const entries = table.of[dimension][i / SobolTable::kGroupBits];
+      const auto entry = [&](int bits) -> uint32_t& {
+        return table.of[i / SobolTable::kGroupBits][bits][dimension / 4].of[dimension % 4];
+      };
       const int half = 1 << i % SobolTable::kGroupBits;
-      for (int low = 0; low < half; ++low) entries[half + low] = entries[low] ^ direction;
+      for (int low = 0; low < half; ++low) entry(half + low) = entry(low) ^ direction;
     }
   }
   return table;
@@ -71,16 +78,18 @@ inline constexpr SobolTable kSobolTable = MakeSobolTable();
 static __device__ const SobolTable kSobolTableOnCard = kSobolTable;
 #endif
 
-WARPCALC_HD uint32_t ReversedSobol(uint32_t point, int dimension) {
+WARPCALC_HD SobolQuad ReversedSobol(uint32_t point, int quad) {
 #ifdef __CUDA_ARCH__
   const SobolTable& table = kSobolTableOnCard;
 #else
   const SobolTable& table = kSobolTable;
 #endif
-  uint32_t digits = 0;
+  SobolQuad digits{};
   WARPCALC_UNROLL
-  for (int group = 0; group < SobolTable::kGroups; ++group, point >>= SobolTable::kGroupBits)
-    digits ^= table.of[dimension][group][point % (1 << SobolTable::kGroupBits)];
+  for (int group = 0; group < SobolTable::kGroups; ++group, point >>= SobolTable::kGroupBits) {
+    const SobolQuad entry = table.of[group][point % (1 << SobolTable::kGroupBits)][quad];
+    for (int i = 0; i < 4; ++i) digits.of[i] ^= entry.of[i];
+  }
   return digits;
 }
 

@@ -12,6 +12,30 @@
 
 namespace warpcalc::pricing::paths {
 
+// Leaves the Brownian motions at each place in `at`, factor after factor.
+template <class Model, class Real>
+WARPCALC_HD void FixKnots(const Timeline<Model>& line, const Draws<Real>& draws, Real* at) {
+  const int factors = Model::Factors(line.run);
+  SobolQuad digits[kDimensions / 4];
+  WARPCALC_UNROLL
+  for (int quad = 0; quad < kDimensions / 4; ++quad) {
+    if (4 * quad < line.knot_count * factors) digits[quad] = ReversedSobol(draws.point, quad);
+  }
+  for (int f = 0; f < factors; ++f) at[f] = 0;
+  WARPCALC_NO_UNROLL
+  for (int i = 0; i < line.knot_count; ++i) {
+    const Knot<Real>& knot = line.knots[i];
+    WARPCALC_NO_UNROLL
+    for (int f = 0; f < factors; ++f) {
+      const uint32_t dimension = i * factors + f;
+      at[knot.place * factors + f] =
+          knot.from_left * at[knot.left * factors + f] +
+          knot.from_right * at[knot.right * factors + f] +
+          knot.spread * draws.SobolNormal(dimension, digits[dimension / 4].of[dimension % 4]);
+    }
+  }
+}
+
 // The discounted payoff of one path.
 template <class Model, class Tally, class Real = Model::Real>
 WARPCALC_HD Real Walk(const Timeline<Model>& line, const typename Timeline<Model>::Step* steps,
@@ -20,57 +44,58 @@ WARPCALC_HD Real Walk(const Timeline<Model>& line, const typename Timeline<Model
   constexpr uint32_t kGroup = Timeline<Model>::kGroup;
   constexpr int kDraws = (kFactors + 3) / 4;
   const int factors = Model::Factors(line.run);
-
-  // Fix the knots.
   Real at[kDimensions + kFactors];
-  for (int f = 0; f < factors; ++f) at[f] = 0;
-  WARPCALC_NO_UNROLL
-  for (int i = 0; i < line.knot_count; ++i) {
-    const Knot<Real>& knot = line.knots[i];
-    WARPCALC_NO_UNROLL
-    for (int f = 0; f < factors; ++f) {
-      at[knot.place * factors + f] = knot.from_left * at[knot.left * factors + f] +
-                                     knot.from_right * at[knot.right * factors + f] +
-                                     knot.spread * draws.SobolNormal(i * factors + f);
-    }
-  }
+  FixKnots(line, draws, at);
 
-  // Step from each to the next.
+  // The steps go in groups, each of which shares its draws.
+  Real goal[kFactors];
+  Real distance[kFactors];
+  Real normals[4 * kDraws] = {};
+  uint32_t first = 0;
+  const auto draw = [&] {
+    WARPCALC_UNROLL
+    for (int i = 0; i < kDraws; ++i) {
+      if (i == 0 || 4 * i < factors) draws.StepNormals(first * kDraws + i, normals + 4 * i);
+    }
+  };
+  const auto take = [&](uint32_t i) {
+    Real motions[kFactors];
+    WARPCALC_UNROLL
+    for (int f = 0; f < kFactors; ++f) {
+      distance[f] = steps[i].keep * distance[f] + steps[i].spread * normals[i * kFactors + f];
+      motions[f] = goal[f] + distance[f];
+    }
+    path.Advance(steps[i], motions);
+    tally.See(steps[i], path, [&] { return draws.Within(first + i); });
+  };
+
   WARPCALC_NO_UNROLL
   for (int place = 1; place <= line.knot_count; ++place) {
-    Real goal[kFactors];
-    Real distance[kFactors];
     WARPCALC_UNROLL
     for (int f = 0; f < kFactors; ++f) {
       goal[f] = f < factors ? at[place * factors + f] : 0;
       distance[f] = f < factors ? at[(place - 1) * factors + f] - goal[f] : 0;
     }
+    // Whole groups have no branches, so that their steps overlap. The step onto the knot has no
+    // noise left, and alone it needs no draw.
+    constexpr uint32_t kLeast = kGroup > 2 ? kGroup : 2;
     const uint32_t end = line.steps_to[place];
     WARPCALC_NO_UNROLL
-    for (uint32_t first = line.steps_to[place - 1]; first < end; first += kGroup) {
-      Real normals[4 * kDraws] = {};
+    for (; first + kLeast <= end; first += kGroup, steps += kGroup) {
+      draw();
       WARPCALC_UNROLL
-      for (int i = 0; i < kDraws; ++i) {
-        // The step onto a knot has no noise left.
-        if (first + 1 < end && 4 * i < factors)
-          draws.StepNormals(first * kDraws + i, normals + 4 * i);
-      }
-      WARPCALC_UNROLL
-      for (uint32_t i = 0; i < kGroup; ++i) {
-        if (first + i >= end) break;
-        const auto& step = steps[first + i];
-        Real motions[kFactors];
-        WARPCALC_UNROLL
-        for (int f = 0; f < kFactors; ++f) {
-          distance[f] = step.keep * distance[f] + step.spread * normals[i * kFactors + f];
-          motions[f] = goal[f] + distance[f];
-        }
-        path.Advance(step, motions);
-        tally.See(step, path, [&] { return draws.Within(first + i); });
-      }
+      for (uint32_t i = 0; i < kGroup; ++i) take(i);
     }
+    if (first == end) continue;
+    if (kLeast > 2 && first + 1 < end) draw();
+    WARPCALC_UNROLL
+    for (uint32_t i = 0; i + 1 < kLeast; ++i) {
+      if (first + i < end) take(i);
+    }
+    steps += end - first;
+    first = end;
   }
-  return tally.Paid(steps[line.run.steps() - 1], path);
+  return tally.Paid(steps[-1], path);
 }
 
 template <class Model>

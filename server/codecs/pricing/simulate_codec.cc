@@ -16,8 +16,8 @@ using paths::Simulator;
 
 // A stream's part is planned within a few milliseconds, so that it can be cancelled soon.
 constexpr uint64_t kMostPartBytes = 24 * kMiB;
-// On a card that is about a tenth of a second.
-constexpr int kTasksBetweenReplies = 5;
+// On a card that is 0.1 to 0.3 s.
+constexpr int kTasksBetweenReplies = 3;
 
 uint64_t ReplyBytesPerRow(const paths::Settings& settings) {
   return (settings.greeks ? 2 * paths::kFigures + 2 : 4) * sizeof(double) + 2;

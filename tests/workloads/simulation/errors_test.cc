@@ -163,7 +163,7 @@ TEST_P(Errors, ABadContractFailsAloneWithItsCause) {
 }
 
 TEST_P(Errors, ABarrierAlreadyCrossedHasActedUnlessItIsWatchedOnDates) {
-  Contract c{.option = kCall,
+  Contract c{.option = kPut,
              .product = Product::kBarrier,
              .barrier_kind = BarrierKind::kDownOut,
              .barrier = 100,
@@ -172,9 +172,11 @@ TEST_P(Errors, ABarrierAlreadyCrossedHasActedUnlessItIsWatchedOnDates) {
     c.barrier_kind = BarrierKind::kDownOut;
     EXPECT_NEAR(PriceIn(SimulateOne(c, settings)).mean, 2, 1e-6);
     c.barrier_kind = BarrierKind::kDownIn;
-    EXPECT_TRUE(Agrees(PriceIn(SimulateOne(c, settings)), reference::BlackScholes(kCall), 1e-11));
+    EXPECT_NEAR(PriceIn(SimulateOne(c, settings)).mean, PriceIn(SimulateOne({kPut}, settings)).mean,
+                1e-6);
   }
-  // Watched only at expiry, a call that starts below its strike never pays, but its rebate may.
+  // Watched only at expiry, a call that knocks in below its strike pays nothing but its rebate.
+  c.option = kCall;
   c.date_count = 1;
   const Contract digital{.option = kCall, .product = Product::kDigitalCash, .cash = 2};
   EXPECT_TRUE(Agrees(PriceIn(SimulateOne(c, Paths(1024))), PriceIn(SimulateOne(digital, {})).mean));
@@ -255,10 +257,13 @@ TEST_P(OnACard, FloatsMoveAPriceByLessThanTheErrorAllowsForThem) {
   }
 }
 
+uint32_t Coordinate(uint32_t point, int dimension) {
+  return pricing::paths::ReversedSobol(point, dimension / 4).of[dimension % 4];
+}
+
 // Each coordinate of 2^k points has one in every interval of 2^-k, and the first two fill every
 // box.
 TEST(Sobol, ScrambledPointsAreStratified) {
-  using pricing::paths::ReversedSobol;
   constexpr uint32_t kBits = 13;
   const pricing::paths::Scramble scramble{0x12345678, 0x9ABCDEF0};
   const auto count_cells = [](auto cell_of) {
@@ -267,7 +272,7 @@ TEST(Sobol, ScrambledPointsAreStratified) {
     return cells.size();
   };
   const auto top = [&](uint32_t point, int dimension, uint32_t bits) {
-    return scramble(ReversedSobol(point, dimension)) >> (32 - bits);
+    return scramble(Coordinate(point, dimension)) >> (32 - bits);
   };
   for (int dimension = 0; dimension < pricing::paths::kDimensions; ++dimension)
     EXPECT_EQ(count_cells([&](uint32_t p) { return top(p, dimension, kBits); }), 1U << kBits);
@@ -281,10 +286,8 @@ TEST(Sobol, MatchesSciPy) {
       634299257, 588744139, 441832943, 941771845, 136733903, 8391713,   712896393, 761459393,
       530897017, 251132351, 741103407, 438429533, 810456877, 577182585, 574251629, 1008734809};
   for (int dimension = 0; dimension < pricing::paths::kDimensions; ++dimension) {
-    EXPECT_EQ(
-        pricing::paths::Reversed(pricing::paths::ReversedSobol(kIndex ^ kIndex >> 1, dimension)) >>
-            2,
-        kTop30Bits[dimension]);
+    EXPECT_EQ(pricing::paths::Reversed(Coordinate(kIndex ^ kIndex >> 1, dimension)) >> 2,
+              kTop30Bits[dimension]);
   }
 }
 
