@@ -43,12 +43,22 @@ struct Chance {
 
 template <class Real>
 struct Draws {
-  // A normal deviate from one of the coordinates that ReversedSobol gives.
-  WARPCALC_HD Real SobolNormal(uint32_t dimension, uint32_t reversed) const {
-    const uint32_t bits = scrambles.of[dimension][replicate](reversed);
-    const bool high = bits >> 31 != 0;
-    const Real distance = InverseUpperTail(Uniform(high ? ~bits : bits));
-    return high ? distance : -distance;
+  // Normal deviates from the Sobol point's first coordinates.
+  WARPCALC_HD void SobolNormals(int count, Real* normals) const {
+    WARPCALC_UNROLL
+    for (int quad = 0; quad < kDimensions / 4; ++quad) {
+      if (4 * quad >= count) return;
+      const SobolQuad digits = ReversedSobol(point, quad);
+      WARPCALC_UNROLL
+      for (int i = 0; i < 4; ++i) {
+        const int dimension = 4 * quad + i;
+        if (dimension >= count) return;
+        const uint32_t bits = scrambles.of[dimension][replicate](digits.of[i]);
+        const bool high = bits >> 31 != 0;
+        const Real distance = InverseUpperTail(Uniform(high ? ~bits : bits));
+        normals[dimension] = high ? distance : -distance;
+      }
+    }
   }
 
   // Four normal deviates.
@@ -70,7 +80,7 @@ struct Draws {
   }
 
   WARPCALC_HD static void BoxMuller(uint32_t a, uint32_t b, Real* normals) {
-    const Real radius = Root(std::fabs(Log(Uniform(a), 2)));
+    const Real radius = Root(std::fabs(static_cast<Real>(2 * kLn2) * Log2(Uniform(a))));
     const auto [x, y] = Direction(Real{}, b);
     normals[0] = radius * x;
     normals[1] = radius * y;

@@ -3,10 +3,14 @@
 #pragma once
 
 #include <cmath>
+#include <numbers>
 
 #include "gpu/pricing/formula/closed_form.h"
 
 namespace warpcalc::pricing::paths {
+
+inline constexpr double kLn2 = std::numbers::ln2;
+inline constexpr double kLog2E = std::numbers::log2e;
 
 template <class Real>
 inline constexpr Real kTiny = Real{1e-30F};
@@ -18,13 +22,13 @@ struct Pair {
 };
 
 #ifdef __CUDACC__
-__device__ inline float Exp(float x) {
-  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(x) : "f"(x * 1.44269504F));
+__device__ inline float Exp2(float x) {
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
   return x;
 }
-__device__ inline float Log(float x, float times = 1) {
+__device__ inline float Log2(float x) {
   asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(x));
-  return x * (0.693147181F * times);
+  return x;
 }
 __device__ inline float Root(float x) {
   asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
@@ -44,8 +48,8 @@ __device__ inline Pair<float> Direction(float /*kind*/, uint32_t bits) {
 }
 #endif
 
-inline double Exp(double x) { return std::exp(x); }
-inline double Log(double x, double times = 1) { return times * std::log(x); }
+inline double Exp2(double x) { return std::exp2(x); }
+inline double Log2(double x) { return std::log2(x); }
 inline double Root(double x) { return std::sqrt(x); }
 inline double Inverse(double x) { return 1 / x; }
 inline double UpperTail(double x) { return Normal(-x); }
@@ -61,8 +65,18 @@ inline double InverseUpperTail(double p) {
 }
 
 inline Pair<double> Direction(double /*kind*/, uint32_t bits) {
-  const double angle = ((bits >> 9) * 0x1p-23 - 0.5) * 6.283185307179586;
+  const double angle = ((bits >> 9) * 0x1p-23 - 0.5) * 2 * std::numbers::pi;
   return {std::cos(angle), std::sin(angle)};
+}
+
+template <class Real>
+WARPCALC_HD Real Exp(Real x) {
+  return Exp2(x * static_cast<Real>(kLog2E));
+}
+
+template <class Real>
+WARPCALC_HD Real Log(Real x) {
+  return Log2(x) * static_cast<Real>(kLn2);
 }
 
 template <class Real>

@@ -16,22 +16,17 @@ namespace warpcalc::pricing::paths {
 template <class Model, class Real>
 WARPCALC_HD void FixKnots(const Timeline<Model>& line, const Draws<Real>& draws, Real* at) {
   const int factors = Model::Factors(line.run);
-  SobolQuad digits[kDimensions / 4];
-  WARPCALC_UNROLL
-  for (int quad = 0; quad < kDimensions / 4; ++quad) {
-    if (4 * quad < line.knot_count * factors) digits[quad] = ReversedSobol(draws.point, quad);
-  }
+  Real normals[kDimensions];
+  draws.SobolNormals(line.knot_count * factors, normals);
   for (int f = 0; f < factors; ++f) at[f] = 0;
   WARPCALC_NO_UNROLL
   for (int i = 0; i < line.knot_count; ++i) {
     const Knot<Real>& knot = line.knots[i];
     WARPCALC_NO_UNROLL
     for (int f = 0; f < factors; ++f) {
-      const uint32_t dimension = i * factors + f;
-      at[knot.place * factors + f] =
-          knot.from_left * at[knot.left * factors + f] +
-          knot.from_right * at[knot.right * factors + f] +
-          knot.spread * draws.SobolNormal(dimension, digits[dimension / 4].of[dimension % 4]);
+      at[knot.place * factors + f] = knot.from_left * at[knot.left * factors + f] +
+                                     knot.from_right * at[knot.right * factors + f] +
+                                     knot.spread * normals[i * factors + f];
     }
   }
 }
@@ -80,7 +75,11 @@ WARPCALC_HD Real Walk(const Timeline<Model>& line, const typename Timeline<Model
     // noise left, and alone it needs no draw.
     constexpr uint32_t kLeast = kGroup > 2 ? kGroup : 2;
     const uint32_t end = line.steps_to[place];
-    WARPCALC_NO_UNROLL
+#ifdef __CUDA_ARCH__
+    // On an H200, two groups at a time make paths_asian_vs_curand 4% quicker.
+    constexpr int kUnroll = kGroup > 1 ? 2 : 1;
+#pragma unroll kUnroll
+#endif
     for (; first + kLeast <= end; first += kGroup, steps += kGroup) {
       draw();
       WARPCALC_UNROLL

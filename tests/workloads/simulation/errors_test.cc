@@ -154,6 +154,7 @@ TEST_P(Errors, ABadContractFailsAloneWithItsCause) {
        RowStatus::kInvalidCorrelation},
       {On(basket, {three[0], {100, 0, -0.2, 1}}, 0), RowStatus::kInvalidVolatility}};
   std::vector<Contract> book;
+  book.reserve(cases.size());
   for (const auto& [contract, status] : cases) book.push_back(contract);
   const std::vector<Estimate> results = Simulate(book, {.paths = 64});
   for (size_t row = 0; row < cases.size(); ++row) {

@@ -61,9 +61,9 @@ TEST_P(Products, MatchTheReferenceDataUnderHeston) {
 // The formulas and the paths share no method, so each checks the other.
 TEST_P(Products, PathsAgreeWithEveryFormulaAndItsGreeks) {
   std::mt19937_64 random(1);
-  std::vector<Contract> book;
-  for (size_t i = 0; i < SweptRows(on_gpu() ? 600 : 96); ++i)
-    book.push_back(WithFormula(static_cast<Product>(i % 12), random));
+  std::vector<Contract> book(SweptRows(on_gpu() ? 600 : 96));
+  for (size_t i = 0; i < book.size(); ++i)
+    book[i] = WithFormula(static_cast<Product>(i % 12), random);
   Settings settings = Paths(2048);
   settings.greeks = true;
   const std::vector<Estimate> simulated = Simulate(book, settings);
@@ -185,8 +185,8 @@ TEST_P(Products, PastFixingsShiftAndScaleTheStrike) {
 // Given the common factor the assets are independent, so two integrals give the price.
 TEST_P(Products, TheBestOfSixteenMatchesAQuadrature) {
   constexpr double kCorrelation = 0.4;
-  std::vector<Asset> assets;
-  for (int i = 0; i < 16; ++i) assets.push_back({92.0 + i, 0.002 * i, 0.15 + 0.01 * i, 1});
+  std::vector<Asset> assets(16);
+  for (int i = 0; i < 16; ++i) assets[i] = {92.0 + i, 0.002 * i, 0.15 + 0.01 * i, 1};
   double right = 0;
   for (int z = -60; z <= 60; ++z) {
     for (int level = 0; level < 2000; ++level) {

@@ -20,13 +20,13 @@ class BlackScholesPath : public Spot<RealType> {
   WARPCALC_HD static Motion MotionOver(const Run& run, const Interval& interval) {
     const Contract& c = run.contract;
     const double variance = c.option.volatility * c.option.volatility;
-    return {static_cast<Real>(LogOf<double>(run, c.option.spot) + c.Growth(interval.to) -
-                              variance / 2 * (interval.to + c.lead)),
-            static_cast<Real>(variance * interval.years())};
+    const double drift = c.Growth(interval.to) - variance / 2 * (interval.to + c.lead);
+    return {static_cast<Real>(LogOf<double>(run, c.option.spot) + kLog2E * drift),
+            static_cast<Real>(kLog2E * kLog2E * variance * interval.years())};
   }
 
   WARPCALC_HD BlackScholesPath(const Run& run, const Spot<Real>::Terms& /*terms*/)
-      : Spot<Real>(run), volatility_(static_cast<Real>(run.contract.option.volatility)) {}
+      : Spot<Real>(run), volatility_(static_cast<Real>(kLog2E * run.contract.option.volatility)) {}
 
   WARPCALC_HD void Advance(const Step<Real, Motion>& step, const Real* motions) {
     this->template MoveTo<kMayPay>(step.motion.centre + volatility_ * motions[0],

@@ -34,7 +34,7 @@ class HestonPath : public Spot<RealType> {
     const double rho = h.variance_correlation;
     const double lost = -std::expm1(-h.mean_reversion * dt);
     const double noise = xi * xi / 2 * (h.mean_reversion > 0 ? lost / h.mean_reversion : dt);
-    return {static_cast<Real>(LogOf<double>(run, c.option.spot) + c.Growth(interval.to)),
+    return {static_cast<Real>(LogOf<double>(run, c.option.spot) + kLog2E * c.Growth(interval.to)),
             static_cast<Real>(dt > 1e-12 ? 1 / std::sqrt(dt) : 0),
             static_cast<Real>(h.long_variance * lost),
             static_cast<Real>(1 - lost),
@@ -67,7 +67,9 @@ class HestonPath : public Spot<RealType> {
     const Real own = own_share_ * integral;
     ahead_ += draw.move - own / 2 + Root(own) * for_spot;
     variance_ = draw.variance;
-    this->template MoveTo<true>(m.forward + ahead_, integral, step.dividend);
+    constexpr auto kBits = static_cast<Real>(kLog2E);
+    this->template MoveTo<true>(m.forward + kBits * ahead_, kBits * kBits * integral,
+                                step.dividend);
   }
 
   // What else an exercise rule should know: the volatility, mapped to between -1 and 1.
@@ -109,7 +111,7 @@ class HestonPath : public Spot<RealType> {
   Real variance_;
   Real own_share_;  // of the spot's variance that the variance's noise does not explain
   Real typical_;
-  Real ahead_ = 0;  // of the forward, as a logarithm
+  Real ahead_ = 0;  // of the forward, as a natural logarithm
   Real motions_[2] = {};
 };
 

@@ -1,4 +1,5 @@
-// What a payoff sees of a path on one asset. Prices are logarithms, in the run's money.
+// What a payoff sees of a path on one asset. Prices are logarithms in the run's money, and in
+// base 2, which is a card's own.
 #pragma once
 
 #include "gpu/pricing/paths/timeline.h"
@@ -8,7 +9,7 @@ namespace warpcalc::pricing::paths {
 template <class Real>
 WARPCALC_HD Real LogOf(const Run& run, double price) {
   constexpr double kLeast = 1e-35;  // stands for a price of 0
-  return static_cast<Real>(std::log(std::fmax(price / run.money, kLeast)));
+  return static_cast<Real>(std::log2(std::fmax(price / run.money, kLeast)));
 }
 
 template <class Real>
@@ -21,13 +22,13 @@ class Spot {
   WARPCALC_HD explicit Spot(const Run& run)
       : now(LogOf<Real>(run, run.contract.option.spot)), unpaid(now) {}
 
-  WARPCALC_HD Real price() const { return Exp(now); }
+  WARPCALC_HD Real price() const { return Exp2(now); }
 
   // Over the latest step it went from `start` to `end`, and then dropped by any dividend.
   Real start = 0;
   Real end = 0;
   Real now;
-  Real variance = 0;  // of that step
+  Real variance = 0;  // of the logarithm over that step
   Real unpaid;        // where it would be if it had paid no dividends
 
  protected:
@@ -38,7 +39,7 @@ class Spot {
     unpaid = next_unpaid;
     now = end = kMayPay ? unpaid + drop_ : unpaid;
     if (kMayPay && dividend > 0) {
-      now = Log(Most(price() - dividend, kTiny<Real>));
+      now = Log2(Most(price() - dividend, kTiny<Real>));
       drop_ = now - unpaid;
     }
   }

@@ -16,11 +16,11 @@ struct Asian : Payoff {
   WARPCALC_HD static double ShareLeft(const Contract& c) {
     return c.dates() / (static_cast<double>(c.dates()) + c.past_fixings);
   }
-  // What the past fixings add to the average, or to its logarithm.
+  // What the past fixings add to the average, or to its logarithm in base 2.
   WARPCALC_HD static double Past(const Contract& c, double money) {
     if (c.past_fixings == 0) return 0;
     const double average = c.running_average / money;
-    return (1 - ShareLeft(c)) * (IsGeometric(c) ? std::log(average) : average);
+    return (1 - ShareLeft(c)) * (IsGeometric(c) ? std::log2(average) : average);
   }
 
   // The logarithm of the future fixings' geometric average over today's spot is normal.
@@ -64,7 +64,7 @@ struct Asian : Payoff {
     const Moments m(c);
     const double deviation = ShareLeft(c) * std::sqrt(m.variance);
     const double forward =
-        spot * std::exp(Past(c, spot) + ShareLeft(c) * m.mean() + deviation * deviation / 2);
+        spot * std::exp(kLn2 * Past(c, spot) + ShareLeft(c) * m.mean() + deviation * deviation / 2);
     return c.discount() * Black(c.sign(), forward, c.option.strike, deviation);
   }
 
@@ -107,9 +107,9 @@ struct Asian : Payoff {
     template <class Step>
     WARPCALC_HD Real Paid(const Step& last, const Spot<Real>& /*spot*/) const {
       const Real log = logs_ * per_date_;
-      if (geometric_) return last.discount * strike_.On(Exp(past_ + share_left_ * log));
+      if (geometric_) return last.discount * strike_.On(Exp2(past_ + share_left_ * log));
       const auto on = [&](Real average) { return strike_.On(past_ + share_left_ * average); };
-      const Real control = control_scale_ > 0 ? on(control_scale_ * Exp(log)) : 0;
+      const Real control = control_scale_ > 0 ? on(control_scale_ * Exp2(log)) : 0;
       return last.discount * (on(prices_ * per_date_) - control);
     }
 

@@ -82,7 +82,7 @@ struct Lookback : Payoff {
 
     template <class Step>
     WARPCALC_HD Real Paid(const Step& last, const Spot<Real>& spot) const {
-      const Real extreme = Exp(seeks_ * furthest_);
+      const Real extreme = Exp2(seeks_ * furthest_);
       return last.discount *
              (fixed_ ? strike_.On(extreme) : AboveZero(seeks_ * (extreme - spot.price())));
     }

@@ -40,7 +40,7 @@ struct Vanilla : Payoff {
     WARPCALC_HD Real Paid(const Step& last, const Spot<Real>& spot) const {
       const Real price = spot.price();
       if (!controlled) return last.discount * this->On(price);
-      return last.discount * (AboveZero(this->level - price) + (price - Exp(spot.unpaid)));
+      return last.discount * (AboveZero(this->level - price) + (price - Exp2(spot.unpaid)));
     }
 
     bool controlled;
