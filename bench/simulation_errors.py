@@ -135,7 +135,7 @@ def main() -> None:
     flags = parser.parse_args()
     print("engine,option,paths,seconds,price,standard_error")
     if flags.quantlib:
-        sweep("QuantLib", by_quantlib, range(10, 19, 2))
+        sweep("QuantLib", by_quantlib, range(10, 17, 2))
         return
     with warpcalc.Client(flags.server) as client:
         sweep("warpcalc", functools.partial(by_warpcalc, client), range(10, 31, 2))

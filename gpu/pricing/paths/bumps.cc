@@ -13,29 +13,41 @@ double Independence(const Contract& c) {
   for (size_t i = 0; i < c.correlation.size(); ++i) {
     if (i % (c.assets.size() + 1) != 0) most = std::fmax(most, std::fabs(c.correlation[i]));
   }
-  return std::sqrt(std::fmax(1 - most * most, 1.0 / 64));
+  return std::sqrt(std::fmax(1 - most * most, 1e-4));
 }
 
 }  // namespace
 
 Bumps::Bumps(const Contract& c, double width) {
-  // The change in the spot's logarithm over which the price keeps its shape.
-  const double whole = std::fmax(c.deviation(), 5e-3) * Independence(c);
+  // The change in the spot's logarithm over which the price keeps its shape: first as the time
+  // until its last date allows, and then beside any edge.
+  constexpr double kLeastScale = 1e-4;
+  const double years = c.dates() > 0 ? c.DateAt(c.dates() - 1) : c.years();
+  const double deviation = std::fmax(c.volatility() * std::sqrt(years), kLeastScale);
+  const double whole =
+      deviation * Independence(c) / (1 + std::fmin(c.excursion() / deviation, 16) / 2);
   double scale = whole;
+  double time_scale = years;
   const std::optional<Edge> edge =
       WithPayoff(Variant(c), [&](auto payoff) { return payoff.EdgeOf(c); });
   const double distance = edge ? std::fabs(std::log(edge->spot / c.option.spot)) : HUGE_VAL;
-  if (edge && c.dates() > 0)
-    scale = std::clamp(std::fmax(distance, 2 * c.volatility() * std::sqrt(c.DateAt(0))), whole / 8,
-                       whole);
+  if (edge && c.dates() > 0) {
+    const double until_watched = 2 * c.volatility() * std::sqrt(c.DateAt(0));
+    scale = std::clamp(std::fmax(distance, until_watched), whole / 8, whole);
+    time_scale *= (scale / whole) * (scale / whole);
+  } else if (edge) {
+    // A strong drift presses the edge's effect into a thin layer.
+    const double layer = deviation * deviation / (2 * std::fabs(c.Growth(years)));
+    scale = std::clamp(std::fmax(distance / 4, layer), whole / 100, whole);
+  }
 
   const double step = width * std::fmin(0.15 * scale, 0.08);
   one_sided_ = edge && c.dates() == 0 && distance < 2.2 * step;
   spot_ = c.option.spot * step * (one_sided_ ? edge->side / 2 : 1);
-  years_ = width * std::fmax(0.02 * c.years() * (scale / whole) * (scale / whole), 1e-7);
+  years_ = width * std::fmax(0.02 * time_scale, 1e-9);
   volatility_ = width * std::fmax(0.02 * c.volatility(), 1e-4);
   if (c.model == Model::kHeston) volatility_ = std::fmax(volatility_, 1e-3);
-  rate_ = width * std::fmin(0.02 * std::fmin(whole, 1) / c.years(), 0.02);
+  rate_ = width * std::fmin(0.02 * std::fmin(whole, 1) / years, 0.02);
 }
 
 Contract Bumps::Copy(Contract c, int copy) const {
@@ -55,20 +67,22 @@ Contract Bumps::Copy(Contract c, int copy) const {
   return c;
 }
 
-Bumps::Weights Bumps::WeightsOf(Figure figure) const {
+Bumps::Weights Bumps::WeightsOf(Figure figure, bool rough) const {
   const auto over = [](double divisor, Weights weights) {
     for (double& weight : weights) weight /= divisor;
     return weights;
   };
   switch (figure) {
     case kDelta:
+      if (rough) return over(2 * spot_, one_sided_ ? Weights{-3, 4, -1} : Weights{0, 1, -1});
       return over(12 * spot_,
                   one_sided_ ? Weights{-25, 48, -36, 16, -3} : Weights{0, 8, -8, -1, 1});
     case kGamma:
+      if (rough) return over(spot_ * spot_, one_sided_ ? Weights{2, -5, 4, -1} : Weights{-2, 1, 1});
       return over(12 * spot_ * spot_,
                   one_sided_ ? Weights{35, -104, 114, -56, 11} : Weights{-30, 16, 16, -1, -1});
     case kTheta:
-      return over(2 * years_, {3, 0, 0, 0, 0, -4, 1});
+      return over(2 * years_, rough ? Weights{2, 0, 0, 0, 0, -2} : Weights{3, 0, 0, 0, 0, -4, 1});
     case kVega:
       return over(2 * volatility_, {0, 0, 0, 0, 0, 0, 0, 1, -1});
     case kRho:

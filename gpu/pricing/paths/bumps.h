@@ -21,14 +21,15 @@ class Bumps {
   // spot's differences are of the fourth order to make up for that.
   static constexpr double kForPaths = 1;
   static constexpr double kForFormula = 0.02;
-  // The share of a Greek by which differences of that width may be off.
+  // The share of a Greek by which differences of that width may be off, where the price is smooth.
   static constexpr double kErrorForPaths = 5e-4;
 
   Bumps(const Contract& c, double width);
 
   Contract Copy(Contract c, int copy) const;
   // A figure is the sum of the copies' prices times these.
-  Weights WeightsOf(Figure figure) const;
+  // Rough ones are of a lower order, where the copies allow it, and so show the bumps' own error.
+  Weights WeightsOf(Figure figure, bool rough = false) const;
 
  private:
   bool one_sided_ = false;  // for a spot beside a barrier, or beside a lookback's extreme

@@ -69,6 +69,11 @@ auto WithPayoff(const Variant& variant, Function f) {
   return variant.bermudan ? f(Bermudan<Vanilla>()) : f(Vanilla());
 }
 
+// Whether its payoff watches the spot at all times.
+inline bool IsContinuous(const Contract& c) {
+  return c.dates() == 0 && WithPayoff(Variant(c), [](auto payoff) { return payoff.kWatches; });
+}
+
 // Calls f<Model, Payoff>().
 template <class Real, class Function>
 auto WithModelAndPayoff(const Variant& variant, Function f) {

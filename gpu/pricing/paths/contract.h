@@ -89,6 +89,12 @@ struct Contract {
     return std::sqrt(kept * heston.variance + (1 - kept) * heston.long_variance);
   }
   WARPCALC_HD double deviation() const { return volatility() * std::sqrt(years()); }
+  // How far a rare path's variance can take the spot's logarithm before it reverts; 0 unless the
+  // model is Heston's.
+  double excursion() const {
+    if (model != Model::kHeston) return 0;
+    return heston.vol_of_variance * years() / (2 + heston.mean_reversion * years());
+  }
   double largest_deviation() const {
     double largest = deviation();
     for (const Asset& asset : assets)

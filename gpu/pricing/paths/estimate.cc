@@ -83,18 +83,21 @@ double Estimator::Size() const {
 }
 
 // The replicates' spread says nothing of where few paths or none have been. So this much is added
-// to the error: about what one more path could pay there.
-double Estimator::Unseen(const Sums& replicates) const {
+// to the error of their sum: about what one more path could pay there.
+double Estimator::Unseen(const Sums& replicates, double paths) const {
   const Contract& c = plan_.contract();
-  double deviation = c.largest_deviation();
+  const double deviation = c.largest_deviation();
   if (deviation == 0) return 0;
-  // A rare path's variance can run far above its mean, until it reverts.
-  if (const Heston& h = c.heston; c.model == Model::kHeston)
-    deviation =
-        std::hypot(deviation, h.vol_of_variance * c.years() / (2 + h.mean_reversion * c.years()));
-  // A jump counts always, since it may lie where no point crosses it.
-  return std::fmax(Rarity(replicates) * Size() * std::fmin(deviation, 1),
-                   WithPayoff(Variant(c), [&](auto payoff) { return payoff.Jump(c); }));
+  const double rare =
+      Rarity(replicates) * Size() * std::fmin(std::hypot(deviation, c.excursion()), 1);
+  return WithPayoff(Variant(c), [&](auto payoff) {
+    // Of a volatile spot's mean, this share lies beyond the furthest path.
+    const double beyond =
+        payoff.IsUnbounded(c) ? Normal(deviation - InverseUpperTail(1 / paths)) : 0;
+    const double tail = std::clamp(deviation - 0.5, 0.0, 0.7) * plan_.money() * beyond * paths;
+    // A jump counts always, since it may lie where no point crosses it.
+    return std::max({rare, tail, payoff.Jump(c)});
+  });
 }
 
 Estimate Estimator::From(std::span<const Sums> sums, uint64_t points) const {
@@ -113,28 +116,41 @@ Estimate Estimator::From(std::span<const Sums> sums, uint64_t points) const {
                     .bias = 0};
   const int figures = copies_ > 1 ? kFigures : 1;
   for (int figure = 0; figure < figures; ++figure) {
+    const auto combine = [&](const Bumps::Weights& weights) {
+      Sums replicates{};
+      for (int copy = 0; copy < copies_; ++copy) {
+        for (int i = 0; i < kReplicates; ++i)
+          replicates[i] += weights[copy] * (sums[copy][i] / each + controls[copy]);
+      }
+      return replicates;
+    };
     const Bumps::Weights weights = bumps_.WeightsOf(static_cast<Figure>(figure));
-    Sums replicates{};
-    double gain = 0;
-    for (int copy = 0; copy < copies_; ++copy) {
-      for (int i = 0; i < kReplicates; ++i)
-        replicates[i] += weights[copy] * (sums[copy][i] / each + controls[copy]);
-      gain = std::hypot(gain, weights[copy]);
-    }
+    const Sums replicates = combine(weights);
     Value& value = estimate.figures[figure] = MeanOf(replicates);
-    const double unseen = Unseen(replicates);
+    const double gain =
+        std::sqrt(std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0));
+    const double paths = each * kReplicates;
     value.error =
-        std::hypot(value.error, gain * std::hypot(rounding(), unseen / (each * kReplicates)),
-                   figure == kPrice ? 0 : Bumps::kErrorForPaths * value.mean);
+        std::hypot(value.error, gain * rounding(), gain * Unseen(replicates, paths) / paths);
+    if (figure == kPrice) continue;
+    // Where rough differences are off by a share s, the full ones are off by several times s
+    // squared.
+    const double gap = std::fabs(
+        MeanOf(combine(bumps_.WeightsOf(static_cast<Figure>(figure), /*rough=*/true))).mean -
+        value.mean);
+    value.error = std::hypot(value.error, Bumps::kErrorForPaths * value.mean,
+                             std::fmin(gap, 8 * gap * gap / std::fabs(value.mean)));
   }
   estimate.figures[kPrice].mean = AboveZero(estimate.figures[kPrice].mean);
 
   // The bias at least halves with the steps, so what is left is no more than halving them removed.
+  // That of watching continuously may fall only as their root.
   if (std::ssize(sums) > copies_) {
     Sums changes;
     for (int i = 0; i < kReplicates; ++i) changes[i] = (sums[0][i] - sums[copies_][i]) / each;
     const Value change = MeanOf(changes);
-    estimate.bias = std::fabs(change.mean) + 2 * change.error;
+    estimate.bias = (std::fabs(change.mean) + 2 * change.error) /
+                    (IsContinuous(c) ? std::numbers::sqrt2 - 1 : 1);
   }
   return IsFinite(estimate, figures) ? estimate : Estimate{RowStatus::kNotConverged};
 }

@@ -48,7 +48,7 @@ class Estimator {
 
  private:
   double Size() const;  // of the payoff
-  double Unseen(const Sums& replicates) const;
+  double Unseen(const Sums& replicates, double paths) const;
 
   const Plan& plan_;
   int copies_;

@@ -1,6 +1,7 @@
 #include "gpu/pricing/paths/plan.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "gpu/pricing/paths/catalogue.h"
 
@@ -10,29 +11,32 @@ namespace {
 constexpr RowStatus kOk = RowStatus::kOk;
 constexpr double kMaxHestonSteps = 4096;  // coarse ones, besides those that the dates need
 
-// The lower Cholesky factor, or nothing if this is not a correlation matrix. It may be singular.
-std::vector<double> Factor(std::span<const double> matrix, size_t n) {
-  constexpr double kRounding = 1e-9;
-  if (matrix.size() != n * n) return {};
+// The lower Cholesky factor of the matrix with a ridge on its diagonal, scaled back to ones there.
+// Nothing if that is not positive definite.
+std::vector<double> FactorWithRidge(std::span<const double> matrix, size_t n, double ridge) {
   std::vector<double> factor(n * n);
   for (size_t row = 0; row < n; ++row) {
     for (size_t column = 0; column <= row; ++column) {
-      double rest = matrix[row * n + column];
-      const double mirror = row == column ? 1 : matrix[column * n + row];
-      if (!(std::fabs(rest - mirror) <= kRounding && std::fabs(rest) <= 1 + kRounding)) return {};
+      double rest = row == column ? 1 : matrix[row * n + column] / (1 + ridge);
       for (size_t k = 0; k < column; ++k) rest -= factor[row * n + k] * factor[column * n + k];
-      const double pivot = factor[column * n + column];
-      if (row == column) {
-        if (rest < -kRounding) return {};
-        factor[row * n + row] = rest > kRounding ? std::sqrt(rest) : 0;
-      } else if (pivot > 0) {
-        factor[row * n + column] = rest / pivot;
-      } else if (rest * rest > kRounding) {
-        return {};
-      }
+      if (row == column && rest <= 0) return {};
+      factor[row * n + column] =
+          row == column ? std::sqrt(rest) : rest / factor[column * n + column];
     }
   }
   return factor;
+}
+
+// Nothing if this is not a correlation matrix. It may be singular, and rounded to eight decimals.
+std::vector<double> Factor(std::span<const double> matrix, size_t n) {
+  constexpr double kRounding = 1e-7;
+  if (matrix.size() != n * n) return {};
+  for (size_t i = 0; i < matrix.size(); ++i) {
+    const double mirror = i / n == i % n ? 1 : matrix[i % n * n + i / n];
+    if (!(std::fabs(matrix[i] - mirror) <= kRounding)) return {};
+  }
+  std::vector<double> factor = FactorWithRidge(matrix, n, 1e-13);
+  return factor.empty() ? FactorWithRidge(matrix, n, kRounding) : factor;
 }
 
 bool AreInOrder(std::span<const double> dates, double expiry) {
@@ -48,15 +52,15 @@ bool AreInOrder(std::span<const double> dates, double expiry) {
 double HestonSteps(const Contract& c) {
   const Heston& h = c.heston;
   const double yearly = std::max({16.0, 4 * h.mean_reversion, 16 * h.vol_of_variance});
-  return std::fmax(16, yearly * c.option.expiry_years);
+  const double steps = std::fmax(16, yearly * c.option.expiry_years);
+  // A bridge between two steps takes the variance to be still, which leaves a far larger bias.
+  return IsContinuous(c) ? std::fmax(steps, std::fmin(16 * steps, kMaxHestonSteps)) : steps;
 }
 
 }  // namespace
 
 RowStatus Plan::Check() {
-  // A floating lookback has no strike, and a strike of 0 would trim a put's dividends.
-  if (contract_.product == Product::kLookbackFloating)
-    contract_.option.strike = contract_.option.spot;
+  if (contract_.product == Product::kLookbackFloating) contract_.option.strike = 0;
   const RowStatus status = CheckAssets();
   return status == kOk ? CheckTerms() : status;
 }
@@ -117,7 +121,10 @@ RowStatus Plan::CheckAssets() {
 RowStatus Plan::CheckTerms() {
   Contract& c = contract_;
   if (c.running_extreme == 0) c.running_extreme = c.option.spot;
+  // Trimming takes a put with no strike to be worthless, which one with a rebate is not.
+  const bool call = std::exchange(c.option.call, true);
   c.option = Trimmed(c.option);
+  c.option.call = call;
   return WithPayoff(Variant(c), [&](auto payoff) {
     if (c.option.american || c.bermudan != payoff.kExercisedEarly) return RowStatus::kInvalidStyle;
     if (!payoff.kHasDates) {
@@ -132,11 +139,10 @@ RowStatus Plan::CheckTerms() {
   });
 }
 
-// Within these limits no float overflows, and paths reach the prices that make up the mean.
+// Within these limits no spot overflows a float, and paths reach the prices that make up the mean.
 RowStatus Plan::CheckRange() const {
   constexpr double kMaxDeviation = 6;
   constexpr double kMaxGrowth = 12;
-  constexpr double kMaxRatio = 1e12;
   const Contract& c = contract_;
   const Option& o = c.option;
   const bool unbounded = WithPayoff(Variant(c), [&](auto payoff) { return payoff.IsUnbounded(c); });
@@ -145,10 +151,7 @@ RowStatus Plan::CheckRange() const {
   double rate = std::fmax(o.rates().RangeUntil(o.expiry_years).largest(),
                           o.yields().RangeUntil(o.expiry_years).largest());
   for (const Asset& asset : c.assets) rate = std::fmax(rate, std::fabs(asset.dividend_yield));
-  const double amount =
-      std::max({std::fabs(o.strike), c.cash, c.rebate, c.running_extreme, c.running_average});
-  return rate * o.expiry_years > kMaxGrowth || amount > kMaxRatio * money_ ? RowStatus::kOutOfRange
-                                                                           : kOk;
+  return rate * o.expiry_years > kMaxGrowth ? RowStatus::kOutOfRange : kOk;
 }
 
 RowStatus Plan::ChooseSteps() {
@@ -159,7 +162,7 @@ RowStatus Plan::ChooseSteps() {
   if (!c.date_list.empty() && c.date_list.back() < o.expiry_years)
     breaks.push_back({o.expiry_years});
   // The laws of a bridge between two steps need the rates to stay the same.
-  if (c.dates() == 0 && WithPayoff(Variant(c), [](auto payoff) { return payoff.kHasDates; })) {
+  if (IsContinuous(c)) {
     for (double time = 0; (time = o.ChangeAfter(time)) < o.expiry_years;) breaks.push_back({time});
   }
 

@@ -41,6 +41,8 @@ TEST_P(Errors, IntervalsCoverTheTrueValueNineteenTimesInTwenty) {
          .date_count = 12},
         10.4928595165}},
       {"digital", exact({.option = kCall, .product = Product::kDigitalCash, .cash = 10})},
+      {"volatile", exact({.option = {false, true, 100, 100, 0.05, 0, 1.5, 1},
+                          .product = Product::kDigitalAsset})},
       {"one-touch",
        {{.option = {false, false, 105, 100, 0.1, 0, 0.2, 0.5},
          .product = Product::kOneTouch,
@@ -127,7 +129,8 @@ TEST_P(Errors, ABadContractFailsAloneWithItsCause) {
       {with(kAsian, [](auto& c) { c.option.spot = 0; }), RowStatus::kInvalidSpot},
       {with(kAsian, [](auto& c) { c.option.strike = -1; }), RowStatus::kInvalidStrike},
       {with(kAsian, [](auto& c) { c.option.volatility = 2.1; }), RowStatus::kVolatilityTooHigh},
-      {with(kAsian, [](auto& c) { c.option.strike = 1e20; }), RowStatus::kOutOfRange},
+      {with(kAsian, [](auto& c) { c.option.rate = 7, c.option.expiry_years = 2; }),
+       RowStatus::kOutOfRange},
       {with(kAsian, [](auto& c) { c.option.american = true; }), RowStatus::kInvalidStyle},
       {with(kAsian, [](auto& c) { c.bermudan = true; }), RowStatus::kInvalidStyle},
       {with(kAsian, [](auto& c) { c.date_count = 0; }), RowStatus::kInvalidDates},
@@ -143,6 +146,8 @@ TEST_P(Errors, ABadContractFailsAloneWithItsCause) {
       {{.option = kPut, .bermudan = true}, RowStatus::kInvalidDates},
       {{.option = {false, true, 100, NAN, 0, 0, 0.2, 1}, .product = Product::kLookbackFloating},
        RowStatus::kOk},
+      {with(kAsian, [](auto& c) { c.cash = c.running_extreme = HUGE_VAL; }), RowStatus::kOk},
+      {On(basket, three, -0.50000001), RowStatus::kOk},
       {basket, RowStatus::kInvalidAssets},
       {with(kAsian, [](auto& c) { c.option = {false, false, 100, 100, 0, 0, 5, 1}; }),
        RowStatus::kOk},
@@ -209,6 +214,61 @@ TEST_P(Errors, AHeavyTailIsTakenOutOfAVanillaAndRefusedInAnAsianCall) {
   EXPECT_EQ(SimulateOne(c, {.paths = 64}).status, RowStatus::kVolatilityTooHigh);
   c.option.call = false;
   EXPECT_EQ(SimulateOne(c, {.paths = 64}).status, RowStatus::kOk);
+}
+
+// Each of these prices changes shape over far less than the spot's spread at expiry.
+TEST_P(Errors, GreeksKeepWithinTheirErrorsWhereThePriceBendsSharply) {
+  const std::vector<double> tomorrow = {1.0 / 365};
+  const pricing::Option drifting{false, true, 100, 90, 0.1, 0, 0.03, 5};
+  Contract wild = kHeston;
+  wild.heston = {0.04, 1.5, 0.04, 3, 0.9};
+  wild.option.strike = 100;
+  const std::vector<Contract> book = {
+      {.option = kCall, .product = Product::kAsianGeometric, .date_list = tomorrow},
+      {.option = drifting,
+       .product = Product::kBarrier,
+       .barrier_kind = BarrierKind::kDownOut,
+       .barrier = 99.5},
+      {.option = drifting, .product = Product::kLookbackFloating},
+      {.option = {false, true, 100, 100, 0.05, 0, 0.02, 1.0 / 8760},
+       .product = Product::kDigitalCash,
+       .cash = 1},
+      On({.option = {false, true, 0, 0, 0.05, 0, 0, 1}, .product = Product::kBasket},
+         {{100, 0, 0.2, 1}, {100, 0, 0.2, -1}}, 0.9999),
+      wild};
+  Settings settings = Paths(4096);
+  settings.greeks = true;
+  for (size_t row = 0; row < book.size(); ++row) {
+    const Estimate simulated = SimulateOne(book[row], settings);
+    const Estimate exact = SimulateOne(book[row], {.greeks = true});
+    for (size_t i = 1; i < exact.figures.size(); ++i)
+      EXPECT_TRUE(Agrees(simulated.figures[i], exact.figures[i].mean))
+          << "row " << row << ", " << i;
+  }
+
+  const Estimate expired = SimulateOne({.option = {false, true, 100, 99.95, 0, 0, 0.2, 0},
+                                        .product = Product::kDigitalCash,
+                                        .cash = 1},
+                                       settings);
+  EXPECT_NEAR(expired.figures[pricing::paths::kDelta].mean, 0, 1e-9);
+}
+
+// Watched on n dates, the price is below the continuous one by a series in the root of 1 / n.
+TEST_P(Errors, TheBiasOfWatchingContinuouslyUnderHestonIsBounded) {
+  Contract c = kHeston;
+  c.option.expiry_years = 0.5;
+  c.heston = {0.04, 1.5, 0.04, 0.9, -0.9};
+  c.product = Product::kLookbackFixed;
+  c.option.strike = 100;
+  const Estimate continuous = SimulateOne(c, Paths(2048));
+  c.date_count = 64;
+  const Value few = PriceIn(SimulateOne(c, Paths(2048)));
+  c.date_count = 1024;
+  const Value many = PriceIn(SimulateOne(c, Paths(2048)));
+  EXPECT_TRUE(Agrees(PriceIn(continuous), (4 * many.mean - few.mean) / 3,
+                     continuous.bias + 2 * many.error));
+  absl::PrintF("continuous %.4f with a bias of up to %.4f; extrapolated %.4f\n",
+               PriceIn(continuous).mean, continuous.bias, (4 * many.mean - few.mean) / 3);
 }
 
 // Seeded, and often at the ends of the ranges.

@@ -143,6 +143,9 @@ TEST_P(Products, ADividendCanKnockAnOptionOut) {
                     .barrier = 80,
                     .rebate = 1};
   EXPECT_NEAR(PriceIn(SimulateOne(contract, Paths(64))).mean, std::exp(-0.05), 1e-6);
+  contract.option.call = false;  // with no strike, only the rebate is left
+  contract.option.strike = 0;
+  EXPECT_NEAR(PriceIn(SimulateOne(contract, {.paths = 64})).mean, std::exp(-0.05), 1e-6);
   contract.date_count = 3;
   EXPECT_NEAR(PriceIn(SimulateOne(contract, Paths(64))).mean, std::exp(-0.1 * 2 / 3), 1e-6);
   contract.date_count = 2;  // a date on the ex-date sees the drop

@@ -7,6 +7,8 @@
 namespace warpcalc::pricing::paths {
 
 struct Barrier : Payoff {
+  static constexpr bool kWatches = true;
+
   struct Watch {
     WARPCALC_HD explicit Watch(const Contract& c)
         : touch(c.product == Product::kOneTouch),

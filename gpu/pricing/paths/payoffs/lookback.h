@@ -7,6 +7,8 @@
 namespace warpcalc::pricing::paths {
 
 struct Lookback : Payoff {
+  static constexpr bool kWatches = true;
+
   WARPCALC_HD static bool IsFixed(const Contract& c) {
     return c.product == Product::kLookbackFixed;
   }

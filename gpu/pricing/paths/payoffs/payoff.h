@@ -23,6 +23,7 @@ struct Edge {
 struct Payoff {
   static constexpr bool kOnSeveralAssets = false;
   static constexpr bool kHasDates = true;
+  static constexpr bool kWatches = false;  // at all times, if it has no dates
   static constexpr bool kExercisedEarly = false;
 
   // The first thing wrong with the columns that only this payoff reads.
