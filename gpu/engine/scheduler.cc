@@ -34,6 +34,13 @@ bool ShareKernel(const JobShape& a, const JobShape& b) {
   return a.kernel == b.kernel && a.variant == b.variant && a.Is<Resident>() == b.Is<Resident>();
 }
 
+// Whether a slice like the one that `shape` would open is about as far from its end, or nearer.
+bool EndsAboutAsSoon(const Slice& slice, const JobShape& shape) {
+  const JobShape& lead = slice.members.front().shape;
+  return ShareKernel(lead, shape) && lead.unit_cost * (slice.rounds - slice.first_round) <=
+                                         2 * shape.unit_cost * shape.rounds();
+}
+
 }  // namespace
 
 Scheduler::Scheduler(const DeviceInfo& device, const SchedulerOptions& options)
@@ -284,6 +291,16 @@ Slice* Scheduler::FindWork(double now) {
       kind_ == DeviceKind::kCuda && options_.workers > 2 &&
       std::ranges::count_if(slices_, [](const Slice& s) { return s.running && !s.brief; }) + 1 >=
           options_.workers;
+  // No job can join a slice that has begun. So once a client has a part-empty slice for each worker
+  // that takes long steps, its next such jobs wait for one to end, and then fill a launch together.
+  const auto awaits_company = [&](const QueuedTask& task, const QueuedJob& job) {
+    if (job.shape.rounds() == 1 || task.is_chained() || job.remaining() >= costs_.Wave(job.shape))
+      return false;
+    return std::ranges::count_if(slices_, [&](const Slice& slice) {
+             return slice.members.front().client == task.task.client && Fill(slice) < 1 &&
+                    EndsAboutAsSoon(slice, job.shape);
+           }) >= std::max(options_.workers, 3U) - 1;
+  };
   VisitInOrder([&](TaskId id) {
     QueuedTask& task = tasks_.at(id);
     if (!task.status.ok() || (only_brief && !IsBrief(task.seconds, options_))) return false;
@@ -293,7 +310,7 @@ Slice* Scheduler::FindWork(double now) {
     }
     for (auto job = task.jobs.begin(); found == nullptr && job != task.jobs.end(); ++job) {
       if (task.is_chained() && job != task.jobs.begin()) break;
-      if (AwaitsEarlierSlice(task, *job)) continue;
+      if (AwaitsEarlierSlice(task, *job) || awaits_company(task, *job)) continue;
       const uint64_t units =
           UnitsToLead(*job, task.is_chained() ? task.buffer.slice : DeviceLimit(job->shape));
       const uint64_t bytes = ResidentBytesToOpen(task, job->shape, units);

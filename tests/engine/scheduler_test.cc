@@ -99,6 +99,35 @@ TEST(Scheduler, OnACardLongStepsLeaveAWorkerForBriefOnes) {
   EXPECT_NE(scheduler.Next(0), nullptr);
 }
 
+TEST(Scheduler, OnACardAClientsFurtherPausingJobsWaitToFillALaunchTogether) {
+  Scheduler scheduler({.kind = DeviceKind::kCuda, .processors = 100}, kOptions);
+  std::deque<CountingJob> jobs;
+  const auto submit = [&](ClientId client) {
+    CountingJob& job =
+        jobs.emplace_back(CountingJob::Options{.units = 10, .unit_seconds = 1e-3, .rounds = 20});
+    return SubmitTo(scheduler, {.jobs = {&job}, .client = client}, 0).value();
+  };
+  std::map<TaskId, size_t> company;
+  double now = 0;
+  const auto step = [&] {
+    Slice* const slice = scheduler.Next(now);
+    if (slice == nullptr) return false;
+    for (const Slice::Member& member : slice->members) company[member.task] = slice->members.size();
+    const double start = std::exchange(now, now + 2e-3);
+    scheduler.Complete(*slice, Timeline{start, start, now, now});
+    return true;
+  };
+  std::vector<TaskId> tasks;
+  for (int i = 0; i < 6; ++i) {
+    tasks.push_back(submit(1));
+    ASSERT_TRUE(step() && step());
+  }
+  while (step()) {
+  }
+  EXPECT_EQ(scheduler.task_count(), 0U);
+  for (size_t i = 0; i < tasks.size(); ++i) EXPECT_EQ(company[tasks[i]], i < 3 ? 1U : 3U) << i;
+}
+
 TEST_F(SchedulerTest, SharesTimeEquallyBetweenLongJobs) {
   const TaskId first = Submit({.units = 100'000, .unit_seconds = 1e-5});
   Submit({.units = 10'000, .unit_seconds = 8e-3, .variant = 1});
