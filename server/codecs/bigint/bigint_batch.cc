@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "absl/strings/str_cat.h"
-#include "gpu/bigint/calculator.h"
+#include "gpu/bigint/fold.h"
 #include "gpu/bigint/text.h"
 #include "gpu/core/column.h"
 
@@ -32,6 +33,11 @@ struct BigintBatch::Needs {
     return seconds / device.processors + conversion_seconds;
   }
 
+  bool FillPart(const CodecOptions& options) const {
+    return TotalSeconds(*options.device) >= options.part_seconds() ||
+           host_bytes + 3 * reply_bytes >= options.part_host_bytes();
+  }
+
   // Text is held beside its binary, in a buffer that grows.
   void AddOperand(const IntegerCursor& cursor, uint64_t bytes) {
     host_bytes += IntegerRun::kHostBytesPerRow + bytes * (cursor.is_text() ? 5 : 1);
@@ -57,7 +63,8 @@ absl::StatusOr<std::shared_ptr<BigintBatch>> BigintBatch::Read(
   }
   batch->request_ = std::move(request);
   batch->device_ = device;
-  WARPCALC_RETURN_IF_ERROR(batch->is_fold() ? batch->CheckFold() : batch->CountRowsOfOperations());
+  WARPCALC_RETURN_IF_ERROR(batch->is_fold() ? batch->CountGroups()
+                                            : batch->CountRowsOfOperations());
   return batch;
 }
 
@@ -72,6 +79,10 @@ Operation BigintBatch::OperationAt(uint64_t row) const {
   return static_cast<Operation>(Column<int>{SpanOf(request_->op())}[row] - 1);
 }
 
+std::span<const uint32_t> BigintBatch::group_sizes() const {
+  return request_->group_sizes().empty() ? std::span(&values_, 1) : SpanOf(request_->group_sizes());
+}
+
 SizeLimit BigintBatch::LimitOf(Operation op) const {
   const bool modular = is_fold() ? cursors_[2].size() > 0 : !bigint::TakesHugeOperands(op);
   return modular ? SizeLimit{"modular_bits", bigint::kMaxModularBits}
@@ -79,10 +90,10 @@ SizeLimit BigintBatch::LimitOf(Operation op) const {
 }
 
 absl::StatusOr<BigintBatch::Run> BigintBatch::NextRun(Range rest, const CodecOptions& options) {
-  Run run{.cursors = cursors_, .rows = 1};
+  Run run{.cursors = cursors_};
   Needs needs;
   if (is_fold()) {
-    WARPCALC_RETURN_IF_ERROR(MeasureFold(options, needs));
+    WARPCALC_RETURN_IF_ERROR(MeasureGroups(rest, options, run, needs));
   } else {
     const absl::StatusOr<uint64_t> rows = MeasureRows(rest, options, needs);
     if (!rows.ok()) return rows.status();
@@ -97,9 +108,9 @@ absl::StatusOr<BigintBatch::Run> BigintBatch::NextRun(Range rest, const CodecOpt
   }
   for (size_t i = 0; i < shared_.size(); ++i) {
     const IntegerCursor& cursor = run.cursors[i];
-    run.operands[i] = shared_[i] != nullptr ? shared_[i]
-                                            : std::make_shared<IntegerRun>(
-                                                  cursor, is_fold() ? cursor.size() : run.rows);
+    run.operands[i] = shared_[i] != nullptr
+                          ? shared_[i]
+                          : std::make_shared<IntegerRun>(cursor, is_fold() ? run.values : run.rows);
     if (cursor.size() == 1) shared_[i] = run.operands[i];
   }
   // A reply is a growing string and then its copy on the wire.
@@ -115,7 +126,7 @@ absl::Status BigintBatch::CheckFactors(uint64_t bits) const {
   return NeverFits(limit.name, bits, limit.bits, "bits in all its factors", "fold fewer at a time");
 }
 
-absl::Status BigintBatch::CheckFold() const {
+absl::Status BigintBatch::CountGroups() {
   const auto values = [](int64_t count) { return absl::StrCat(count, " values"); };
   if (request_->op_size() > 0)
     return InvalidField("op", values(request_->op_size()), "none in a fold");
@@ -123,10 +134,22 @@ absl::Status BigintBatch::CheckFold() const {
     return InvalidField("b", values(cursors_[1].size()), "none in a fold");
   if (cursors_[2].size() > 1)
     return InvalidField("m", values(cursors_[2].size()), "at most 1 in a fold");
+  values_ = static_cast<uint32_t>(cursors_[0].size());
+  const std::span<const uint32_t> sizes = group_sizes();
+  if (const int64_t total = std::accumulate(sizes.begin(), sizes.end(), int64_t{0});
+      total != values_) {
+    return InvalidField("group_sizes", "a total of " + values(total),
+                        absl::StrCat(values_, " as in a"));
+  }
+  rows_ = static_cast<uint32_t>(sizes.size());
   return absl::OkStatus();
 }
 
 absl::Status BigintBatch::CountRowsOfOperations() {
+  if (!request_->group_sizes().empty()) {
+    return InvalidField("group_sizes", absl::StrCat(request_->group_sizes_size(), " values"),
+                        "none without a fold");
+  }
   WARPCALC_RETURN_IF_ERROR(CheckEnums("op", SpanOf(request_->op()), *v1::BigintOp_descriptor()));
   std::array<bool, 3> needed{};
   for (int row = 0; row < request_->op_size(); ++row) {
@@ -171,9 +194,7 @@ absl::StatusOr<uint64_t> BigintBatch::MeasureRows(Range rest, const CodecOptions
   std::pair<Operation, std::array<uint64_t, 3>> last{};  // neighbours are mostly alike
   double last_seconds = 0;
   uint64_t rows = 0;
-  for (; rows < rest.count && needs.TotalSeconds(*options.device) < options.part_seconds() &&
-         needs.host_bytes + 3 * needs.reply_bytes < options.part_host_bytes();
-       ++rows) {
+  for (; rows < rest.count && !needs.FillPart(options); ++rows) {
     const Operation op = OperationAt(rest.first + rows);
     Needs with = needs;
     std::array<uint64_t, 3> bytes{};
@@ -199,16 +220,33 @@ absl::StatusOr<uint64_t> BigintBatch::MeasureRows(Range rest, const CodecOptions
   return rows;
 }
 
-absl::Status BigintBatch::MeasureFold(const CodecOptions& options, Needs& needs) {
+absl::Status BigintBatch::MeasureGroups(Range rest, const CodecOptions& options, Run& run,
+                                        Needs& needs) {
+  const IntegerCursor& modulus = cursors_[2];
+  WARPCALC_RETURN_IF_ERROR(modulus.CheckSize(LimitOf(OperationAt(0))));
+  needs.AddOperand(modulus, modulus.most_bytes());
+  for (const uint32_t count : group_sizes().subspan(rest.first)) {
+    if (run.rows > 0 && needs.FillPart(options)) break;
+    Needs with = needs;
+    IntegerCursor values = cursors_[0];
+    WARPCALC_RETURN_IF_ERROR(MeasureGroup(count, values, with));
+    if (options.streaming && run.rows > 0 && with.reply_bytes > options.reply_bytes()) break;
+    needs = with;
+    cursors_[0] = values;
+    ++run.rows;
+    run.values += count;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status BigintBatch::MeasureGroup(uint64_t count, IntegerCursor& values, Needs& needs) const {
   const Operation op = OperationAt(0);
   const SizeLimit limit = LimitOf(op);
-  auto& [values, unused, modulus] = cursors_;
-  WARPCALC_RETURN_IF_ERROR(modulus.CheckSize(limit));
-  needs.AddOperand(modulus, modulus.most_bytes());
+  const IntegerCursor& modulus = cursors_[2];
   uint64_t total_bits = 0;
   uint64_t least_bits = 0;
   uint64_t longest = 0;
-  for (int64_t i = 0; i < values.size(); ++i, values.Advance()) {
+  for (uint64_t i = 0; i < count; ++i, values.Advance()) {
     WARPCALC_RETURN_IF_ERROR(values.CheckSize(limit));
     needs.AddOperand(values, values.most_bytes());
     total_bits += values.most_bits();
@@ -217,19 +255,18 @@ absl::Status BigintBatch::MeasureFold(const CodecOptions& options, Needs& needs)
   }
 
   // Two levels are held at a time, which have fewer results between them than there are values.
-  const auto count = static_cast<uint64_t>(values.size());
   const uint64_t total = DivideRoundingUp(total_bits, 8);
-  needs.host_bytes += (count + 2) * (kBytesPerValue + 2);
+  needs.host_bytes +=
+      count * (bigint::Fold::kHostBytesPerValue + 2) + bigint::Fold::kHostBytesPerGroup;
   if (op == Operation::kAdd) {
     needs.host_bytes += 2 * (total + longest + modulus.most_bytes());
     return AddResult(modulus.size() > 0 ? modulus.most_bytes() : longest + sizeof(uint32_t), needs);
   }
   if (modulus.size() > 0) {
     needs.host_bytes += (count + 2) * modulus.most_bytes();
-    needs.seconds =
-        static_cast<double>(count) *
-        bigint::EstimateSeconds(Operation::kModMultiply, {longest, longest, modulus.most_bytes()},
-                                options.device->kind);
+    needs.seconds += static_cast<double>(std::max<uint64_t>(count, 1)) *
+                     bigint::EstimateSeconds(Operation::kModMultiply,
+                                             {longest, longest, modulus.most_bytes()}, device_);
     return AddResult(modulus.most_bytes(), needs);
   }
   WARPCALC_RETURN_IF_ERROR(CheckFactors(least_bits));

@@ -20,6 +20,7 @@ class BigintBatch {
     IntegerCursors cursors;                               // at the first
     std::array<std::shared_ptr<IntegerRun>, 3> operands;  // a single value serves every run
     uint64_t rows = 0;
+    uint64_t values = 0;  // of column a, in a fold
     uint64_t host_bytes = 0;
     double conversion_seconds = 0;  // estimated
   };
@@ -31,11 +32,13 @@ class BigintBatch {
   const v1::BigintRequest& request() const { return *request_; }
   bool is_fold() const { return request_->fold() != v1::BIGINT_FOLD_UNSPECIFIED; }
   bool has_division() const { return has_division_; }
-  // A fold is one row.
+  // Each group of a fold is one row.
   uint32_t rows() const { return rows_; }
   v1::IntegerForm result_form() const;
 
   bigint::Operation OperationAt(uint64_t row) const;
+  // For a fold: the number of values in each group.
+  std::span<const uint32_t> group_sizes() const;
   SizeLimit LimitOf(bigint::Operation op) const;
   // For a fold: a product without a modulus may have only so many bits in all its factors.
   static uint64_t BitsAsFactor(uint64_t bits) { return bits > 1 ? bits : 0; }
@@ -47,17 +50,19 @@ class BigintBatch {
  private:
   struct Needs;
 
-  absl::Status CheckFold() const;
+  absl::Status CountGroups();
   absl::Status CountRowsOfOperations();
   absl::Status AddResult(uint64_t bytes, Needs& needs) const;
   absl::StatusOr<uint64_t> MeasureRows(Range rest, const CodecOptions& options, Needs& needs);
-  absl::Status MeasureFold(const CodecOptions& options, Needs& needs);
+  absl::Status MeasureGroups(Range rest, const CodecOptions& options, Run& run, Needs& needs);
+  absl::Status MeasureGroup(uint64_t count, IntegerCursor& values, Needs& needs) const;
 
   std::shared_ptr<const v1::BigintRequest> request_;
   DeviceKind device_ = DeviceKind::kCpu;
   IntegerCursors cursors_;
   std::array<std::shared_ptr<IntegerRun>, 3> shared_;  // the columns of one value
   uint32_t rows_ = 1;
+  uint32_t values_ = 0;  // in a fold
   bool has_division_ = false;
 };
 

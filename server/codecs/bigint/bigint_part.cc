@@ -55,25 +55,31 @@ absl::Status BigintPart::PrepareRows() {
 
 absl::Status BigintPart::PrepareFold() {
   const bigint::Operation op = batch_->OperationAt(0);
-  for (size_t i = 0; i < run_.operands.size(); ++i) {
-    for (uint32_t row = 0; row < run_.cursors[i].size(); ++row) {
-      WARPCALC_RETURN_IF_ERROR(run_.operands[i]->CheckWellFormed(row));
-      WARPCALC_RETURN_IF_ERROR(run_.operands[i]->CheckSize(row, batch_->LimitOf(op)));
+  const auto check = [&](const IntegerRun& column, uint32_t row) {
+    WARPCALC_RETURN_IF_ERROR(column.CheckWellFormed(row));
+    return column.CheckSize(row, batch_->LimitOf(op));
+  };
+  const std::span<const uint32_t> sizes =
+      batch_->group_sizes().subspan(place_.rows.first, run_.rows);
+  for (uint32_t row = 0; const uint32_t size : sizes) {
+    uint64_t bits = 0;
+    for (const uint32_t end = row + size; row < end; ++row) {
+      WARPCALC_RETURN_IF_ERROR(check(*run_.operands[0], row));
+      bits += BigintBatch::BitsAsFactor(run_.operands[0]->value(row).bits());
     }
+    WARPCALC_RETURN_IF_ERROR(batch_->CheckFactors(bits));
   }
-  uint64_t bits = 0;
-  for (uint32_t row = 0; row < run_.cursors[0].size(); ++row)
-    bits += BigintBatch::BitsAsFactor(run_.operands[0]->value(row).bits());
-  WARPCALC_RETURN_IF_ERROR(batch_->CheckFactors(bits));
+  if (run_.cursors[2].size() > 0) WARPCALC_RETURN_IF_ERROR(check(*run_.operands[2], 0));
   // A chain would keep the CPU device to one core, and has no bus to avoid there.
   const DeviceInfo& device = *options_.device;
   const bigint::BufferLimit limit{
       device.kind, device.kind == DeviceKind::kCuda ? ResidentShare(device.pool_bytes) : 0};
   computation_ = std::make_unique<bigint::Fold>(
       op,
-      bigint::Values{static_cast<uint32_t>(run_.cursors[0].size()),
+      bigint::Values{static_cast<uint32_t>(run_.values),
                      [this](uint32_t row) { return run_.operands[0]->value(row); }},
-      run_.cursors[2].size() > 0 ? std::optional(run_.operands[2]->value(0)) : std::nullopt, limit);
+      run_.cursors[2].size() > 0 ? std::optional(run_.operands[2]->value(0)) : std::nullopt, limit,
+      sizes);
   return absl::OkStatus();
 }
 

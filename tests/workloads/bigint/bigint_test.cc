@@ -1,4 +1,5 @@
 #include <nlohmann/json.hpp>
+#include <numeric>
 #include <set>
 
 #include "gpu/bigint/fold.h"
@@ -267,6 +268,33 @@ TEST_P(BigintTest, Folds) {
   }
   EXPECT_EQ(bigint::Fold(Operation::kAdd, {}, bigint::Integer()).answer(0).status,
             RowStatus::kModulusNotPositive);
+}
+
+// Groups end at different levels, and the longest goes on alone as a chain.
+TEST_P(BigintTest, FoldsEachGroup) {
+  HardBigints hard(12);
+  const std::vector<uint32_t> sizes = {0, 1, 2, 3, 0, 200, 17, 1, 0};
+  Factors values(224);
+  for (mpz_class& value : values) value = hard.Signed(hard.Exactly(700) + hard.UpTo(900));
+  values[4] = 0;
+  for (const mpz_class& m : {mpz_class(0), mpz_class(1), mpz_class(1000), hard.Exactly(2000)}) {
+    for (const Operation op : {Operation::kAdd, Operation::kMultiply}) {
+      bigint::Fold fold(op, ValuesOf(values),
+                        m == 0 ? std::nullopt : std::optional(reference::ViewOf(m)),
+                        {on_gpu() ? DeviceKind::kCuda : DeviceKind::kCpu, kGiB}, sizes);
+      Finish(fold);
+      std::span<const mpz_class> rest = values;
+      for (uint32_t group = 0; group < sizes.size(); rest = rest.subspan(sizes[group++])) {
+        const std::span<const mpz_class> own = rest.first(sizes[group]);
+        const mpz_class whole = op == Operation::kAdd
+                                    ? std::accumulate(own.begin(), own.end(), mpz_class(0))
+                                    : reference::Product(own);
+        EXPECT_TRUE(reference::FromInteger(fold.answer(group).result) ==
+                    (m == 0 ? whole : (whole % m + m) % m))
+            << "group " << group << " modulo " << m.get_str();
+      }
+    }
+  }
 }
 
 class ProductTest : public DeviceTest {
