@@ -5,7 +5,8 @@
 // summed as integers and the exponents taken off in one go.
 //
 // R is 2 to the width, and at least four times the modulus and the base. Values then stay below R/2
-// with no subtraction.
+// with no subtraction. Their limbs are signed, from -2^51 to 2^51, so that twice the product of two
+// limbs still splits exactly, as a square needs. The modulus keeps unsigned limbs.
 #pragma once
 
 #include <bit>
@@ -15,41 +16,58 @@
 namespace warpcalc::bigint {
 
 inline constexpr uint64_t kFloatLimbMask = (uint64_t{1} << kFloatLimbBits) - 1;
-inline constexpr uint64_t kLowBias = uint64_t{1023 + 52} << 52;    // the bits of 2^52
-inline constexpr uint64_t kHighBias = uint64_t{1023 + 104} << 52;  // and of 2^104
+inline constexpr uint64_t kHalfFloatLimb = uint64_t{1} << (kFloatLimbBits - 1);
+
+enum class Signs : uint8_t { kUnsigned, kSigned };
+
+// The bits of 2^52, and of the number that brings a product into the range from 2^104 to 2^105.
+inline constexpr uint64_t kLowBias = uint64_t{1023 + 52} << 52;
+template <Signs kSigns>
+inline constexpr uint64_t kHighBias =
+    (uint64_t{1023 + 104} << 52) + (kSigns == Signs::kSigned ? kHalfFloatLimb : 0);
 
 struct Halves {
   uint64_t low;   // plus kLowBias
   uint64_t high;  // plus kHighBias
 };
 
+// An unsigned product is below 2^104, and a signed one lies within 2^103 of zero.
+template <Signs kSigns>
 WARPCALC_HD Halves Split(double a, double b) {
 #ifdef __CUDA_ARCH__
-  const double high = __fma_rz(a, b, 0x1p104);
-  const double low = __fma_rz(a, b, (0x1p104 + 0x1p52) - high);
+  constexpr double kOffset = kSigns == Signs::kSigned ? 0x1.8p104 : 0x1p104;
+  const double high = __fma_rz(a, b, kOffset);
+  const double low = __fma_rz(a, b, (kOffset + 0x1p52) - high);
   return {static_cast<uint64_t>(__double_as_longlong(low)),
           static_cast<uint64_t>(__double_as_longlong(high))};
 #else
-  const __uint128_t product = __uint128_t{static_cast<uint64_t>(a)} * static_cast<uint64_t>(b);
+  const __int128_t product = __int128_t{static_cast<int64_t>(a)} * static_cast<int64_t>(b);
   return {(static_cast<uint64_t>(product) & kFloatLimbMask) + kLowBias,
-          static_cast<uint64_t>(product >> kFloatLimbBits) + kHighBias};
+          static_cast<uint64_t>(product >> kFloatLimbBits) + kHighBias<kSigns>};
 #endif
 }
 
-// The low 52 bits.
-WARPCALC_HD double AsFloatLimb(uint64_t bits) {
+// The low 52 bits, less `offset`.
+WARPCALC_HD double AsFloatLimb(uint64_t bits, double offset = 0) {
   bits = (bits & kFloatLimbMask) | kLowBias;
 #ifdef __CUDA_ARCH__
-  return __longlong_as_double(static_cast<int64_t>(bits)) - 0x1p52;
+  return __longlong_as_double(static_cast<int64_t>(bits)) - (0x1p52 + offset);
 #else
-  return std::bit_cast<double>(bits) - 0x1p52;
+  return std::bit_cast<double>(bits) - (0x1p52 + offset);
 #endif
 }
 
+// What a column, which may be negative, hands to the next.
+WARPCALC_HD uint64_t CarryOf(uint64_t column) {
+  return static_cast<uint64_t>(static_cast<int64_t>(column) >> kFloatLimbBits);
+}
+
+// A product takes a step for each limb of its second factor. A step adds that limb times the first
+// factor, clears the lowest column with a multiple of the modulus, and moves all columns down.
 template <int L, class Lanes>
 class FloatRing {
  public:
-  struct alignas(16) Value {
+  struct alignas(L % 2 == 0 ? 16 : 8) Value {
     double at[L];
   };
 
@@ -59,44 +77,67 @@ class FloatRing {
         modulus_(Load(1, 0)),
         inverse_(NegatedInverse(LimbAt(1, 0))) {}
 
-  WARPCALC_HD Value Base() const { return Load(0, 0); }
+  WARPCALC_HD Value Base() const { return Recoded<kSigned>(Load(0, 0)); }
 
   // 2^(26 L). It scales R/8 up, modulo m shifted to lie between R/8 and R/4.
   WARPCALC_HD Value Seed(Value& one) const {
     const Value filled = Load(1, group_.size.bits() - 2 - group_.row.bits(1));
     Value x = {};
-    x.at[L - 1] = lanes_.rank == lanes_.size - 1 ? 0x1p49 : 0;
+    x.at[L - 1] = is_top() ? 0x1p49 : 0;
     WARPCALC_NO_UNROLL
     for (int i = 0; i <= L; ++i) {
       x = Scale(x, i == 0 ? 8 : 0x1p26, filled);
-      if (i == 0) one = x;
+      if (i == 0) one = Recoded<kSigned>(x);
     }
-    return x;
+    return Recoded<kSigned>(x);
   }
 
   WARPCALC_HD Value Multiply(const Value& a, const Value& b) const {
-    double* const board = Post(b);
+    constexpr Debts kDebts = DebtsOf(/*squares=*/false);
+    const double* const board = Post(b);
     uint64_t sums[L];
     WARPCALC_UNROLL
-    for (int j = 0; j < L; ++j) sums[j] = Debt(j);
+    for (int j = 0; j < L; ++j) sums[j] = kDebts.at_first[j];
     WARPCALC_NO_UNROLL
-    for (int i = 0; i < L * lanes_.size; ++i) {
-      uint64_t top = AddProducts(sums, a, board[i]);
-      top += AddProducts(sums, modulus_, AsFloatLimb(Read(sums[0] * inverse_, 0)));
-      // The bottom lane's lowest limb is now zero, which is what the top lane should take in.
-      const uint64_t leaving = (sums[0] & kFloatLimbMask) | (Debt(L - 1) - 2 * kHighBias);
-      sums[1] += sums[0] >> kFloatLimbBits;
-      WARPCALC_UNROLL
-      for (int j = 0; j + 1 < L; ++j) sums[j] = sums[j + 1];
-      sums[L - 1] = top + Read(leaving, lanes_.rank + 1);
-    }
+    for (int i = 0; i < L * lanes_.size; ++i)
+      Reduce(sums, AddProducts<kSigned>(sums, a, board[i]) + kDebts.entering[0]);
     WARPCALC_UNROLL
-    for (int j = 0; j < L; ++j) sums[j] -= Debt(j);
-    return Settle(sums, 0);
+    for (int j = 0; j < L; ++j) sums[j] -= kDebts.at_first[j];
+    return Settle<kSigned>(sums, 0);
   }
 
-  // x is at most m.
-  WARPCALC_HD void SetResult(const Value& x, bool wanted) const {
+  // The step for the kth limb of any lane leaves out each lane's limbs below its kth, and counts
+  // those above twice. So all lanes skip the same products, nearly a quarter of the whole.
+  WARPCALC_HD Value Square(const Value& x) const {
+    constexpr Debts kDebts = DebtsOf(/*squares=*/true);
+    const double* board = Post(x);
+    uint64_t sums[L];
+    WARPCALC_UNROLL
+    for (int j = 0; j < L; ++j) sums[j] = kDebts.at_first[j];
+    WARPCALC_NO_UNROLL
+    for (int lane = 0; lane < lanes_.size; ++lane, board += L) {
+      WARPCALC_UNROLL
+      for (int k = 0; k < L; ++k) {
+        const double factor = board[k];
+        uint64_t high = 0;
+        WARPCALC_UNROLL
+        for (int j = 0; j < L; ++j) {
+          if (j < k) continue;
+          const Halves product = Split<kSigned>(x.at[j], j == k ? factor : factor + factor);
+          sums[j] += product.low + high;
+          high = product.high;
+        }
+        Reduce(sums, high + kDebts.entering[k]);
+      }
+    }
+    WARPCALC_UNROLL
+    for (int j = 0; j < L; ++j) sums[j] -= kDebts.at_first[j];
+    return Settle<kSigned>(sums, 0);
+  }
+
+  // The value is at most m.
+  WARPCALC_HD void SetResult(const Value& value, bool wanted) const {
+    const Value x = Recoded<kUnsigned>(value);
     bool differs = false;
     WARPCALC_UNROLL
     for (int j = 0; j < L; ++j) differs |= x.at[j] != modulus_.at[j];
@@ -116,21 +157,59 @@ class FloatRing {
   }
 
  private:
+  static constexpr Signs kUnsigned = Signs::kUnsigned;
+  static constexpr Signs kSigned = Signs::kSigned;
+
   // A column starts in debt by the biases that it will gather on its way down to the lane's bottom.
-  WARPCALC_HD static constexpr uint64_t Debt(int column) {
-    return 0 - 2 * (kLowBias + column * (kLowBias + kHighBias));
+  // They repeat every L steps.
+  struct Debts {
+    uint64_t at_first[L] = {};  // by column
+    uint64_t entering[L] = {};  // by the step that makes the new top column, from its high halves
+  };
+
+  WARPCALC_HD static constexpr Debts DebtsOf(bool squares) {
+    const auto debt = [&](int column, int step) {
+      uint64_t biases = 0;
+      for (; column >= 0; --column, ++step) {
+        const int first = squares ? step % L : 0;
+        if (column < L) biases += column >= first ? 2 * kLowBias : kLowBias;
+        if (column > 0) biases += kHighBias<kUnsigned> + (column > first ? kHighBias<kSigned> : 0);
+      }
+      return 0 - biases;
+    };
+    Debts debts;
+    for (int i = 0; i < L; ++i) {
+      debts.at_first[i] = debt(i, 0);
+      debts.entering[i] = debt(L, i);
+    }
+    return debts;
   }
 
+  WARPCALC_HD bool is_top() const { return lanes_.rank == lanes_.size - 1; }
+
   // sums += x * factor, with the biases. Returns the column above the top one.
+  template <Signs kSigns>
   WARPCALC_HD static uint64_t AddProducts(uint64_t (&sums)[L], const Value& x, double factor) {
     uint64_t high = 0;
     WARPCALC_UNROLL
     for (int j = 0; j < L; ++j) {
-      const Halves product = Split(x.at[j], factor);
+      const Halves product = Split<kSigns>(x.at[j], factor);
       sums[j] += product.low + high;
       high = product.high;
     }
     return high;
+  }
+
+  // The rest of a step. `top` is the column above the top one.
+  WARPCALC_HD void Reduce(uint64_t (&sums)[L], uint64_t top) const {
+    // What column 0 still owes is a multiple of 2^52, so its limb is already right.
+    top += AddProducts<kUnsigned>(sums, modulus_, AsFloatLimb(Read(sums[0] * inverse_, 0)));
+    // The bottom lane's lowest limb is now zero, which is what the top lane should take in.
+    const uint64_t leaving = sums[0] & kFloatLimbMask;
+    sums[1] += CarryOf(sums[0]);
+    WARPCALC_UNROLL
+    for (int j = 0; j + 1 < L; ++j) sums[j] = sums[j + 1];
+    sums[L - 1] = top + Read(leaving, lanes_.rank + 1);
   }
 
   WARPCALC_HD uint64_t Read(uint64_t value, int from) const {
@@ -142,7 +221,7 @@ class FloatRing {
     return uint64_t{group_.row.BitsAt(operand, bit + 32)} << 32 | group_.row.BitsAt(operand, bit);
   }
 
-  // An operand, shifted up.
+  // An operand, shifted up, in unsigned limbs.
   WARPCALC_HD Value Load(int operand, int shift) const {
     Value x;
     WARPCALC_UNROLL
@@ -152,7 +231,7 @@ class FloatRing {
   }
 
   // Lets every lane read all of x.
-  WARPCALC_HD double* Post(const Value& x) const {
+  WARPCALC_HD const double* Post(const Value& x) const {
     double* const board = lanes_.template Board<L>();
     lanes_.Sync();  // ends the reads of the last number
     WARPCALC_UNROLL
@@ -161,28 +240,42 @@ class FloatRing {
     return board;
   }
 
-  // Carries columns into limbs, modulo R. `above` is the column over this lane's top.
+  // Carries columns into limbs, modulo R. `above` is the column over this lane's top. Signed limbs
+  // gain half their range beforehand and lose it afterwards, but for the number's top one.
+  template <Signs kSigns>
   WARPCALC_HD Value Settle(uint64_t (&sums)[L], uint64_t above) const {
+    const auto is_signed = [&](int j) { return kSigns == kSigned && (j + 1 < L || !is_top()); };
+    WARPCALC_UNROLL
+    for (int j = 0; j < L; ++j) sums[j] += is_signed(j) ? kHalfFloatLimb : 0;
     // A second turn is needed only when a carry crosses a whole limb.
     do {
-      const uint64_t from_below = Read(above + (sums[L - 1] >> kFloatLimbBits), lanes_.rank - 1);
+      const uint64_t from_below = Read(above + CarryOf(sums[L - 1]), lanes_.rank - 1);
       above = 0;
       sums[L - 1] &= kFloatLimbMask;
       if (lanes_.rank > 0) sums[0] += from_below;
       WARPCALC_UNROLL
       for (int j = 1; j < L; ++j) {
-        sums[j] += sums[j - 1] >> kFloatLimbBits;
+        sums[j] += CarryOf(sums[j - 1]);
         sums[j - 1] &= kFloatLimbMask;
       }
     } while (lanes_.AnyInWarp(sums[L - 1] > kFloatLimbMask));
     Value x;
     WARPCALC_UNROLL
-    for (int j = 0; j < L; ++j) x.at[j] = AsFloatLimb(sums[j]);
+    for (int j = 0; j < L; ++j) x.at[j] = AsFloatLimb(sums[j], is_signed(j) ? 0x1p51 : 0);
     return x;
   }
 
-  // x * factor, less enough times `filled` to leave under twice that. The top limbs tell how many;
-  // adding 2 covers both the limbs below and a division that rounds up.
+  // The same number in limbs of this kind.
+  template <Signs kSigns>
+  WARPCALC_HD Value Recoded(const Value& x) const {
+    uint64_t sums[L];
+    WARPCALC_UNROLL
+    for (int j = 0; j < L; ++j) sums[j] = static_cast<uint64_t>(static_cast<int64_t>(x.at[j]));
+    return Settle<kSigns>(sums, 0);
+  }
+
+  // x * factor, less enough times `filled` to leave under twice that, all in unsigned limbs. The
+  // top limbs tell how many; adding 2 covers both the limbs below and a division that rounds up.
   WARPCALC_HD Value Scale(const Value& x, double factor, Value filled) const {
     const auto estimate = static_cast<uint32_t>(x.at[L - 1] * factor / (filled.at[L - 1] + 2));
     const uint32_t times = lanes_.Read(estimate, lanes_.size - 1);
@@ -190,11 +283,12 @@ class FloatRing {
     WARPCALC_UNROLL
     for (int j = 0; j < L; ++j) {
       filled.at[j] = (0x1p52 - 1) - filled.at[j];
-      sums[j] = Debt(j == 0 ? 0 : 1) - (j == 0 ? 0 : Debt(0));
+      sums[j] = 0 - 2 * (kLowBias + (j == 0 ? 0 : kHighBias<kUnsigned>));
     }
     if (lanes_.rank == 0) sums[0] += times;
-    const uint64_t above = AddProducts(sums, x, factor) + AddProducts(sums, filled, times);
-    return Settle(sums, above - 2 * kHighBias);
+    const uint64_t above =
+        AddProducts<kUnsigned>(sums, x, factor) + AddProducts<kUnsigned>(sums, filled, times);
+    return Settle<kUnsigned>(sums, above - 2 * kHighBias<kUnsigned>);
   }
 
   const Group<L, Lanes>& group_;

@@ -35,6 +35,14 @@ struct Group {
   }
 };
 
+// The number 1 in a ring's limbs, as it is and not in the ring's form.
+template <class Value, class Lanes>
+WARPCALC_HD Value PlainOne(const Lanes& lanes) {
+  Value one = {};
+  one.at[0] = lanes.rank == 0 ? 1 : 0;
+  return one;
+}
+
 // Runs rounds [first, end) of a program that can pause between any two. A `Program` has
 //   State Begin()                    what a lane keeps from round to round
 //   void Step(State&, round, active) a row that is not active may compute anything, but not store

@@ -4,6 +4,7 @@
 //   Value Base()                  the row's, as a plain number
 //   Value Seed(Value& one)        gives 1 and a power of two, both in the ring's form
 //   Value Multiply(a, b)          in that form; if one factor is plain, so is the product
+//   Value Square(a)               if that is quicker than a product
 //   void SetResult(plain, wanted)
 #pragma once
 
@@ -22,9 +23,10 @@ class Power {
   WARPCALC_HD Value Begin() const {
     Value one;
     const Value seed = ring_.Seed(one);
+    const Value base = ring_.Base();  // which takes every lane of the warp
     if (group_.live) {
       Entry(0) = one;
-      Entry(1) = ring_.Base();
+      Entry(1) = base;
     }
     return seed;
   }
@@ -34,13 +36,16 @@ class Power {
     const int entry = active ? EntryFor(round) : kItself;
     // Entry 0 is 1, so a sparse exponent that the rows share skips most of its products.
     if (!group_.lanes.AnyInWarp(active && entry != 0)) return;
+    if constexpr (requires { ring_.Square(x); }) {
+      // Rows of one class square in the same rounds, unless one of them is just ending.
+      if (!group_.lanes.AnyInWarp(entry != kItself)) {
+        x = ring_.Square(x);
+        return;
+      }
+    }
     Value factor = x;
     if (entry >= 0) factor = Entry(entry);
-
-    if (entry == kPlainOne) {
-      factor = {};
-      factor.at[0] = group_.lanes.rank == 0 ? 1 : 0;
-    }
+    if (entry == kPlainOne) factor = PlainOne<Value>(group_.lanes);
     x = ring_.Multiply(x, factor);
     if (active && round >= program_.table_start && round < program_.digits_start)
       Entry(round - program_.table_start + 1) = x;
