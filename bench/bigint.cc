@@ -75,10 +75,70 @@ Result Compute(Harness& harness, const Work& work, double waves) {
           absl::StrFormat("%d rows; GMP on one core %.3g/s", rows, checked / gmp_seconds)};
 }
 
-// From the factors in the host's memory to their product there, on an engine like a server's.
+// An engine like a server's, for work whose jobs hand their results on.
+class ServerEngine {
+ public:
+  explicit ServerEngine(const Harness& harness)
+      : device_(harness.on_gpu() ? OpenCudaDevice(0).value() : std::make_unique<CpuDevice>()),
+        engine_(Engine::Start(*device_, kOptions, unheard_).value()) {}
+
+  static constexpr SchedulerOptions kOptions{
+      .workers = 4, .device_bytes = 8 * kGiB, .staging_bytes = 16 * kMiB};
+
+  // Runs tasks until the solver has no more jobs.
+  template <class Solver>
+  void Finish(Solver& solver) {
+    for (Jobs jobs; !(jobs = solver.NextJobs()).empty();) {
+      const auto ended = std::make_shared<std::promise<bool>>();
+      const auto done = [ended](const absl::Status& status, const Usage&) {
+        ended->set_value(status.ok());
+      };
+      Require(engine_->Submit({.jobs = jobs, .done = done}).ok() && ended->get_future().get(),
+              "a task");
+    }
+  }
+
+ private:
+  std::unique_ptr<Device> device_;
+  Observer unheard_;
+  std::unique_ptr<Engine> engine_;
+};
+
+// From the exponents in the host's memory to the powers there, with the making of the table.
+Result RaiseOneBase(Harness& harness) {
+  constexpr size_t kCheckedRows = 1000;
+  gmp_randclass random(gmp_randinit_default);
+  std::vector<BigintCase> cases(harness.on_gpu() ? 200'000 : 200,
+                                Draw({Operation::kModExp, 4096}, random));
+  for (BigintCase& row : cases) row.b = random.get_z_bits(1024);
+  const auto rows = static_cast<uint32_t>(cases.size());
+  const auto row_at = [&](uint32_t row) {
+    return bigint::Row{Operation::kModExp, reference::ViewOf(cases[0].a),
+                       reference::ViewOf(cases[row].b), reference::ViewOf(cases[0].m)};
+  };
+  ServerEngine engine(harness);
+  const DeviceInfo& device = harness.device();
+  const auto time = [&](uint64_t pool_bytes, bool check) {
+    const double start = Now();
+    bigint::Calculator calculator(
+        {rows, row_at}, device.fast_fp64,
+        bigint::TableBudget::ForPool(device.kind, device.processors, pool_bytes));
+    engine.Finish(calculator);
+    const double seconds = Now() - start;
+    for (uint32_t row = 0; check && row < rows; row += std::max<size_t>(rows / kCheckedRows, 1)) {
+      Require(reference::FromAnswer(calculator.answer(row)) == cases[row].Answer(),
+              "row " + std::to_string(row) + " against GMP");
+    }
+    return seconds;
+  };
+  time(ServerEngine::kOptions.device_bytes, /*check=*/true);
+  return {rows / Median([&] { return time(ServerEngine::kOptions.device_bytes, false); }),
+          "operations/s",
+          absl::StrFormat("%d rows; with no table %.3g/s", rows, rows / time(0, false))};
+}
+
+// From the factors in the host's memory to their product there.
 Result MultiplyAll(Harness& harness, uint32_t count, uint64_t bits) {
-  constexpr SchedulerOptions kOptions{
-      .workers = 4, .device_bytes = 4 * kGiB, .staging_bytes = 16 * kMiB};
   gmp_randclass random(gmp_randinit_default);
   std::vector<mpz_class> factors(harness.on_gpu() ? count : count / 32);
   for (mpz_class& factor : factors) factor = random.get_z_bits(bits) | 1;
@@ -86,29 +146,20 @@ Result MultiplyAll(Harness& harness, uint32_t count, uint64_t bits) {
   const mpz_class expected = reference::Product(factors);
   const double gmp_seconds = Now() - gmp_start;
 
-  const std::unique_ptr<Device> device =
-      harness.on_gpu() ? OpenCudaDevice(0).value() : std::make_unique<CpuDevice>();
-  Observer unheard;
-  const std::unique_ptr<Engine> engine = Engine::Start(*device, kOptions, unheard).value();
+  ServerEngine engine(harness);
   const auto time = [&](uint64_t buffer_bytes) {
     const double start = Now();
     bigint::Fold fold(Operation::kMultiply,
                       {static_cast<uint32_t>(factors.size()),
                        [&](uint32_t i) { return reference::ViewOf(factors[i]); }},
-                      std::nullopt, {device->info().kind, buffer_bytes});
-    for (Jobs jobs; !(jobs = fold.NextJobs()).empty();) {
-      const auto ended = std::make_shared<std::promise<bool>>();
-      const auto done = [ended](const absl::Status& status, const Usage&) {
-        ended->set_value(status.ok());
-      };
-      Require(engine->Submit({.jobs = jobs, .done = done}).ok() && ended->get_future().get(),
-              "a product's task");
-    }
+                      std::nullopt, {harness.device().kind, buffer_bytes});
+    engine.Finish(fold);
     const double seconds = Now() - start;
     Require(reference::FromInteger(fold.answer(0).result) == expected, "a product against GMP");
     return seconds;
   };
-  const double chained = Median([&] { return time(ResidentShare(kOptions.device_bytes)); });
+  const double chained =
+      Median([&] { return time(ResidentShare(ServerEngine::kOptions.device_bytes)); });
   return {chained, "s",
           absl::StrFormat("%d factors; each level through the host %.3g s; GMP on one core %.3g s",
                           factors.size(), Median([&] { return time(0); }), gmp_seconds)};
@@ -146,6 +197,7 @@ std::vector<Benchmark> BigintBenchmarks() {
   add("modexp_2048_even", {Operation::kModExp, 2048, 0, [](BigintCase& row) { row.m -= 1; }}, 1);
   add("modexp_2048_65537", {Operation::kModExp, 2048, 0, [](BigintCase& row) { row.b = 65537; }},
       8);
+  benchmarks.push_back({"modexp_4096_fixed_base", RaiseOneBase});
   add("mul_2048", {Operation::kMultiply, 2048}, 64);
   add("divmod_2048", {Operation::kDivMod, 2048, 1024}, 16);
   add("modmul_2048", {Operation::kModMultiply, 2048}, 16);

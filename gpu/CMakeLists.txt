@@ -4,7 +4,7 @@ add_library(warpcalc_gpu STATIC
   engine/busy_time.cc engine/cost_model.cc engine/engine.cc engine/fair_share.cc
   engine/layout.cc engine/scheduler.cc engine/slice.cc engine/worker.cc
   bigint/calculator.cc bigint/class_job.cc bigint/cpu.cc bigint/fold.cc bigint/huge/plan.cc
-  bigint/row_class.cc bigint/text.cc bigint/tree/product_tree.cc
+  bigint/row_class.cc bigint/shared_base.cc bigint/text.cc bigint/tree/product_tree.cc
   pi/cpu.cc pi/estimate.cc pi/job.cc pi/run.cc pi/sobol_job.cc
   pricing/book_job.cc pricing/job_set.cc pricing/pricer.cc pricing/shapes.cc
   pricing/boundary/cpu.cc pricing/formula/cpu.cc pricing/grid/cpu.cc pricing/slow_grid/cpu.cc
@@ -28,7 +28,8 @@ if(WARPCALC_HAS_CUDA)
   target_sources(warpcalc_gpu PRIVATE
     device/cuda_device.cc device/cuda_error.cc device/cuda_probe.cu device/cuda_stream.cc
     bigint/huge/kernel.cu bigint/warp/arithmetic_kernel.cu bigint/warp/gcd_kernel.cu
-    bigint/warp/power_kernel.cu bigint/warp/prime_kernel.cu bigint/tree/gather_kernel.cu
+    bigint/warp/power_kernel.cu bigint/warp/prime_kernel.cu bigint/warp/table_kernel.cu
+    bigint/tree/gather_kernel.cu
     pi/kernel.cu pi/sobol_kernel.cu scan/kernel.cu
     pricing/bachelier/kernel.cu pricing/heston/kernel.cu
     pricing/boundary/kernel.cu pricing/formula/kernel.cu pricing/grid/kernel.cu

@@ -16,6 +16,9 @@ constexpr std::array kRoutines = {Routine::kAdd,    Routine::kAdd,         Routi
                                   Routine::kDivide, Routine::kModMultiply, Routine::kPower,
                                   Routine::kInvert, Routine::kGcd,         Routine::kSieve};
 
+// Only the first so many bases of a batch are compared with the later ones.
+constexpr size_t kMostSharedBases = 8;
+
 bool Inverts(const Row& row) {
   return row.op == Operation::kModInverse || (row.op == Operation::kModExp && row.b.negative());
 }
@@ -56,8 +59,8 @@ double EstimateSeconds(Operation op, const std::array<uint64_t, 3>& bytes, Devic
   return seconds(kRoutines[static_cast<int>(op)], {0, {bits(0), bits(1), bits(2)}});
 }
 
-Calculator::Calculator(Rows rows, bool fast_fp64)
-    : rows_(std::move(rows)), fast_fp64_(fast_fp64), slots_(rows_.count) {
+Calculator::Calculator(Rows rows, bool fast_fp64, const TableBudget& tables)
+    : rows_(std::move(rows)), fast_fp64_(fast_fp64), table_budget_(tables), slots_(rows_.count) {
   static_assert(sizeof(Slot) + 4 * sizeof(uint32_t) <= kHostBytesPerRow);
   uint64_t offset = 0;
   for (uint32_t index = 0; index < rows_.count; ++index) {
@@ -84,8 +87,13 @@ Jobs Calculator::NextJobs() {
         Request(index, NextRoutine(rows_.at(index), slots_[index]));
     }
   }
+  PlanTables();
   Jobs jobs;
   for (auto& [variant, job] : jobs_) jobs.push_back(&job);
+  if (jobs.empty() && !chains_.empty()) {
+    jobs = std::move(chains_.front());
+    chains_.pop_front();
+  }
   return jobs;
 }
 
@@ -163,8 +171,36 @@ std::optional<Routine> Calculator::NextRoutine(const Row& row, Slot& slot) const
 void Calculator::Request(uint32_t index, std::optional<Routine> routine) {
   if (!routine) return;
   slots_[index].routine = *routine;
-  const Header header = ArgumentsOf(index).header();
-  const uint32_t variant = VariantFor(*routine, header);
+  const Arguments arguments = ArgumentsOf(index);
+  if (!JoinSharedBase(index, arguments)) AddToClass(index, arguments);
+}
+
+bool Calculator::JoinSharedBase(uint32_t index, const Arguments& arguments) {
+  const Routine routine = slots_[index].routine;
+  if (table_budget_.bytes == 0 || !IsPower(routine) || routine == Routine::kEvenPower) return false;
+  for (SharedBase& base : candidates_) {
+    if (base.TryAdd(index, arguments)) return true;
+  }
+  return candidates_.size() < kMostSharedBases &&
+         candidates_.emplace_back(static_cast<RowStore&>(*this), routine, arguments)
+             .TryAdd(index, arguments);
+}
+
+void Calculator::PlanTables() {
+  while (!candidates_.empty()) {
+    if (Jobs chain = candidates_.front().Plan(table_budget_); !chain.empty()) {
+      chains_.push_back(std::move(chain));
+      tables_.splice(tables_.end(), candidates_, candidates_.begin());
+      continue;
+    }
+    for (const uint32_t index : candidates_.front().rows()) AddToClass(index, ArgumentsOf(index));
+    candidates_.pop_front();
+  }
+}
+
+void Calculator::AddToClass(uint32_t index, const Arguments& arguments) {
+  const Header header = arguments.header();
+  const uint32_t variant = VariantFor(slots_[index].routine, header);
   jobs_.try_emplace(variant, static_cast<RowStore&>(*this), variant)
       .first->second.Add(index, header);
 }

@@ -6,7 +6,7 @@
 #include "gpu/bigint/kernels.h"
 #include "gpu/bigint/row_class.h"
 #include "gpu/bigint/tree/gather.h"
-#include "gpu/bigint/warp/size_class.h"
+#include "gpu/bigint/warp/table_power.h"
 
 namespace warpcalc::bigint {
 namespace {
@@ -65,22 +65,73 @@ void Compute(Routine routine, const RowMemory& row, std::array<mpz_class, 3>& op
   }
 }
 
+// Numbers start on 64-bit boundaries and are padded to one, so GMP copies them a limb at a time.
+void Import(const uint32_t* words, uint64_t bits, mpz_class& x) {
+  mpz_import(x.get_mpz_t(), DivideRoundingUp(bits, 64), -1, sizeof(uint64_t), 0, 0, words);
+}
+
+// The words are zero beforehand.
+void Export(const mpz_class& x, uint32_t* words) {
+  mpz_export(words, nullptr, -1, sizeof(uint64_t), 0, 0, x.get_mpz_t());
+}
+
+// A launch of a job with a table, whose entries here are plain numbers below the modulus.
+struct TableLaunch {
+  explicit TableLaunch(const Batch& batch)
+      : size(SizeClass::OfVariant(batch.variant)),
+        job(*batch.At<const TableJob>(batch.piece(0).input)),
+        shared{batch.At<const uint32_t>(batch.piece(0).input + sizeof(TableJob)),
+               batch.At<uint32_t>(batch.piece(0).output), nullptr, FormatOf(size)} {
+    Import(shared.operand(1), shared.bits(1), modulus);
+  }
+
+  SizeClass size;
+  TableJob job;
+  RowMemory shared;
+  mpz_class modulus;
+};
+
 }  // namespace
 
-// Numbers start on 64-bit boundaries and are padded to one, so GMP copies them a limb at a time.
 void ComputeWithGmp(const Batch& batch) {
   const RowFormat format = FormatOfVariant(batch.variant);
   std::array<mpz_class, 3> operands;
   std::array<mpz_class, 2> results;
   for (uint64_t unit = 0; unit < batch.units; ++unit) {
     const RowMemory row = RowOf(batch, unit, format);
-    for (int i = 0; i < 3; ++i) {
-      mpz_import(operands[i].get_mpz_t(), DivideRoundingUp(row.bits(i), 64), -1, sizeof(uint64_t),
-                 0, 0, row.operand(i));
-    }
+    for (int i = 0; i < 3; ++i) Import(row.operand(i), row.bits(i), operands[i]);
     Compute(RoutineOf(batch.variant), row, operands, results);
-    for (int i = 0; i < 2; ++i)
-      mpz_export(row.result(i), nullptr, -1, sizeof(uint64_t), 0, 0, results[i].get_mpz_t());
+    for (int i = 0; i < 2; ++i) Export(results[i], row.result(i));
+  }
+}
+
+void SquaresWithGmp(const Batch& batch) {
+  const auto [size, job, shared, modulus] = TableLaunch(batch);
+  const mpz_class one = 1 % modulus;
+  mpz_class x;
+  Import(shared.operand(0), shared.bits(0), x);
+  for (uint64_t place = 0; place < job.places; ++place, x *= x) {
+    x %= modulus;
+    Export(one, shared.output + 2 * place * size.entry_words());
+    Export(x, shared.output + (2 * place + 1) * size.entry_words());
+  }
+}
+
+void TableProductsWithGmp(const Batch& batch) {
+  const auto [size, job, shared, modulus] = TableLaunch(batch);
+  const auto* const table = batch.At<const uint32_t>(batch.kept + job.table);
+  const uint64_t output_words = job.makes_entries ? size.entry_words() : shared.format.output();
+  mpz_class x;
+  mpz_class entry;
+  for (uint64_t index = 0; index < batch.units; ++index) {
+    const uint32_t* const unit = shared.input + shared.format.input() + index * job.unit_words;
+    for (uint32_t place = 0; place < job.places; ++place) {
+      if (place > 0 && job.Digit(unit, place) == 0) continue;
+      Import(table + uint64_t{job.EntryOf(unit, place)} * size.entry_words(), shared.bits(1),
+             place == 0 ? x : entry);
+      if (place > 0) x = x * entry % modulus;
+    }
+    Export(x, shared.output + index * output_words);
   }
 }
 

@@ -11,6 +11,10 @@ void LaunchPower(const Batch& batch, CudaStreamHandle stream);
 void LaunchGcd(const Batch& batch, CudaStreamHandle stream);
 void LaunchPrime(const Batch& batch, CudaStreamHandle stream);
 void LaunchHuge(const Batch& batch, CudaStreamHandle stream);
+void SquaresWithGmp(const Batch& batch);
+void LaunchSquares(const Batch& batch, CudaStreamHandle stream);
+void TableProductsWithGmp(const Batch& batch);
+void LaunchTableProducts(const Batch& batch, CudaStreamHandle stream);
 void GatherOnCpu(const Batch& batch);
 void LaunchGather(const Batch& batch, CudaStreamHandle stream);
 
@@ -30,6 +34,16 @@ inline constexpr Kernel kModMultiply = KernelOf("bigint_modmul", LaunchArithmeti
 inline constexpr Kernel kPower = KernelOf("bigint_modexp", LaunchPower, 5e9, 5e10);
 inline constexpr Kernel kGcd = KernelOf("bigint_gcd", LaunchGcd, 3e10, 5e10);
 inline constexpr Kernel kPrimality = KernelOf("bigint_isprime", LaunchPrime, 6e9, 5e10);
+// The units of these two are laid out as warp/table_power.h says.
+inline constexpr Kernel kSquares{
+    "bigint_squares",           SquaresWithGmp, LaunchSquares, 4e9, 5e10,
+    /*is_bounded_on_cpu=*/false};
+inline constexpr Kernel kTableProducts{"bigint_table",
+                                       TableProductsWithGmp,
+                                       LaunchTableProducts,
+                                       4e9,
+                                       5e10,
+                                       /*is_bounded_on_cpu=*/false};
 // Cost is in words moved.
 inline constexpr Kernel kHuge = KernelOf("bigint_huge", LaunchHuge, 5e8, 5e9);
 inline constexpr Kernel kGather{"bigint_gather", GatherOnCpu, LaunchGather, 3e8, 1e9};

@@ -10,6 +10,7 @@
 #include "gpu/bigint/warp/integer_rings.h"
 #include "gpu/bigint/warp/power.h"
 #include "gpu/bigint/warp/prime.h"
+#include "gpu/bigint/warp/table_power.h"
 
 namespace warpcalc::bigint {
 
@@ -22,8 +23,7 @@ WARPCALC_HD void ComputeRow(const Lanes& lanes, const Batch& batch, uint64_t ind
   const Group<L, Lanes> group{lanes, size,
                               RowOf(batch, live ? index : batch.units - 1, FormatOf(size)), live};
   [[maybe_unused]] const auto run = [&](const auto& program) {
-    RunRounds<kRoutine>(group, program, static_cast<int>(batch.first_round),
-                        static_cast<int>(batch.end_round));
+    RunRounds<kRoutine>(group, program, RoundsOf(size, group.row.header()), batch);
   };
   using enum Routine;
   if constexpr (kRoutine == kAdd) AddRow(group);
@@ -40,6 +40,13 @@ WARPCALC_HD void ComputeRow(const Lanes& lanes, const Batch& batch, uint64_t ind
   if constexpr (kRoutine == kLucasTest) run(LucasTest<L, Lanes>(group));
 }
 
+template <TableStage kStage, Routine kRoutine, int L, class Lanes>
+WARPCALC_HD void ComputeTableUnit(const Lanes& lanes, const Batch& batch, uint64_t index) {
+  using Ring = std::conditional_t<kRoutine == Routine::kFloatPower, FloatRing<L, Lanes>,
+                                  MontgomeryRing<L, Lanes>>;
+  RunTableUnit<kStage, kRoutine, Ring, L>(lanes, batch, index);
+}
+
 template <Routine kRoutine, int L = 2, class Visitor>
 void VisitLimbs(int limbs, Visitor& visit) {
   if constexpr (L <
@@ -53,6 +60,24 @@ void VisitLimbs(int limbs, Visitor& visit) {
 template <Routine... kRoutines, class Visitor>
 void VisitClass(const SizeClass& size, Visitor visit) {
   ((size.routine == kRoutines ? VisitLimbs<kRoutines>(size.limbs, visit) : void()), ...);
+}
+
+// The same for a job with a table. The limbs of the squares are those that Spread can leave.
+template <TableStage kStage, class Visitor>
+void VisitTableClass(const SizeClass& size, Visitor visit) {
+  using enum Routine;
+  if constexpr (kStage == TableStage::kProducts) {
+    VisitClass<kPower, kFloatPower>(size, visit);
+  } else {
+    const auto among = [&]<Routine kRoutine, int... kLimbs> {
+      ((size.routine == kRoutine && size.limbs == kLimbs
+            ? visit.template operator()<kRoutine, kLimbs>()
+            : void()),
+       ...);
+    };
+    among.template operator()<kPower, 2, 4, 6, 8, 10, 12, 14, 16>();
+    among.template operator()<kFloatPower, 2, 3, 4, 5, 6, 7, 8, 9, 10>();
+  }
 }
 
 }  // namespace warpcalc::bigint

@@ -43,17 +43,18 @@ WARPCALC_HD Value PlainOne(const Lanes& lanes) {
   return one;
 }
 
-// Runs rounds [first, end) of a program that can pause between any two. A `Program` has
+// Runs the batch's share of a program's rounds. It can pause between any two. A `Program` has
 //   State Begin()                    what a lane keeps from round to round
 //   void Step(State&, round, active) a row that is not active may compute anything, but not store
 //   void Finish(State, ended)        writes the result of a row that has ended
 template <Routine kRoutine, int L, class Lanes, class Program>
-WARPCALC_HD void RunRounds(const Group<L, Lanes>& group, const Program& program, int first,
-                           int end) {
+WARPCALC_HD void RunRounds(const Group<L, Lanes>& group, const Program& program, int rounds,
+                           const Batch& batch) {
   using State = decltype(program.Begin());
   static_assert(sizeof(State) <= StateWords(kRoutine, L) * sizeof(uint32_t));
   State& saved = reinterpret_cast<State*>(group.row.scratch)[group.lanes.rank];
-  const int rounds = RoundsOf(group.size, group.row.header());
+  const auto first = static_cast<int>(batch.first_round);
+  const auto end = static_cast<int>(batch.end_round);
   const int stop = !group.live ? 0 : end < rounds ? end : rounds;
 
   State state = first == 0 ? program.Begin() : first < stop ? saved : State{};

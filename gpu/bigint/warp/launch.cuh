@@ -15,6 +15,15 @@ struct WarpLanes {
   int size;
   int rank;
 
+  __device__ static WarpLanes Of(const Batch& batch) {
+    const int size = SizeClass::OfVariant(batch.variant).lanes;
+    return {size, static_cast<int>(threadIdx.x) & (size - 1)};
+  }
+  // Counted over the whole launch.
+  __device__ uint64_t group() const {
+    return (uint64_t{blockIdx.x} * kThreads + threadIdx.x) >> (__ffs(size) - 1);
+  }
+
   __device__ uint32_t Read(uint32_t value, int from) const {
     return __shfl_sync(kWholeWarp, value, first() + (from & (size - 1)));
   }
@@ -37,18 +46,19 @@ struct WarpLanes {
 template <Routine kRoutine, int L>
 __global__ void __launch_bounds__(kThreads, ThreadsPerMultiprocessor(kRoutine) / kThreads)
     ComputeRows(Batch batch) {
-  const int size = SizeClass::OfVariant(batch.variant).lanes;
-  const WarpLanes lanes{size, static_cast<int>(threadIdx.x) & (size - 1)};
-  const uint64_t thread = uint64_t{blockIdx.x} * kThreads + threadIdx.x;
-  ComputeRow<kRoutine, L>(lanes, batch, thread >> (__ffs(size) - 1));
+  const WarpLanes lanes = WarpLanes::Of(batch);
+  ComputeRow<kRoutine, L>(lanes, batch, lanes.group());
+}
+
+inline uint32_t BlocksFor(const Batch& batch) {
+  const uint64_t threads = batch.units * SizeClass::OfVariant(batch.variant).lanes;
+  return static_cast<uint32_t>(DivideRoundingUp(threads, kThreads));
 }
 
 template <Routine... kRoutines>
 void LaunchRows(const Batch& batch, CudaStreamHandle stream) {
-  const SizeClass size = SizeClass::OfVariant(batch.variant);
-  const auto blocks = static_cast<uint32_t>(DivideRoundingUp(batch.units * size.lanes, kThreads));
-  VisitClass<kRoutines...>(size, [&]<Routine kRoutine, int L> {
-    ComputeRows<kRoutine, L><<<blocks, kThreads, 0, stream>>>(batch);
+  VisitClass<kRoutines...>(SizeClass::OfVariant(batch.variant), [&]<Routine kRoutine, int L> {
+    ComputeRows<kRoutine, L><<<BlocksFor(batch), kThreads, 0, stream>>>(batch);
   });
 }
 

@@ -56,7 +56,6 @@ class Power {
  private:
   // The factors that are not in the table.
   static constexpr int kItself = -1;
-
   static constexpr int kPlainOne = -2;
 
   WARPCALC_HD Value& Entry(int index) const {

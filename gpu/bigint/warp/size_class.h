@@ -32,6 +32,8 @@ struct SizeClass {
 
   WARPCALC_HD bool is_float() const { return routine == Routine::kFloatPower; }
   WARPCALC_HD int bits() const { return limbs * lanes * (is_float() ? kFloatLimbBits : 32); }
+  // What one of a power's numbers takes in memory, in its ring's form.
+  WARPCALC_HD uint32_t entry_words() const { return limbs * lanes * (is_float() ? 2 : 1); }
   // A power takes its exponent this many bits at a time, from a table of small powers.
   WARPCALC_HD int window() const { return exponent_order < 6 ? 2 + (exponent_order + 1) / 2 : 5; }
 };
@@ -46,6 +48,17 @@ inline SizeClass ClassFor(Routine routine, int bits, int exponent_bits = 0) {
   size.limbs = 2;
   while (size.bits() < bits) size.limbs += 2;
   while (32 << size.exponent_order < exponent_bits) ++size.exponent_order;
+  return size;
+}
+
+// The same width over more lanes, in which a lone number's products take less time. Its numbers lie
+// in memory as before.
+inline SizeClass Spread(SizeClass size) {
+  const int multiple = size.is_float() ? 2 : 4;  // integer limbs stay in pairs
+  while (size.limbs % multiple == 0 && size.limbs > 2 && size.lanes < kWarpSize) {
+    size.limbs /= 2;
+    size.lanes *= 2;
+  }
   return size;
 }
 
@@ -71,7 +84,7 @@ WARPCALC_HD RowFormat FormatOf(const SizeClass& size) {
                                                  : width;
   const bool pauses = routine >= kPower && routine != kSieve;
   const uint32_t state = pauses ? size.lanes * StateWords(routine, size.limbs) : 0;
-  const uint32_t entry = IsPower(routine) ? size.limbs * size.lanes * (size.is_float() ? 2 : 1) : 0;
+  const uint32_t entry = IsPower(routine) ? size.entry_words() : 0;
   return {{width, tests ? 0 : width, third},
           {result, routine == kDivide ? width : 0},
           state + (entry << size.window())};
@@ -95,25 +108,31 @@ WARPCALC_HD constexpr int ThreadsPerMultiprocessor(Routine routine) {
   }
 }
 
-// A power is one product a round. First come squarings that turn its ring's seed into the factor
-// that brings a number into the ring; then the table, from entry 1; then for each digit after the
-// top one, `window` squarings and a product with an entry; and last a product with 1, to leave.
+// The squarings that turn a ring's seed into the factor that brings a number into the ring.
+WARPCALC_HD int SeedSquarings(const SizeClass& size) {
+  if (size.routine == Routine::kEvenPower) return 0;
+  const int seed_bits_per_limb = size.is_float() ? kFloatLimbBits / 2 : 1;
+  int squarings = 0;
+  for (int bits = seed_bits_per_limb * size.limbs; bits < size.bits(); bits *= 2) ++squarings;
+  return squarings;
+}
+
+// A power is one product a round. First come the seed's squarings; then the table, from entry 1;
+// then for each digit after the top one, `window` squarings and a product with an entry; and last a
+// product with 1, to leave the ring.
 struct PowerProgram {
   int window;
   int digits;
-  int table_start = 0;
+  int table_start;
   int digits_start;
   int rounds;
 
   WARPCALC_HD PowerProgram(const SizeClass& size, int exponent_bits)
-      : window(size.window()), digits(exponent_bits == 0 ? 1 : (exponent_bits - 1) / window + 1) {
-    if (size.routine != Routine::kEvenPower) {
-      const int seed_bits_per_limb = size.is_float() ? kFloatLimbBits / 2 : 1;
-      for (int bits = seed_bits_per_limb * size.limbs; bits < size.bits(); bits *= 2) ++table_start;
-    }
-    digits_start = table_start + (1 << window) - 1;
-    rounds = digits_start + (digits - 1) * (window + 1) + 1;
-  }
+      : window(size.window()),
+        digits(exponent_bits == 0 ? 1 : (exponent_bits - 1) / window + 1),
+        table_start(SeedSquarings(size)),
+        digits_start(table_start + (1 << window) - 1),
+        rounds(digits_start + (digits - 1) * (window + 1) + 1) {}
 };
 
 inline constexpr int kDivisionStepsPerRound = 30;

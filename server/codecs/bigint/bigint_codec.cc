@@ -154,8 +154,8 @@ Workload BigintWorkload() {
           .method = "Bigint",
           .stream = Messages::kManyEachWay,
           .kernels = {&bigint::kAdd, &bigint::kMultiply, &bigint::kDivide, &bigint::kModMultiply,
-                      &bigint::kPower, &bigint::kGcd, &bigint::kPrimality, &bigint::kHuge,
-                      &bigint::kGather},
+                      &bigint::kPower, &bigint::kSquares, &bigint::kTableProducts, &bigint::kGcd,
+                      &bigint::kPrimality, &bigint::kHuge, &bigint::kGather},
           .new_codec = NewCodec<BigintCodec>,
           .self_test = TestBigint,
           .set_limits = SetLimits};

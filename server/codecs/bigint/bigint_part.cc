@@ -48,8 +48,10 @@ absl::Status BigintPart::PrepareRows() {
         WARPCALC_RETURN_IF_ERROR(run_.operands[i]->CheckSize(row, batch_->LimitOf(op)));
     }
   }
+  const DeviceInfo& device = *options_.device;
   computation_ = std::make_unique<bigint::Calculator>(
-      bigint::Rows{rows, [this](uint32_t row) { return RowAt(row); }}, options_.device->fast_fp64);
+      bigint::Rows{rows, [this](uint32_t row) { return RowAt(row); }}, device.fast_fp64,
+      bigint::TableBudget::ForPool(device.kind, device.processors, device.pool_bytes));
   return absl::OkStatus();
 }
 

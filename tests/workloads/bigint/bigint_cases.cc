@@ -118,6 +118,14 @@ std::vector<Factors> HardBigints::LongProducts() {
   return lists;
 }
 
+BigintCases HardBigints::PowersOfOneBase(int bits, int most_exponent_bits, int count) {
+  const mpz_class modulus = Exactly(bits) | 1;
+  BigintCases cases(count, {Operation::kModExp, Exactly(bits) ^ modulus / 3, 0, modulus});
+  for (BigintCase& row : std::span(cases).subspan(1)) row.b = UpTo(most_exponent_bits);
+  cases.back().b = (mpz_class(1) << most_exponent_bits) - 1;
+  return cases;
+}
+
 BigintCases StrongPseudoprimes() {
   BigintCases cases;
   // The first two are squares of Wieferich primes. The last three pass for 9, 12 and 13 prime
@@ -140,6 +148,22 @@ BigintCases NearlyWholeQuotients(int bits, int count) {
   for (int i = 0; i < count; ++i) {
     const mpz_class top = (mpz_class(1) << 78) / (11 * (1 << 25) + 1 + i) + 1;
     cases.push_back({Operation::kModExp, 2, 3, (top << (bits - 50)) - 1});
+  }
+  return cases;
+}
+
+BigintCases PowersOfExtremeLimbs() {
+  BigintCases cases;
+  for (const int limbs : {2, 6, 20, 40}) {
+    const mpz_class range = mpz_class(1) << 52 * limbs;
+    const mpz_class modulus = range / 4 - 1;
+    const mpz_class each_limb = range / ((mpz_class(1) << 52) - 1);
+    for (const int64_t limb : {-(int64_t{1} << 51), (int64_t{1} << 51) - 1, int64_t{-1}}) {
+      // The range is 4 modulo the modulus, so a quarter of this has it as its form.
+      const mpz_class form = (each_limb * limb % (range / 8) + range / 8) % (range / 8);
+      // Its first digit is 1, so the base itself is squared.
+      cases.push_back({Operation::kModExp, form * (range / 16) % modulus, 4, modulus});
+    }
   }
   return cases;
 }

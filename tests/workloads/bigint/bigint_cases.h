@@ -31,6 +31,9 @@ class HardBigints {
   // Lists whose products are long enough for a ProductTree: of like, unlike and trivial factors.
   std::vector<Factors> LongProducts();
 
+  // Powers with one odd modulus of `bits`, and one base that is no longer.
+  BigintCases PowersOfOneBase(int bits, int most_exponent_bits, int count);
+
   mpz_class Exactly(int bits);
   mpz_class UpTo(int bits);
   mpz_class Signed(const mpz_class& magnitude);
@@ -48,6 +51,9 @@ BigintCases StrongPseudoprimes();
 
 // Powers whose modulus goes into a power of two just under a whole number of times.
 BigintCases NearlyWholeQuotients(int bits, int count);
+
+// Powers in which the numbers that are squared, in Montgomery's form, repeat one 52-bit limb.
+BigintCases PowersOfExtremeLimbs();
 
 // Borrows the factors.
 bigint::Values ValuesOf(const Factors& factors);

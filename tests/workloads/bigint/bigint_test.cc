@@ -123,6 +123,40 @@ TEST_P(BigintTest, TakesModuliWithNearlyWholeQuotients) {
   for (const int bits : {64, 2048}) ExpectGmp(NearlyWholeQuotients(bits, 20'000));
 }
 
+TEST_P(BigintTest, SquaresTheLargestSignedLimbs) { ExpectGmp(PowersOfExtremeLimbs()); }
+
+TEST_P(BigintTest, UsesATableForEachBaseThatEnoughRowsShare) {
+  HardBigints hard(11);
+  const int rows = on_gpu() ? 6000 : 100;
+  // Expects GMP's answers, and counts the tables.
+  const auto tables_for = [&](const BigintCases& cases, bool fast_fp64, uint64_t bytes) {
+    bigint::Calculator calculator(reference::RowsOf(cases), fast_fp64,
+                                  {on_gpu() ? DeviceKind::kCuda : DeviceKind::kCpu, 1, bytes});
+    int tables = 0;
+    for (Jobs jobs; !(jobs = calculator.NextJobs()).empty(); Run(jobs))
+      tables += jobs[0]->Shape(DeviceKind::kCpu).kernel == &bigint::kSquares ? 1 : 0;
+    ExpectGmpsAnswers(cases, calculator);
+    return tables;
+  };
+  for (const int bits : ClassEdges()) {
+    if (bits < 512 || bits > (on_gpu() ? 8400 : 1100)) continue;
+    for (const bool fast_fp64 : {false, true})
+      EXPECT_EQ(tables_for(hard.PowersOfOneBase(bits, 70, rows), fast_fp64, 64 * kMiB), 1) << bits;
+  }
+
+  // A negative exponent makes the inverse a second base. The even modulus and the strays get none.
+  BigintCases mixed;
+  const mpz_class prime = (mpz_class(1) << 1279) - 1;
+  for (int row = 0; row < 2 * rows; ++row) {
+    mixed.push_back({Operation::kModExp, prime * prime / 7, hard.Signed(hard.UpTo(200)), prime});
+    if (row % 10 == 0) mixed.push_back({Operation::kModExp, 3, hard.UpTo(200), prime + 1});
+    if (row % rows == 5) mixed.push_back({Operation::kModExp, row, hard.UpTo(200), prime});
+  }
+  EXPECT_EQ(tables_for(mixed, true, 64 * kMiB), 2);
+  EXPECT_EQ(tables_for(mixed, true, kKiB), 0);
+  EXPECT_EQ(tables_for(hard.PowersOfOneBase(1024, 1024, 2), true, 64 * kMiB), 0);
+}
+
 TEST_P(BigintTest, TakesTheLargestPowers) {
   const mpz_class ones = (mpz_class(1) << bigint::kMaxModularBits) - 1;
   ExpectGmp({{Operation::kModExp, ones / 7, ones / 3, ones - 2},

@@ -2,16 +2,9 @@
 #include <gtest/gtest.h>
 
 #include "gpu/bigint/calculator.h"
-#include "gpu/bigint/huge/dispatch.h"
-#include "gpu/bigint/huge/plan.h"
-#include "gpu/bigint/kernels.h"
+#include "gpu/bigint/huge/field.h"
 #include "gpu/bigint/tree/product_tree.h"
-#include "gpu/bigint/warp/dispatch.h"
-#include "gpu/engine/slice.h"
-#include "tests/support/fake_device.h"
-#include "tests/support/rig.h"
-#include "tests/support/simulated_warp.h"
-#include "tests/workloads/bigint/bigint_cases.h"
+#include "tests/workloads/bigint/simulated_card.h"
 
 namespace warpcalc::testing {
 namespace {
@@ -21,81 +14,25 @@ using bigint::Routine;
 
 constexpr bigint::Fields kFields = bigint::MakeFields();
 
-// Warps of two groups, where two fit: enough for rows to differ within one.
-void LaunchWarps(const Batch& batch) {
-  using enum Routine;
-  const bigint::SizeClass size = bigint::SizeClass::OfVariant(batch.variant);
-  const int groups = std::min(2, kWarpSize / size.lanes);
-  void (*compute)(const SimulatedLanes&, const Batch&, uint64_t) = nullptr;
-  bigint::VisitClass<kAdd, kMultiply, kDivide, kModMultiply, kPower, kFloatPower, kEvenPower, kGcd,
-                     kInvert, kSieve, kStrongTest, kLucasTest>(
-      size, [&]<Routine kRoutine, int L> { compute = bigint::ComputeRow<kRoutine, L>; });
-  for (uint64_t first = 0; first < batch.units; first += groups) {
-    SimulateWarp(groups * size.lanes, size.lanes, [&](const SimulatedLanes& lanes) {
-      compute(lanes, batch, first + lanes.lane / size.lanes);
-    });
-  }
-}
-
-// Threads go in a scrambled order, so that one which leans on another's work is caught.
-void LaunchSteps(const Batch& batch) {
-  const bigint::Plan plan(bigint::HugeClass::OfVariant(batch.variant));
-  for (const bigint::Step& step : plan.Steps(batch.first_round, batch.end_round)) {
-    bigint::VisitKind(step.kind, [&]<bigint::StepKind kKind> {
-      for (uint64_t unit = 0; unit < batch.units; ++unit) {
-        const bigint::RowMemory row = bigint::RowOf(batch, unit, plan.format());
-        for (uint64_t i = 0; i < step.threads; ++i)
-          bigint::RunThread<kKind>(step, row, kFields, i * 2'147'483'647 % step.threads);
-      }
-    });
-  }
-}
-
-void Launch(const Batch& batch) {
-  (IsHuge(bigint::RoutineOf(batch.variant)) ? LaunchSteps : LaunchWarps)(batch);
-}
-
-// Takes the shape that a job has on a card, for an engine on another device.
-class SimulatedJob final : public Job {
+// The rows of powers whose operands need no preparing.
+class PowerStore final : public bigint::RowStore {
  public:
-  explicit SimulatedJob(Job& job) : job_(job) {}
+  explicit PowerStore(const BigintCases& cases)
+      : cases_(cases),
+        results_(cases.size(),
+                 std::vector<std::byte>(reference::ViewOf(cases[0].m).magnitude().size())) {}
 
-  JobShape Shape(DeviceKind /*device*/) const override {
-    static constexpr Kernel kSimulated{"simulated", Launch, nullptr, 1e8, 1};
-    JobShape shape = job_.Shape(DeviceKind::kCuda);
-    if (shape.kernel != &bigint::kGather) shape.kernel = &kSimulated;
-    return shape;
+  bigint::Arguments ArgumentsOf(uint32_t row) const override {
+    const reference::BigintCase& power = cases_[row];
+    return {{reference::ViewOf(power.a), reference::ViewOf(power.m), reference::ViewOf(power.b)}};
   }
-  void Stage(Range range, std::span<std::byte> input) const override { job_.Stage(range, input); }
-  void Collect(Range range, std::span<const std::byte> output) override {
-    job_.Collect(range, output);
-  }
+  std::array<std::span<std::byte>, 2> ResultsOf(uint32_t row) override { return {results_[row]}; }
+  mpz_class Result(uint32_t row) const { return reference::FromInteger({false, results_[row]}); }
 
  private:
-  Job& job_;
+  const BigintCases& cases_;
+  std::vector<std::vector<std::byte>> results_;
 };
-
-void Simulate(const BigintCases& cases, uint32_t rounds_per_step, bool fast_fp64 = true) {
-  CpuDevice device;
-  const std::unique_ptr<DevicePool> pool = DevicePool::Create(device, kGiB).value();
-  bigint::Calculator calculator(reference::RowsOf(cases), fast_fp64);
-  for (Jobs jobs; !(jobs = calculator.NextJobs()).empty();) {
-    for (Job* job : jobs) {
-      const JobShape shape = job->Shape(DeviceKind::kCuda);
-      Slice slice;
-      slice.Add({.job = job, .shape = shape, .range = {0, shape.units}});
-      slice.memory = pool->Acquire(slice.layout.device_bytes()).value();
-      std::fill_n(slice.memory.data(), slice.layout.device_bytes(), std::byte{0});
-      do {
-        slice.Advance(rounds_per_step);
-        if (slice.is_first_step()) slice.Stage(slice.memory.data());
-        Launch(slice.AsBatch(slice.memory.data()));
-      } while (!slice.is_last_step());
-      slice.Collect(slice.memory.data() + slice.layout.output_offset());
-    }
-  }
-  ExpectGmpsAnswers(cases, calculator);
-}
 
 TEST(SimulatedWarp, ComputesNarrowRowsPausingAnywhere) {
   HardBigints hard(1);
@@ -116,6 +53,29 @@ TEST(SimulatedWarp, CarriesBetweenLanes) {
     for (const int bits : {513, 768, 769, 1024, 1038, 1039, 2048}) hard.AddCases(bits, 9, 5, cases);
     for (const int bits : {2049, fast_fp64 ? 16384 : 8192}) hard.AddCases(bits, 2, 1, cases);
     Simulate(cases, 9, fast_fp64);
+  }
+}
+
+// Limbs of 2^51 and 2^51 - 1 are the ends of the signed range, where a doubled product is largest.
+TEST(SimulatedWarp, SquaresTheLargestSignedLimbs) { Simulate(PowersOfExtremeLimbs(), 5); }
+
+TEST(SimulatedWarp, LooksUpPowersOfASharedBase) {
+  HardBigints hard(6);
+  for (const bool fast_fp64 : {false, true}) {
+    for (const int bits : {1, 64, 190, 310, 1100}) {
+      const BigintCases cases = hard.PowersOfOneBase(bits, 21, 24);
+      const bigint::Arguments first{{reference::ViewOf(cases[0].a), reference::ViewOf(cases[0].m)}};
+      PowerStore store(cases);
+      bigint::SharedBase table(store, fast_fp64 ? Routine::kFloatPower : Routine::kPower, first);
+      // Counting each row many times over makes a table pay, and only the first few are run.
+      for (uint32_t row = 0; row < 50'000; ++row)
+        ASSERT_TRUE(table.TryAdd(row % cases.size(), store.ArgumentsOf(row % cases.size())));
+      const Jobs jobs = table.Plan({DeviceKind::kCuda, 1, 64 * kKiB});
+      ASSERT_EQ(jobs.size(), 4U);
+      SimulateOnEngine(jobs, 4 * kMiB, /*most_units_of_last=*/cases.size());
+      for (uint32_t row = 0; row < cases.size(); ++row)
+        EXPECT_TRUE(store.Result(row) == cases[row].Answer().result) << bits << " bits, " << row;
+    }
   }
 }
 
@@ -157,14 +117,10 @@ TEST(SimulatedCard, CarriesThroughThreeLevelsOfFlags) {
 }
 
 TEST(SimulatedCard, KeepsAProductBetweenItsLevels) {
-  Rig rig(std::make_unique<FakeDevice>(), {.device_bytes = 2 * kMiB, .staging_bytes = kMiB});
   for (const Factors& factors : HardBigints(5).LongProducts()) {
     const auto tree = bigint::ProductTree::Plan(ValuesOf(factors), {DeviceKind::kCuda, kMiB});
     ASSERT_NE(tree, nullptr);
-    std::deque<SimulatedJob> simulated;
-    Jobs jobs = tree->NextJobs();
-    for (Job*& job : jobs) job = &simulated.emplace_back(*job);
-    rig.Run(jobs);
+    SimulateOnEngine(tree->NextJobs(), 2 * kMiB);
     ExpectGmpsProduct(factors, *tree);
   }
 }
