@@ -31,7 +31,8 @@ struct Batch {
   uint32_t variant = 0;
   uint32_t first_round = 0;  // this launch runs rounds [first_round, end_round)
   uint32_t end_round = 1;
-  uint64_t kept = 0;  // in a chain, the offset of the kept bytes
+  uint64_t kept = 0;                  // in a chain, the offset of the kept bytes
+  const void* launch_data = nullptr;  // the job's, in the host's memory
 
   template <class T>
   WARPCALC_HD T* At(uint64_t offset) const {

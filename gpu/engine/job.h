@@ -45,9 +45,11 @@ struct Resident {
 using JobKind = std::variant<Plain, Direct, Ordered, Resident>;
 
 struct JobShape {
-  // Jobs with the same kernel and variant may share a launch.
+  // Jobs with the same kernel, variant and launch data may share a launch.
   const Kernel* kernel = nullptr;
   uint32_t variant = 0;
+  // For a launcher that must know more than a variant can say. The job owns it.
+  const void* launch_data = nullptr;
 
   uint64_t units = 0;
   double unit_cost = 1;  // of one round, in the unit of the kernel's rates

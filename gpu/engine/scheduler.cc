@@ -31,7 +31,8 @@ bool IsBrief(double seconds, const SchedulerOptions& options) {
 }
 
 bool ShareKernel(const JobShape& a, const JobShape& b) {
-  return a.kernel == b.kernel && a.variant == b.variant && a.Is<Resident>() == b.Is<Resident>();
+  return a.kernel == b.kernel && a.variant == b.variant && a.launch_data == b.launch_data &&
+         a.Is<Resident>() == b.Is<Resident>();
 }
 
 // Whether a slice like the one that `shape` would open is about as far from its end, or nearer.

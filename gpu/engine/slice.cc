@@ -59,7 +59,8 @@ Batch Slice::AsBatch(std::byte* place) const {
           .variant = members.front().shape.variant,
           .first_round = first_round,
           .end_round = end_round,
-          .kept = buffer.slice};
+          .kept = buffer.slice,
+          .launch_data = members.front().shape.launch_data};
 }
 
 Range Slice::KeptOutput() const {
