@@ -5,8 +5,8 @@
 
 #include "absl/strings/str_format.h"
 #include "bench/harness.h"
+#include "gpu/bigint/decimal_jobs.h"
 #include "gpu/bigint/fold.h"
-#include "gpu/bigint/text.h"
 #include "gpu/core/clock.h"
 #include "gpu/device/cpu_device.h"
 #include "gpu/device/cuda_device.h"
@@ -85,17 +85,17 @@ class ServerEngine {
   static constexpr SchedulerOptions kOptions{
       .workers = 4, .device_bytes = 8 * kGiB, .staging_bytes = 16 * kMiB};
 
-  // Runs tasks until the solver has no more jobs.
-  template <class Solver>
-  void Finish(Solver& solver) {
-    for (Jobs jobs; !(jobs = solver.NextJobs()).empty();) {
-      const auto ended = std::make_shared<std::promise<bool>>();
-      const auto done = [ended](const absl::Status& status, const Usage&) {
-        ended->set_value(status.ok());
-      };
-      Require(engine_->Submit({.jobs = jobs, .done = done}).ok() && ended->get_future().get(),
-              "a task");
-    }
+  void Run(const Jobs& jobs) {
+    const auto ended = std::make_shared<std::promise<bool>>();
+    const auto done = [ended](const absl::Status& status, const Usage&) {
+      ended->set_value(status.ok());
+    };
+    Require(engine_->Submit({.jobs = jobs, .done = done}).ok() && ended->get_future().get(),
+            "a task");
+  }
+
+  void Finish(bigint::Computation& computation) {
+    for (Jobs jobs; !(jobs = computation.NextJobs()).empty();) Run(jobs);
   }
 
  private:
@@ -165,21 +165,28 @@ Result MultiplyAll(Harness& harness, uint32_t count, uint64_t bits) {
                           factors.size(), Median([&] { return time(0); }), gmp_seconds)};
 }
 
-// The slower of the two directions.
-Result ConvertDecimal(Harness& /*harness*/) {
+// The slower of the two directions, from the host's memory and back.
+Result ConvertDecimal(Harness& harness) {
   std::mt19937 random(1);
-  std::string digits(10'000'000, '1');
+  std::string digits(harness.on_gpu() ? 10'000'000 : 1'000'000, '1');
   for (char& digit : std::span(digits).subspan(1)) digit = static_cast<char>('0' + random() % 10);
-  std::vector<std::byte> magnitude;
-  std::string printed;
-  const double start = Now();
-  bigint::AppendMagnitude({.digits = digits}, magnitude);
-  const double middle = Now();
-  bigint::AppendNumeral({false, magnitude}, 10, printed);
-  const double in = middle - start;
-  const double out = Now() - middle;
-  Require(printed == digits, "ten million digits");
-  return {std::max(in, out), "s", absl::StrFormat("in %.2f s, out %.2f s", in, out)};
+  const mpz_class value(digits);
+  ServerEngine engine(harness);
+  const auto time = [&](bool reads) {
+    const double start = Now();
+    bigint::DecimalJobs jobs;
+    reads ? jobs.Read(digits) : jobs.Print(reference::ViewOf(value));
+    engine.Run(jobs.jobs());
+    const double seconds = Now() - start;
+    Require(reads ? reference::FromInteger({false, jobs.magnitude(0)}) == value
+                  : jobs.digits(0) == digits,
+            "a conversion against GMP");
+    return seconds;
+  };
+  const double in = Median([&] { return time(true); });
+  const double out = Median([&] { return time(false); });
+  return {std::max(in, out), "s",
+          absl::StrFormat("%d digits; in %.3f s, out %.3f s", digits.size(), in, out)};
 }
 
 }  // namespace
@@ -212,6 +219,7 @@ std::vector<Benchmark> BigintBenchmarks() {
   add("add_huge", {Operation::kAdd, 1 << 28}, 0);
   add("mul_huge", {Operation::kMultiply, 1 << 28}, 0);
   add("divmod_huge", {Operation::kDivMod, 1 << 28, 1 << 27}, 0);
+  add("isqrt_huge", {Operation::kSquareRoot, 1 << 28}, 0);
   benchmarks.push_back({"product_2048", [](Harness& h) { return MultiplyAll(h, 100'000, 2048); }});
   benchmarks.push_back({"product_32", [](Harness& h) { return MultiplyAll(h, 1'000'000, 32); }});
   benchmarks.push_back({"decimal_1e7", ConvertDecimal});

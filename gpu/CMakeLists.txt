@@ -3,8 +3,11 @@ add_library(warpcalc_gpu STATIC
   device/cpu_device.cc device/device_pool.cc device/pinned_pool.cc
   engine/busy_time.cc engine/cost_model.cc engine/engine.cc engine/fair_share.cc
   engine/layout.cc engine/scheduler.cc engine/slice.cc engine/worker.cc
-  bigint/calculator.cc bigint/class_job.cc bigint/cpu.cc bigint/fold.cc bigint/huge/plan.cc
-  bigint/row_class.cc bigint/shared_base.cc bigint/text.cc bigint/tree/product_tree.cc
+  bigint/calculator.cc bigint/class_job.cc bigint/cpu.cc bigint/decimal_jobs.cc bigint/fold.cc
+  bigint/row_class.cc bigint/shared_base.cc bigint/text.cc
+  bigint/huge/cpu.cc bigint/huge/decimal.cc bigint/huge/divisor.cc bigint/huge/launch.cc
+  bigint/huge/newton.cc bigint/huge/plan.cc bigint/huge/plan_job.cc bigint/huge/powers.cc
+  bigint/huge/size_class.cc bigint/tree/batch_gcd.cc bigint/tree/product_tree.cc
   pi/cpu.cc pi/estimate.cc pi/job.cc pi/run.cc pi/sobol_job.cc
   pricing/book_job.cc pricing/job_set.cc pricing/pricer.cc pricing/shapes.cc
   pricing/boundary/cpu.cc pricing/formula/cpu.cc pricing/grid/cpu.cc pricing/slow_grid/cpu.cc

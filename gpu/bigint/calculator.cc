@@ -11,10 +11,12 @@ namespace {
 
 static_assert(kMaxModularBits == kMaxWarpBits);
 
-// By operation. A power may need another first, and a primality test goes on to two more.
-constexpr std::array kRoutines = {Routine::kAdd,    Routine::kAdd,         Routine::kMultiply,
-                                  Routine::kDivide, Routine::kModMultiply, Routine::kPower,
-                                  Routine::kInvert, Routine::kGcd,         Routine::kSieve};
+// By operation. A modular power or a gcd may need another first, and a primality test goes on to
+// two more.
+constexpr std::array kRoutines = {Routine::kAdd,        Routine::kAdd,         Routine::kMultiply,
+                                  Routine::kDivide,     Routine::kModMultiply, Routine::kPower,
+                                  Routine::kInvert,     Routine::kGcd,         Routine::kSieve,
+                                  Routine::kSquareRoot, Routine::kExactPower};
 
 // Only the first so many bases of a batch are compared with the later ones.
 constexpr size_t kMostSharedBases = 8;
@@ -29,7 +31,14 @@ RowStatus Check(const Row& row) {
   if (OperandsOf(row.op)[2] && (row.m.negative() || row.m.is_zero()))
     return RowStatus::kModulusNotPositive;
   if (Inverts(row) && !row.a.is_odd() && !row.m.is_odd()) return RowStatus::kNoInverse;
+  if ((row.op == Operation::kSquareRoot && row.a.negative()) ||
+      (row.op == Operation::kPow && row.b.negative()))
+    return RowStatus::kNegativeOperand;
   return RowStatus::kOk;
+}
+
+uint32_t BitsOfPow(const Row& row) {
+  return static_cast<uint32_t>(BitsOfPower(row.a.Log2(), row.b.Log2()));
 }
 
 // Whether b counts as negative, in a subtraction too.
@@ -38,6 +47,7 @@ bool SignsDiffer(const Row& row) { return row.a.negative() != IsSubtracted(row);
 
 // The result, unless it is zero.
 bool IsNegative(const Row& row, bool b_is_larger) {
+  if (row.op == Operation::kPow) return row.a.negative() && row.b.is_odd();
   if (row.op == Operation::kMultiply || row.op == Operation::kDivMod) return SignsDiffer(row);
   if (row.op != Operation::kAdd && row.op != Operation::kSubtract) return false;
   return b_is_larger ? IsSubtracted(row) : row.a.negative();
@@ -47,13 +57,26 @@ bool IsNegative(const Row& row, bool b_is_larger) {
 
 double EstimateSeconds(Operation op, const std::array<uint64_t, 3>& bytes, DeviceKind device) {
   const auto bits = [&](int i) {
-    const uint64_t most = TakesHugeOperands(op) ? MaxOperandBits(device) : kMaxModularBits;
-    return OperandsOf(op)[i] ? static_cast<uint32_t>(std::min(8 * bytes[i], most)) : 0;
+    const uint64_t most = op == Operation::kModInverse || op == Operation::kIsPrime
+                              ? kMaxModularBits
+                              : MaxOperandBits(device);
+    return OperandsOf(op)[i] || op == Operation::kPow
+               ? static_cast<uint32_t>(std::min(8 * bytes[i], most))
+               : 0;
   };
   const auto seconds = [&](Routine routine, const Header& header) {
     return SecondsOfRow(VariantFor(routine, header), header, device);
   };
-  if (op == Operation::kModExp) return seconds(Routine::kPower, {0, {bits(2), bits(2), bits(1)}});
+  if (op == Operation::kModExp) {
+    const bool reduces = bits(0) > std::max(bits(2), kMaxWarpBits);
+    return (reduces ? seconds(Routine::kModMultiply, {0, {bits(0), 1, bits(2)}}) : 0) +
+           seconds(Routine::kPower, {0, {bits(2), bits(2), bits(1)}});
+  }
+  if (op == Operation::kGcd && std::max(bits(0), bits(1)) > kMaxWarpBits) {
+    const uint32_t shorter = std::min({bits(0), bits(1), kMaxWarpBits});
+    return seconds(Routine::kHugeDivide, {0, {std::max(bits(0), bits(1)), shorter}}) +
+           seconds(Routine::kGcd, {0, {shorter, shorter}});
+  }
   if (op == Operation::kModInverse) return seconds(Routine::kInvert, {0, {bits(0), bits(2)}});
   if (op == Operation::kIsPrime) return 1.5 * seconds(Routine::kLucasTest, {0, {bits(0)}});
   return seconds(kRoutines[static_cast<int>(op)], {0, {bits(0), bits(1), bits(2)}});
@@ -68,8 +91,10 @@ Calculator::Calculator(Rows rows, bool fast_fp64, const TableBudget& tables)
     Slot& slot = slots_[index];
     slot.status = Check(row);
     if (slot.status != RowStatus::kOk) continue;
-    const auto [result, remainder] = ResultBytes(
-        row.op, {row.a.magnitude().size(), row.b.magnitude().size(), row.m.magnitude().size()});
+    const uint64_t third =
+        row.op == Operation::kPow ? DivideRoundingUp(BitsOfPow(row), 8) : row.m.magnitude().size();
+    const auto [result, remainder] =
+        ResultBytes(row.op, {row.a.magnitude().size(), row.b.magnitude().size(), third});
     slot.offset = std::exchange(offset, offset + result + remainder);
     slot.bytes = {static_cast<uint32_t>(result), static_cast<uint32_t>(remainder)};
     slot.swapped = IsSmaller(row.a, row.b);
@@ -106,10 +131,13 @@ Answer Calculator::answer(uint32_t row) const {
 Arguments Calculator::ArgumentsOf(uint32_t index) const {
   const Slot& slot = slots_[index];
   const Row row = rows_.at(index);
+  const Integer& larger = slot.swapped ? row.b : row.a;
+  const Integer& smaller = slot.swapped ? row.a : row.b;
+  if (row.op == Operation::kGcd)
+    return slot.is_reduced ? Arguments{{smaller, Result(slot, 0)}} : Arguments{{larger, smaller}};
   switch (slot.routine) {
     case Routine::kAdd:
-    case Routine::kGcd:
-      return {{slot.swapped ? row.b : row.a, slot.swapped ? row.a : row.b}, SignsDiffer(row)};
+      return {{larger, smaller}, SignsDiffer(row)};
     case Routine::kMultiply:
     case Routine::kDivide:
       return {{row.a, row.b}, row.floor && slot.routine == Routine::kDivide && SignsDiffer(row)};
@@ -119,9 +147,14 @@ Arguments Calculator::ArgumentsOf(uint32_t index) const {
     case Routine::kPower:
     case Routine::kFloatPower:
     case Routine::kEvenPower:
-      return {{slot.has_base ? Result(slot, 0) : row.a, row.m, row.b}};
+      return {{slot.is_reduced ? Result(slot, 0) : row.a, row.m, row.b}};
     case Routine::kInvert:
       return {{row.a, row.m}, row.a.negative()};
+    case Routine::kExactPower:
+      // 0 and 1 may have an exponent of any length, and stay as they are.
+      return {{row.a, row.a.bits() <= 1 && !row.b.is_zero() ? Integer::One() : row.b},
+              false,
+              BitsOfPow(row)};
     default:
       return {{row.a}};
   }
@@ -130,6 +163,7 @@ Arguments Calculator::ArgumentsOf(uint32_t index) const {
 std::array<std::span<std::byte>, 2> Calculator::ResultsOf(uint32_t index) {
   const Slot& slot = slots_[index];
   const std::span<std::byte> bytes = std::span(results_).subspan(slot.offset);
+  if (slot.keeps_remainder) return {bytes.first(0), bytes.first(slot.bytes[0])};
   return {bytes.first(slot.bytes[0]), bytes.subspan(slot.bytes[0], slot.bytes[1])};
 }
 
@@ -148,6 +182,9 @@ Routine Calculator::PowerFor(const Row& row) const {
 std::optional<Routine> Calculator::FirstRoutine(const Row& row) const {
   if (row.op == Operation::kGcd && row.a.is_zero() && row.b.is_zero()) return std::nullopt;
   if (row.op == Operation::kIsPrime && row.a.negative()) return std::nullopt;
+  if (row.op == Operation::kSquareRoot && row.a.is_zero()) return std::nullopt;
+  if (row.op == Operation::kGcd && std::max(row.a.bits(), row.b.bits()) > kMaxWarpBits)
+    return row.a.is_zero() || row.b.is_zero() ? Routine::kAdd : Routine::kDivide;
   if (row.op != Operation::kModExp) return kRoutines[static_cast<int>(row.op)];
   if (Inverts(row)) return Routine::kInvert;
   const bool reduces = row.a.bits() > row.m.bits() || (row.a.negative() && row.b.is_odd());
@@ -163,21 +200,25 @@ std::optional<Routine> Calculator::NextRoutine(const Row& row, Slot& slot) const
     slot.status = RowStatus::kNoInverse;
     return std::nullopt;
   }
-  if (row.op != Operation::kModExp || slot.routine == PowerFor(row)) return std::nullopt;
-  slot.has_base = true;
-  return PowerFor(row);
+  if (!slot.keeps_remainder && (row.op != Operation::kModExp || slot.routine == PowerFor(row)))
+    return std::nullopt;
+  slot.is_reduced = true;
+  return row.op == Operation::kGcd ? Routine::kGcd : PowerFor(row);
 }
 
 void Calculator::Request(uint32_t index, std::optional<Routine> routine) {
   if (!routine) return;
   slots_[index].routine = *routine;
+  slots_[index].keeps_remainder = *routine == Routine::kDivide && slots_[index].bytes[1] == 0;
   const Arguments arguments = ArgumentsOf(index);
   if (!JoinSharedBase(index, arguments)) AddToClass(index, arguments);
 }
 
 bool Calculator::JoinSharedBase(uint32_t index, const Arguments& arguments) {
   const Routine routine = slots_[index].routine;
-  if (table_budget_.bytes == 0 || !IsPower(routine) || routine == Routine::kEvenPower) return false;
+  if (table_budget_.bytes == 0 || !IsPower(routine) || routine == Routine::kEvenPower ||
+      arguments.operands[1].bits() > kMaxWarpBits)
+    return false;
   for (SharedBase& base : candidates_) {
     if (base.TryAdd(index, arguments)) return true;
   }

@@ -12,7 +12,8 @@
 
 namespace warpcalc::bigint {
 
-// A first guess at the time that one processor takes, at most, over operands of these bytes.
+// A first guess at the time that one processor takes, at most, over operands of these bytes,
+// which are as for ResultBytes.
 double EstimateSeconds(Operation op, const std::array<uint64_t, 3>& bytes, DeviceKind device);
 
 // Computes a batch of mixed operations and sizes. It checks each row, keeps the signs, and hands
@@ -37,7 +38,8 @@ class Calculator final : public Computation, private RowStore {
     RowStatus status = RowStatus::kOk;
     Routine routine = Routine::kAdd;  // the latest
     bool swapped = false;             // b is the larger, so it goes first in a sum or a gcd
-    bool has_base = false;            // an earlier routine has left a power's base as the result
+    bool keeps_remainder = false;     // of a division on the way to a gcd, as the result
+    bool is_reduced = false;  // an earlier routine has left that, or a power's base, as the result
   };
 
   Arguments ArgumentsOf(uint32_t index) const override;

@@ -3,24 +3,15 @@
 #include <algorithm>
 
 #include "gpu/bigint/row_class.h"
+#include "gpu/core/bytes.h"
 
 namespace warpcalc::bigint {
-namespace {
-
-// Both spans are stretches of one row, starting where their offsets say.
-void CopyOverlap(std::span<const std::byte> from, uint64_t from_offset, std::span<std::byte> to,
-                 uint64_t to_offset) {
-  const uint64_t first = std::max(from_offset, to_offset);
-  const uint64_t end = std::min(from_offset + from.size(), to_offset + to.size());
-  if (first < end) std::copy_n(&from[first - from_offset], end - first, &to[first - to_offset]);
-}
-
-}  // namespace
 
 Header Arguments::header() const {
   Header header{.flipped = flipped};
   for (size_t i = 0; i < operands.size(); ++i)
     header.bits[i] = static_cast<uint32_t>(operands[i].bits());
+  if (result_bits > 0) header.bits[2] = result_bits;
   return header;
 }
 

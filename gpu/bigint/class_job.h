@@ -13,6 +13,7 @@ namespace warpcalc::bigint {
 struct Arguments {
   std::array<Integer, 3> operands;
   bool flipped = false;
+  uint32_t result_bits = 0;  // for kExactPower: at most
 
   Header header() const;
 };

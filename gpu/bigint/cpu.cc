@@ -1,7 +1,9 @@
 // The CPU device hands each row to GMP. Rows have been checked, so nothing here divides by zero.
 #include <gmpxx.h>
 
+#include <algorithm>
 #include <array>
+#include <span>
 
 #include "gpu/bigint/kernels.h"
 #include "gpu/bigint/row_class.h"
@@ -23,6 +25,12 @@ Verdict Sieve(const mpz_class& n, int bits) {
   return kOpen;
 }
 
+void Print(const mpz_class& number, std::span<char> text) {
+  const std::string digits = number.get_str();
+  std::ranges::fill(text, '0');
+  std::ranges::copy(digits, text.last(digits.size()).begin());
+}
+
 // Signs are dropped afterwards.
 void Compute(Routine routine, const RowMemory& row, std::array<mpz_class, 3>& operands,
              std::array<mpz_class, 2>& results) {
@@ -40,12 +48,24 @@ void Compute(Routine routine, const RowMemory& row, std::array<mpz_class, 3>& op
     case Routine::kHugeDivide:
       return mpz_fdiv_qr(result.get_mpz_t(), remainder.get_mpz_t(), a.get_mpz_t(), b.get_mpz_t());
     case Routine::kModMultiply:
+    case Routine::kHugeModMultiply:
       result = a * b;
       return mpz_mod(result.get_mpz_t(), result.get_mpz_t(), c.get_mpz_t());
     case Routine::kPower:
     case Routine::kFloatPower:
     case Routine::kEvenPower:
+    case Routine::kHugeModPower:
       return mpz_powm(result.get_mpz_t(), a.get_mpz_t(), c.get_mpz_t(), b.get_mpz_t());
+    case Routine::kSquareRoot:
+      return mpz_sqrt(result.get_mpz_t(), a.get_mpz_t());
+    case Routine::kExactPower:
+      return mpz_pow_ui(result.get_mpz_t(), a.get_mpz_t(), b.get_ui());
+    case Routine::kToDecimal:
+      return Print(a, {reinterpret_cast<char*>(row.output), row.format.results[0] * kWordBytes});
+    case Routine::kFromDecimal:
+      result.set_str(
+          std::string(reinterpret_cast<const char*>(row.operand(0)), row.bits(0) / 8 + 1), 10);
+      return;
     case Routine::kGcd:
       return mpz_gcd(result.get_mpz_t(), a.get_mpz_t(), b.get_mpz_t());
     case Routine::kInvert:
@@ -99,7 +119,8 @@ void ComputeWithGmp(const Batch& batch) {
   std::array<mpz_class, 2> results;
   for (uint64_t unit = 0; unit < batch.units; ++unit) {
     const RowMemory row = RowOf(batch, unit, format);
-    for (int i = 0; i < 3; ++i) Import(row.operand(i), row.bits(i), operands[i]);
+    for (int i = 0; i < 3 && format.operands[i] > 0; ++i)
+      Import(row.operand(i), row.bits(i), operands[i]);
     Compute(RoutineOf(batch.variant), row, operands, results);
     for (int i = 0; i < 2; ++i) Export(results[i], row.result(i));
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -33,6 +34,15 @@ class Integer {
   uint64_t bits() const {
     if (is_zero()) return 0;
     return 8 * magnitude_.size() - std::countl_zero(std::to_integer<uint8_t>(magnitude_.back()));
+  }
+
+  // Of the magnitude, to about 15 digits; minus infinity for zero.
+  double Log2() const {
+    const size_t rest = magnitude_.size() - std::min<size_t>(magnitude_.size(), sizeof(uint64_t));
+    uint64_t leading = 0;
+    for (size_t i = magnitude_.size(); i > rest; --i)
+      leading = leading << 8 | std::to_integer<uint64_t>(magnitude_[i - 1]);
+    return std::log2(static_cast<double>(leading)) + 8 * static_cast<double>(rest);
   }
 
  private:

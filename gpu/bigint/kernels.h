@@ -11,6 +11,7 @@ void LaunchPower(const Batch& batch, CudaStreamHandle stream);
 void LaunchGcd(const Batch& batch, CudaStreamHandle stream);
 void LaunchPrime(const Batch& batch, CudaStreamHandle stream);
 void LaunchHuge(const Batch& batch, CudaStreamHandle stream);
+void RunPlanOnCpu(const Batch& batch);
 void SquaresWithGmp(const Batch& batch);
 void LaunchSquares(const Batch& batch, CudaStreamHandle stream);
 void TableProductsWithGmp(const Batch& batch);
@@ -46,6 +47,8 @@ inline constexpr Kernel kTableProducts{"bigint_table",
                                        /*is_bounded_on_cpu=*/false};
 // Cost is in words moved.
 inline constexpr Kernel kHuge = KernelOf("bigint_huge", LaunchHuge, 5e8, 5e9);
+inline constexpr Kernel kPlanned{"bigint_plan", RunPlanOnCpu, LaunchHuge,
+                                 5e8,           5e9,          /*is_bounded_on_cpu=*/false};
 inline constexpr Kernel kGather{"bigint_gather", GatherOnCpu, LaunchGather, 3e8, 1e9};
 
 }  // namespace warpcalc::bigint

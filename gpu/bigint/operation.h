@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <functional>
 
 #include "gpu/bigint/integer.h"
@@ -20,29 +21,43 @@ enum class Operation : uint8_t {
   kModInverse,
   kGcd,
   kIsPrime,
+  kSquareRoot,
+  kPow,
 };
 
 // Which of a, b and m an operation reads.
 constexpr std::array<bool, 3> OperandsOf(Operation op) {
-  return {true, op != Operation::kModInverse && op != Operation::kIsPrime,
+  return {true,
+          op != Operation::kModInverse && op != Operation::kIsPrime && op != Operation::kSquareRoot,
           op >= Operation::kModMultiply && op <= Operation::kModInverse};
 }
 
-// The longest operand of the first four operations. The transform's primes set the limit on a card.
-// On the CPU it is the second or two that one call to GMP, which cannot be interrupted, then takes.
+// The longest operand of most operations, and the longest result of kPow. On the CPU it is the
+// second or two that one call to GMP, which cannot be interrupted, then takes.
 constexpr uint64_t MaxOperandBits(DeviceKind device) {
   return uint64_t{1} << (device == DeviceKind::kCuda ? 30 : 26);
 }
-// The longest operand of the others.
+// The longest exponent and modulus of kModExp, whose time grows as their product.
+constexpr uint64_t MaxPowerBits(DeviceKind device) {
+  return uint64_t{1} << (device == DeviceKind::kCuda ? 20 : 15);
+}
+// For what only a warp computes: the operands of kIsPrime and of an inverse, which a negative
+// exponent needs too, and the shorter operand of kGcd.
 inline constexpr uint64_t kMaxModularBits = 16384;
-constexpr bool TakesHugeOperands(Operation op) { return op <= Operation::kDivMod; }
+
+// At least the bits of a^e, and seldom one more, from the Log2 of a and of e. It may be infinite.
+inline double BitsOfPower(double log_base, double log_exponent) {
+  if (log_base <= 0) return 1;
+  return std::floor(log_base * std::exp2(log_exponent) * (1 + 1e-12)) + 1;
+}
 
 // The most bytes that the magnitudes of a result and a remainder can have, from those of a, b and
-// m.
+// m. For kPow, which has no m, the third is the result's own.
 constexpr std::array<uint64_t, 2> ResultBytes(Operation op, const std::array<uint64_t, 3>& bytes) {
   const auto [a, b, m] = bytes;
-  if (OperandsOf(op)[2]) return {m, 0};
+  if (OperandsOf(op)[2] || op == Operation::kPow) return {m, 0};
   if (op == Operation::kIsPrime) return {1, 0};
+  if (op == Operation::kSquareRoot) return {(a + 1) / 2, 0};
   if (op == Operation::kDivMod) return {a, b};
   return {op == Operation::kMultiply ? a + b : std::max(a, b) + 1, 0};
 }
@@ -52,7 +67,8 @@ enum class RowStatus : uint8_t {
   kMalformed,
   kModulusNotPositive,
   kDivisionByZero,
-  kNoInverse
+  kNoInverse,
+  kNegativeOperand,
 };
 
 // Its operands are within the limits above.

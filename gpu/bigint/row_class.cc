@@ -1,9 +1,8 @@
 #include "gpu/bigint/row_class.h"
 
 #include <algorithm>
-#include <cmath>
 
-#include "gpu/bigint/huge/plan.h"
+#include "gpu/bigint/huge/launch.h"
 #include "gpu/bigint/kernels.h"
 #include "gpu/bigint/warp/size_class.h"
 
@@ -15,15 +14,7 @@ struct RoundCost {
   double cost;
 };
 
-RoundCost CostOf(const HugeClass& size) {
-  const double first = size.first.words();
-  const double second = size.second.words();
-  const double transformed =
-      size.routine == Routine::kHugeDivide ? 5 * first + 2 * second : first + second;
-  const double words =
-      size.routine == Routine::kHugeAdd ? 4 * first : 6 * transformed * std::log2(transformed);
-  return {&kHuge, words / Plan::kRounds};
-}
+RoundCost CostOf(const HugeClass& size) { return {&kHuge, WorkOf(size) / RoundsOf(size)}; }
 
 RoundCost CostOf(const SizeClass& size) {
   const double width = size.bits() / 32.0 + 2;  // the extra stands for each row's fixed costs
@@ -64,6 +55,7 @@ RoundCost CostOf(uint32_t variant) {
 }  // namespace
 
 uint32_t VariantFor(Routine routine, const Header& header) {
+  if (IsHuge(routine)) return HugeClass::For(routine, header).AsVariant();
   const bool is_power = IsPower(routine);
   const uint32_t bits = std::max({header.bits[0], header.bits[1], is_power ? 0 : header.bits[2]});
   if (bits <= kMaxWarpBits) {
@@ -73,7 +65,9 @@ uint32_t VariantFor(Routine routine, const Header& header) {
   }
   const Routine huge = routine == Routine::kAdd        ? Routine::kHugeAdd
                        : routine == Routine::kMultiply ? Routine::kHugeMultiply
-                                                       : Routine::kHugeDivide;
+                       : routine == Routine::kDivide   ? Routine::kHugeDivide
+                       : is_power                      ? Routine::kHugeModPower
+                                                       : Routine::kHugeModMultiply;
   return HugeClass::For(huge, header).AsVariant();
 }
 
@@ -83,7 +77,7 @@ RowFormat FormatOfVariant(uint32_t variant) {
 }
 
 uint32_t RoundsOfRow(uint32_t variant, const Header& header) {
-  return IsHuge(RoutineOf(variant)) ? Plan::kRounds
+  return IsHuge(RoutineOf(variant)) ? RoundsOf(HugeClass::OfVariant(variant))
                                     : RoundsOf(SizeClass::OfVariant(variant), header);
 }
 
@@ -112,8 +106,9 @@ JobShape ShapeOfClass(uint32_t variant, uint32_t rounds, DeviceKind device) {
   if (on_cpu) return shape;
   if (IsHuge(routine)) {
     constexpr double kWordsToFillAMultiprocessor = 16384;
-    shape.units_per_multiprocessor = kWordsToFillAMultiprocessor / format.input();
-    shape.scratch = {0, Plan(HugeClass::OfVariant(variant)).format().scratch * kWordBytes};
+    shape.units_per_multiprocessor =
+        kWordsToFillAMultiprocessor / std::max(format.input(), format.output());
+    shape.scratch = {0, PlanOf(HugeClass::OfVariant(variant)).scratch_words() * kWordBytes};
   } else {
     shape.units_per_multiprocessor = static_cast<double>(ThreadsPerMultiprocessor(routine)) /
                                      SizeClass::OfVariant(variant).lanes;

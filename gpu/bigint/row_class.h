@@ -6,7 +6,7 @@
 
 namespace warpcalc::bigint {
 
-// A sum, product or division that is too long for a warp gets its huge routine here.
+// A sum, product, division or modular power that is too long for a warp gets its huge routine here.
 uint32_t VariantFor(Routine routine, const Header& header);
 
 // Without regard to the scratch.

@@ -22,10 +22,17 @@ enum class Routine : uint8_t {
   kSieve,        // (n) -> a Verdict, by trial division
   kStrongTest,   // (n) -> a Verdict, to base 2, once the sieve has left it open
   kLucasTest,    // (n) -> a Verdict, once the strong test has left it open
-  // The first three again, for numbers too long for a warp.
+  // The first five again, for numbers too long for a warp. The power takes any m.
   kHugeAdd,
   kHugeMultiply,
   kHugeDivide,
+  kHugeModMultiply,
+  kHugeModPower,
+  // These are huge routines at any size.
+  kSquareRoot,  // (a) -> its square root, rounded down, where a > 0
+  kExactPower,  // (a, e) -> a^e, where e is at most the result's bits, which the header gives third
+  kToDecimal,   // (a) -> text that fills the result, with leading zeros
+  kFromDecimal,  // (text) -> its value
 };
 
 enum Verdict : uint8_t { kComposite, kPrime, kOpen };

@@ -3,33 +3,11 @@
 #include <gmpxx.h>
 
 #include <algorithm>
-#include <thread>
+#include <charconv>
 
 #include "absl/strings/ascii.h"
-#include "gpu/core/sizes.h"
 
 namespace warpcalc::bigint {
-namespace {
-
-// Fills `digits`, with leading zeros. Printing is twice as slow as reading, so the halves of a long
-// number are printed side by side, on at most four threads.
-void PrintDecimal(const mpz_class& number, std::span<char> digits, int splits = 2) {
-  if (splits == 0 || digits.size() < 1'000'000) {
-    const std::string text = number.get_str();
-    std::ranges::fill(digits, '0');
-    std::ranges::copy(text, digits.last(text.size()).begin());
-    return;
-  }
-  const size_t half = digits.size() / 2;
-  mpz_class high;
-  mpz_class low;
-  mpz_ui_pow_ui(low.get_mpz_t(), 10, half);
-  mpz_tdiv_qr(high.get_mpz_t(), low.get_mpz_t(), number.get_mpz_t(), low.get_mpz_t());
-  const std::jthread other([&] { PrintDecimal(low, digits.last(half), splits - 1); });
-  PrintDecimal(high, digits.first(digits.size() - half), splits - 1);
-}
-
-}  // namespace
 
 uint64_t Numeral::LeastBits() const {
   if (digits.empty()) return 0;
@@ -37,7 +15,15 @@ uint64_t Numeral::LeastBits() const {
 }
 
 uint64_t Numeral::MostBits() const {
-  return DivideRoundingUp(digits.size() * (base == 16 ? 40'000'000 : 33'219'281), 10'000'000);
+  return base == 16 ? 4 * digits.size() : MostBitsOfDigits(digits.size());
+}
+
+double Numeral::Log2() const {
+  const std::string_view leading = digits.substr(0, 16);
+  uint64_t value = 0;
+  std::from_chars(leading.data(), leading.data() + leading.size(), value, base);
+  return std::log2(static_cast<double>(value)) +
+         static_cast<double>(digits.size() - leading.size()) * std::log2(base);
 }
 
 std::optional<Numeral> ReadNumeral(std::string_view text) {
@@ -78,14 +64,9 @@ void AppendNumeral(const Integer& value, int base, std::string& text) {
   if (value.negative()) text += '-';
   if (base == 16) text += "0x";
   const size_t start = text.size();
-  text.resize(start +
-              mpz_sizeinbase(number.get_mpz_t(), base));  // in decimal, perhaps one too many
-  if (base == 16) {
-    mpz_get_str(&text[start], base, number.get_mpz_t());
-    return;
-  }
-  PrintDecimal(number, std::span(text).subspan(start));
-  if (count > 0 && text[start] == '0') text.erase(start, 1);
+  text.resize(start + mpz_sizeinbase(number.get_mpz_t(), base) + 2);
+  mpz_get_str(&text[start], base, number.get_mpz_t());
+  text.resize(text.find('\0', start));
 }
 
 }  // namespace warpcalc::bigint

@@ -8,19 +8,29 @@
 #include <vector>
 
 #include "gpu/bigint/integer.h"
+#include "gpu/core/kernel.h"
+#include "gpu/core/sizes.h"
 
 namespace warpcalc::bigint {
 
-// GMP's conversions take less than quadratic time, but cannot be interrupted: some seconds at this.
-inline constexpr uint64_t kMaxDecimalDigits = 25'000'000;
+// In a result. Any operand has fewer. On the CPU device it is the few seconds that one call to GMP,
+// which cannot be interrupted, then takes.
+constexpr uint64_t MaxDecimalDigits(DeviceKind device) {
+  return device == DeviceKind::kCuda ? 330'000'000 : 25'000'000;
+}
+// The host converts up to so many, in about a millisecond. DecimalJobs takes longer numbers.
+inline constexpr uint64_t kMostHostDigits = 30'000;
 
+constexpr uint64_t MostBitsOfDigits(uint64_t digits) {
+  return DivideRoundingUp(digits * 3'321'928'095, 1'000'000'000);
+}
 constexpr uint64_t MostDecimalDigits(uint64_t bytes) { return bytes * 240'824 / 100'000 + 1; }
 // The memory that converting a value of `bytes` takes while it lasts, either way.
 constexpr uint64_t ConversionBytes(uint64_t bytes, int base) {
   return bytes * (base == 16 ? 5 : 16);
 }
 
-// Roughly, either way.
+// Roughly, either way, on the host.
 inline double ConversionSeconds(uint64_t decimal_digits) {
   const auto digits = static_cast<double>(decimal_digits);
   return 2.5e-9 * digits * std::sqrt(std::sqrt(digits));
@@ -35,6 +45,8 @@ struct Numeral {
   // Close bounds on the value's bit length, found without converting it.
   uint64_t LeastBits() const;
   uint64_t MostBits() const;
+  // As Integer::Log2.
+  double Log2() const;
 };
 
 std::optional<Numeral> ReadNumeral(std::string_view text);

@@ -10,8 +10,15 @@ BigintAnswer BigintCase::Answer() const {
   if (op == kMultiply) return {kOk, a * b};
   if (op == kGcd) return {kOk, gcd(a, b)};
   if (op == kIsPrime) return {kOk, a > 0 && mpz_probab_prime_p(a.get_mpz_t(), 25) != 0 ? 1 : 0};
+  if ((op == kSquareRoot && a < 0) || (op == kPow && b < 0)) return {kNegativeOperand};
+  if (op == kSquareRoot) return {kOk, sqrt(a)};
   BigintAnswer answer;
   mpz_ptr result = answer.result.get_mpz_t();
+  if (op == kPow) {
+    // An exponent past a word keeps its parity, which is all that 0, 1 and -1 can tell.
+    mpz_pow_ui(result, a.get_mpz_t(), b.fits_uint_p() ? b.get_ui() : 2 + b.get_ui() % 2);
+    return answer;
+  }
   if (op == kDivMod) {
     if (b == 0) return {kDivisionByZero};
     (floor ? mpz_fdiv_qr : mpz_tdiv_qr)(result, answer.remainder.get_mpz_t(), a.get_mpz_t(),

@@ -35,19 +35,21 @@ struct Flags {
 };
 
 WARPCALC_HD uint32_t RunsOf(const Number& out) { return (out.count - 1) / kRunWords + 1; }
+// For the flags of all levels.
+inline uint32_t FlagWords(const Number& out) { return RunsOf(out) / 3 + 2; }
 WARPCALC_HD uint32_t TransformWords(int order) {
   return order == 0 ? 0 : 2U * kFieldCount << order;
 }
 
-WARPCALC_HD Flags FlagsOf(const Step& step, const RowMemory& row) {
-  return {reinterpret_cast<Flag*>(row.scratch + step.work + TransformWords(step.order)),
+WARPCALC_HD Flags FlagsOf(const Step& step, const Item& item) {
+  return {reinterpret_cast<Flag*>(step.work.Writable(item) + TransformWords(step.order)),
           RunsOf(step.out)};
 }
 
 // Three columns overlap in each limb. Their sum's own overflow goes to the next limb, and what
 // overflows then is a single bit. The three columns before the run are computed again here.
 template <class Column>
-WARPCALC_HD void SumRun(const Step& step, const RowMemory& row, uint32_t run, Column column) {
+WARPCALC_HD void SumRun(const Step& step, const Item& item, uint32_t run, Column column) {
   uint64_t overlap = 0;   // of earlier columns with this limb
   uint32_t top_word = 0;  // of the last column
   uint32_t overflow = 0;
@@ -60,7 +62,7 @@ WARPCALC_HD void SumRun(const Step& step, const RowMemory& row, uint32_t run, Co
     const uint64_t sum = overlap + static_cast<uint32_t>(value);
     if (i >= 0) {
       const uint64_t limb = uint64_t{static_cast<uint32_t>(sum)} + overflow + carry;
-      if (index < step.out.count) step.out.Writable(row)[index] = static_cast<uint32_t>(limb);
+      if (index < step.out.count) step.out.Writable(item)[index] = static_cast<uint32_t>(limb);
       all &= static_cast<uint32_t>(limb);
       carry = static_cast<uint32_t>(limb >> 32);
     }
@@ -68,21 +70,21 @@ WARPCALC_HD void SumRun(const Step& step, const RowMemory& row, uint32_t run, Co
     overlap = uint64_t{static_cast<uint32_t>(value >> 32)} + top_word;
     top_word = static_cast<uint32_t>(value >> 64);
   }
-  FlagsOf(step, row).at[run] = carry != 0          ? Flag::kGenerates
-                               : all == UINT32_MAX ? Flag::kPasses
-                                                   : Flag::kStops;
+  FlagsOf(step, item).at[run] = carry != 0          ? Flag::kGenerates
+                                : all == UINT32_MAX ? Flag::kPasses
+                                                    : Flag::kStops;
 }
 
-WARPCALC_HD void SummariseGroup(const Step& step, const RowMemory& row, uint32_t group) {
-  Flags flags = FlagsOf(step, row);
+WARPCALC_HD void SummariseGroup(const Step& step, const Item& item, uint32_t group) {
+  Flags flags = FlagsOf(step, item);
   for (int level = 0; level < step.level; ++level) flags = flags.Above();
   const uint32_t end = (group + 1) * kFlagsPerGroup;
   flags.Above().at[group] =
       flags.Over(group * kFlagsPerGroup, end < flags.count ? end : flags.count);
 }
 
-WARPCALC_HD void CarryIntoRun(const Step& step, const RowMemory& row, uint32_t run) {
-  Flags flags = FlagsOf(step, row);
+WARPCALC_HD void CarryIntoRun(const Step& step, const Item& item, uint32_t run) {
+  Flags flags = FlagsOf(step, item);
   Flag before = Flag::kPasses;
   for (uint32_t end = run; end > 0 && before == Flag::kPasses; end /= kFlagsPerGroup) {
     before = flags.Over(end - end % kFlagsPerGroup, end);
@@ -90,7 +92,7 @@ WARPCALC_HD void CarryIntoRun(const Step& step, const RowMemory& row, uint32_t r
   }
   if (before != Flag::kGenerates) return;
   for (uint32_t i = run * kRunWords; i < (run + 1) * kRunWords && i < step.out.count; ++i) {
-    if (++step.out.Writable(row)[i] != 0) break;
+    if (++step.out.Writable(item)[i] != 0) break;
   }
 }
 

@@ -2,66 +2,61 @@
 #pragma once
 
 #include "gpu/bigint/huge/carry.h"
+#include "gpu/bigint/huge/radix.h"
 #include "gpu/bigint/huge/transform.h"
+#include "gpu/bigint/huge/words.h"
 
 namespace warpcalc::bigint {
 
-WARPCALC_HD void ShiftWord(const Step& step, const RowMemory& row, uint32_t index, bool up) {
-  const int shift = static_cast<int>(32 * row.format.operands[1]) - row.bits(1);
-  const int down = up ? -shift : shift;
-  const uint32_t from = index + (down >> 5);
-  const uint64_t pair = uint64_t{step.x.Word(row, from + 1)} << 32 | step.x.Word(row, from);
-  step.out.Writable(row)[index] = static_cast<uint32_t>(pair >> (down & 31));
-}
-
-WARPCALC_HD void SeedReciprocal(const Step& step, const RowMemory& row) {
-  const uint32_t top = step.x.size() - 1;
-  const uint64_t leading = uint64_t{step.x.Word(row, top)} << 32 | step.x.Word(row, top - 1);
-  const __uint128_t reciprocal = ~__uint128_t{0} / (__uint128_t{leading} + 1);
-  for (int i = 0; i < 3; ++i)
-    step.out.Writable(row)[i] = static_cast<uint32_t>(reciprocal >> 32 * i);
-}
-
 // Negative terms are in two's complement.
-WARPCALC_HD uint64_t ColumnOfSum(const Step& step, const RowMemory& row, uint32_t index) {
-  const uint64_t x = step.x.Word(row, index);
-  if (step.veto.Word(row, 0) != 0) return x;
-  const uint32_t y = step.y.Word(row, index);
+WARPCALC_HD uint64_t ColumnOfSum(const Step& step, const Item& item, uint32_t index) {
+  const uint64_t x = step.x.Word(item, index);
+  if (step.veto.Word(item, 0) != 0) return x;
+  const uint32_t y = step.y.Word(item, index);
   const int32_t constant = step.constant + (step.subtract ? 1 : 0);
   return x + (step.subtract ? ~y : y) +
          static_cast<uint32_t>(index == 0 ? constant : constant >> 31);
 }
 
-WARPCALC_HD __uint128_t ColumnOfProduct(const Step& step, const RowMemory& row, uint32_t index) {
+WARPCALC_HD __uint128_t ColumnOfProduct(const Step& step, const Item& item, uint32_t index) {
   __uint128_t column = 0;
   WARPCALC_NO_UNROLL
   for (uint32_t i = 0; i < step.y.size(); ++i)
-    column += uint64_t{step.x.Word(row, index - i)} * step.y.Word(row, i);
+    column += uint64_t{step.x.Word(item, index - i)} * step.y.Word(item, i);
   return column;
 }
 
 template <StepKind kKind>
-WARPCALC_HD void RunThread(const Step& step, const RowMemory& row,
+WARPCALC_HD void RunThread(const Step& step, const Item& item,
                            [[maybe_unused]] const Fields& fields,
                            [[maybe_unused]] uint32_t thread) {
   using enum StepKind;
+  [[maybe_unused]] const auto put = [&](uint32_t word) { step.out.Writable(item)[thread] = word; };
   if constexpr (kKind == kShiftUp || kKind == kShiftDown)
-    ShiftWord(step, row, thread, kKind == kShiftUp);
-  if constexpr (kKind == kSeed) SeedReciprocal(step, row);
+    put(ShiftedWord(step, item, thread, kKind == kShiftUp));
+  if constexpr (kKind == kSequence) put(WordOfSequence(step, item, thread));
+  if constexpr (kKind == kSelect) put(SelectedWord(step, item, thread));
+  if constexpr (kKind == kLength) put(LengthOfGroup(step, item, thread));
+  if constexpr (kKind == kResidue) put(ResidueOfGroup(step, item, thread));
+  if constexpr (kKind == kReciprocalSeed || kKind == kInverseRootSeed) Seed<kKind>(step, item);
+  if constexpr (kKind == kToLimbs) ChangeBase<kWordBase, kDecimalBase>(step, item);
+  if constexpr (kKind == kFromLimbs) ChangeBase<kDecimalBase, kWordBase>(step, item);
+  if constexpr (kKind == kSpell) put(SpeltWord(step, item, thread));
+  if constexpr (kKind == kParse) put(ParsedLimb(step, item, thread));
   if constexpr (kKind == kForward || kKind == kBackward)
-    Transform<kKind == kForward>(step, row, fields, thread);
-  if constexpr (kKind == kPointwise) MultiplyPoints(step, row, fields, thread);
+    Transform<kKind == kForward>(step, item, fields, thread);
+  if constexpr (kKind == kPointwise) MultiplyPoints(step, item, fields, thread);
   if constexpr (kKind == kSum)
-    SumRun(step, row, thread, [&](uint32_t i) { return ColumnOfSum(step, row, i); });
+    SumRun(step, item, thread, [&](uint32_t i) { return ColumnOfSum(step, item, i); });
   if constexpr (kKind == kSchoolbook)
-    SumRun(step, row, thread, [&](uint32_t i) { return ColumnOfProduct(step, row, i); });
+    SumRun(step, item, thread, [&](uint32_t i) { return ColumnOfProduct(step, item, i); });
   if constexpr (kKind == kCombine)
-    SumRun(step, row, thread, [&](uint32_t i) { return CombineResidues(step, row, fields, i); });
-  if constexpr (kKind == kSummarise) SummariseGroup(step, row, thread);
-  if constexpr (kKind == kCarry) CarryIntoRun(step, row, thread);
+    SumRun(step, item, thread, [&](uint32_t i) { return CombineResidues(step, item, fields, i); });
+  if constexpr (kKind == kSummarise) SummariseGroup(step, item, thread);
+  if constexpr (kKind == kCarry) CarryIntoRun(step, item, thread);
 }
 
-// Calls `visit<kind>()`.
+// Calls `visit<kind>()`, for any kind that a card has.
 template <StepKind kKind = StepKind::kCarry, class Visitor>
 void VisitKind(StepKind kind, Visitor visit) {
   if constexpr (kKind != StepKind{}) {

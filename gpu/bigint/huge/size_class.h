@@ -1,4 +1,5 @@
-// The classes of rows too long for a warp.
+// The classes of rows that a plan computes: those too long for a warp, and those of the routines
+// that a warp does not have.
 #pragma once
 
 #include <bit>
@@ -11,35 +12,42 @@ namespace warpcalc::bigint {
 struct HugeWidth {
   uint8_t code = 0;
 
-  static HugeWidth For(int64_t bits) {
+  static HugeWidth AtLeast(int64_t count) {
     HugeWidth width;
-    while (32 * int64_t{width.words()} < bits) ++width.code;
+    while (width.count() < count) ++width.code;
     return width;
   }
-  uint32_t words() const { return (16U + 4 * (code % 4)) << code / 4; }
+  static HugeWidth OfWords(int64_t bits) { return AtLeast((bits + 31) / 32); }
+  uint32_t count() const { return (16U + 4 * (code % 4)) << code / 4; }
 };
 
+// The widths count words, unless this says otherwise.
+//
+//   Routine            first                    second
+//   kHugeDivide        the quotient             b
+//   kHugeModMultiply   the longer factor        m
+//   kHugeModPower      the exponent, in bits    m
+//   kExactPower        the base                 the result
+//   kToDecimal, From   decimal limbs
+//   the others         a                        b
 struct HugeClass {
   Routine routine;
   bool flipped;
-  HugeWidth first;  // in a division, of the quotient
+  HugeWidth first;
   HugeWidth second;
 
-  static HugeClass For(Routine routine, const Header& header) {
-    int64_t first = header.bits[0];
-    if (routine == Routine::kHugeDivide) first += 2 - int64_t{header.bits[1]};
-    return {routine, header.flipped != 0, HugeWidth::For(first), HugeWidth::For(header.bits[1])};
-  }
+  static HugeClass For(Routine routine, const Header& header);
   uint32_t AsVariant() const { return std::bit_cast<uint32_t>(*this); }
   static HugeClass OfVariant(uint32_t variant) { return std::bit_cast<HugeClass>(variant); }
 };
 
 // Without the scratch, which the plan decides.
-inline RowFormat FormatOf(const HugeClass& size) {
-  const uint32_t first = size.first.words();
-  const uint32_t second = size.second.words();
-  if (size.routine == Routine::kHugeDivide) return {{first + second, second}, {first, second}};
-  return {{first, second}, {first + (size.routine == Routine::kHugeAdd ? 2 : second)}};
-}
+RowFormat FormatOf(const HugeClass& size);
+
+// The rounds into which its plan is dealt.
+uint32_t RoundsOf(const HugeClass& size);
+
+// A guess at its plan's work that takes no time to make.
+double WorkOf(const HugeClass& size);
 
 }  // namespace warpcalc::bigint

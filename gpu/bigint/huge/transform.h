@@ -13,8 +13,8 @@ namespace warpcalc::bigint {
 inline constexpr int kLevelsPerStep = 4;
 
 // The transforms of x in each field, then those of y. The product replaces the first three.
-WARPCALC_HD uint32_t* PointsOf(const Step& step, const RowMemory& row, uint32_t transform) {
-  return row.scratch + step.work + (uint64_t{transform} << step.order);
+WARPCALC_HD uint32_t* PointsOf(const Step& step, const Item& item, uint32_t transform) {
+  return step.work.Writable(item) + (uint64_t{transform} << step.order);
 }
 
 template <int kLevels>
@@ -62,10 +62,10 @@ class Butterflies {
 };
 
 template <bool kForwards, int kLevels = kLevelsPerStep>
-WARPCALC_HD void Transform(const Step& step, const RowMemory& row, const Fields& fields,
+WARPCALC_HD void Transform(const Step& step, const Item& item, const Fields& fields,
                            uint32_t thread) {
   if constexpr (kLevels > 1) {
-    if (step.levels < kLevels) return Transform<kForwards, kLevels - 1>(step, row, fields, thread);
+    if (step.levels < kLevels) return Transform<kForwards, kLevels - 1>(step, item, fields, thread);
   }
   const uint32_t transform = thread >> (step.order - kLevels);
   const uint32_t index = thread - (transform << (step.order - kLevels));
@@ -73,7 +73,7 @@ WARPCALC_HD void Transform(const Step& step, const RowMemory& row, const Fields&
   const uint32_t block = index >> stride_order;
   const uint32_t first = index + (block << stride_order) * ((1 << kLevels) - 1);
   const Field& field = fields.at[transform % kFieldCount];
-  uint32_t* const points = PointsOf(step, row, transform) + first;
+  uint32_t* const points = PointsOf(step, item, transform) + first;
 
   typename Butterflies<kLevels>::Points x;
   if (kForwards && step.level == 0) {
@@ -82,7 +82,7 @@ WARPCALC_HD void Transform(const Step& step, const RowMemory& row, const Fields&
     const uint32_t scale = is_x ? field.one : field.undo[step.order];
     WARPCALC_UNROLL
     for (uint32_t i = 0; i < 1 << kLevels; ++i)
-      x.at[i] = field.modulus.Multiply(operand.Word(row, first + (i << stride_order)), scale);
+      x.at[i] = field.modulus.Multiply(operand.Word(item, first + (i << stride_order)), scale);
   } else {
     WARPCALC_UNROLL
     for (uint32_t i = 0; i < 1 << kLevels; ++i) x.at[i] = points[i << stride_order];
@@ -92,16 +92,16 @@ WARPCALC_HD void Transform(const Step& step, const RowMemory& row, const Fields&
   for (uint32_t i = 0; i < 1 << kLevels; ++i) points[i << stride_order] = x.at[i];
 }
 
-WARPCALC_HD void MultiplyPoints(const Step& step, const RowMemory& row, const Fields& fields,
+WARPCALC_HD void MultiplyPoints(const Step& step, const Item& item, const Fields& fields,
                                 uint32_t thread) {
   constexpr int kPoints = 1 << kLevelsPerStep;
   const uint32_t transform = thread >> (step.order - kLevelsPerStep);
   const uint32_t block = thread - (transform << (step.order - kLevelsPerStep));
   const Field& field = fields.at[transform];
-  uint32_t* const points = PointsOf(step, row, transform) + block * kPoints;
+  uint32_t* const points = PointsOf(step, item, transform) + block * kPoints;
   Limbs<kPoints> x = LoadLimbs<kPoints>(points);
   Limbs<kPoints> y =
-      LoadLimbs<kPoints>(PointsOf(step, row, kFieldCount + transform) + block * kPoints);
+      LoadLimbs<kPoints>(PointsOf(step, item, kFieldCount + transform) + block * kPoints);
 
   const Butterflies<kLevelsPerStep> butterflies(field, block);
   butterflies.Apply<true>(x);
@@ -113,15 +113,15 @@ WARPCALC_HD void MultiplyPoints(const Step& step, const RowMemory& row, const Fi
 }
 
 // A column of the product from its three residues, by Garner's method.
-WARPCALC_HD __uint128_t CombineResidues(const Step& step, const RowMemory& row,
-                                        const Fields& fields, uint32_t column) {
+WARPCALC_HD __uint128_t CombineResidues(const Step& step, const Item& item, const Fields& fields,
+                                        uint32_t column) {
   if (column >> step.order != 0) return 0;
   const uint32_t point = (0 - column) % (1U << step.order);
   uint32_t digits[kFieldCount];
   WARPCALC_UNROLL
   for (int f = 0; f < kFieldCount; ++f) {
     const Field& field = fields.at[f];
-    digits[f] = PointsOf(step, row, f)[point];
+    digits[f] = PointsOf(step, item, f)[point];
     WARPCALC_UNROLL
     for (int i = 0; i < f; ++i) {
       digits[f] =

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "gpu/bigint/fold.h"
 #include "gpu/bigint/text.h"
+#include "gpu/bigint/tree/batch_gcd.h"
 #include "gpu/core/column.h"
 
 namespace warpcalc::server {
@@ -15,14 +16,16 @@ namespace {
 using bigint::Operation;
 
 // The enums list their values in the same order.
-static_assert(static_cast<int>(Operation::kIsPrime) + 1 == v1::BigintOp_MAX);
+static_assert(static_cast<int>(Operation::kPow) + 1 == v1::BigintOp_MAX);
 
 constexpr uint64_t kBytesPerValue = bigint::Calculator::kHostBytesPerRow;
+constexpr SizeLimit kModularLimit{"modular_bits", bigint::kMaxModularBits};
 
 }  // namespace
 
 // Upper bounds.
 struct BigintBatch::Needs {
+  DeviceKind device_kind;
   uint64_t reply_bytes = 0;
   uint64_t host_bytes = 0;
   uint64_t conversion_bytes = 0;  // values are converted one at a time
@@ -41,8 +44,19 @@ struct BigintBatch::Needs {
   // Text is held beside its binary, in a buffer that grows.
   void AddOperand(const IntegerCursor& cursor, uint64_t bytes) {
     host_bytes += IntegerRun::kHostBytesPerRow + bytes * (cursor.is_text() ? 5 : 1);
-    conversion_seconds += bigint::ConversionSeconds(cursor.decimal_digits());
-    if (cursor.is_text()) conversion_bytes = std::max(conversion_bytes, cursor.ConversionBytes());
+    if (cursor.is_text()) AddConversion(bytes, cursor.decimal_digits());
+  }
+
+  // Hex has no decimal digits.
+  void AddConversion(uint64_t bytes, uint64_t decimal_digits) {
+    if (decimal_digits > bigint::kMostHostDigits) {
+      seconds += bigint::DecimalJobs::EstimateSeconds(decimal_digits, device_kind);
+      if (device_kind == DeviceKind::kCuda) return;
+    } else {
+      conversion_seconds += bigint::ConversionSeconds(decimal_digits);
+    }
+    conversion_bytes =
+        std::max(conversion_bytes, bigint::ConversionBytes(bytes, decimal_digits > 0 ? 10 : 16));
   }
 };
 
@@ -63,7 +77,7 @@ absl::StatusOr<std::shared_ptr<BigintBatch>> BigintBatch::Read(
   }
   batch->request_ = std::move(request);
   batch->device_ = device;
-  WARPCALC_RETURN_IF_ERROR(batch->is_fold() ? batch->CountGroups()
+  WARPCALC_RETURN_IF_ERROR(batch->is_fold() ? batch->CountRowsOfFold()
                                             : batch->CountRowsOfOperations());
   return batch;
 }
@@ -83,16 +97,26 @@ std::span<const uint32_t> BigintBatch::group_sizes() const {
   return request_->group_sizes().empty() ? std::span(&values_, 1) : SpanOf(request_->group_sizes());
 }
 
-SizeLimit BigintBatch::LimitOf(Operation op) const {
-  const bool modular = is_fold() ? cursors_[2].size() > 0 : !bigint::TakesHugeOperands(op);
-  return modular ? SizeLimit{"modular_bits", bigint::kMaxModularBits}
-                 : SizeLimit{"operand_bits", bigint::MaxOperandBits(device_)};
+SizeLimit BigintBatch::LimitOf(Operation op, size_t column, uint64_t a_bits,
+                               bool negative_b) const {
+  const bool needs_warp = op == Operation::kIsPrime || op == Operation::kModInverse ||
+                          (op == Operation::kModExp && negative_b && column != 1) ||
+                          (op == Operation::kGcd && a_bits > kModularLimit.bits && column == 1);
+  if (needs_warp && bigint::OperandsOf(op)[column]) return kModularLimit;
+  if (op == Operation::kModExp && column > 0) return {"power_bits", bigint::MaxPowerBits(device_)};
+  return {"operand_bits", bigint::MaxOperandBits(device_)};
+}
+
+SizeLimit BigintBatch::LimitOfFold() const {
+  return is_batch_gcd() || cursors_[2].size() > 0 ? kModularLimit : LimitOf(Operation::kAdd, 0);
 }
 
 absl::StatusOr<BigintBatch::Run> BigintBatch::NextRun(Range rest, const CodecOptions& options) {
   Run run{.cursors = cursors_};
-  Needs needs;
-  if (is_fold()) {
+  Needs needs{device_};
+  if (is_batch_gcd()) {
+    WARPCALC_RETURN_IF_ERROR(MeasureBatchGcd(options, run, needs));
+  } else if (is_fold()) {
     WARPCALC_RETURN_IF_ERROR(MeasureGroups(rest, options, run, needs));
   } else {
     const absl::StatusOr<uint64_t> rows = MeasureRows(rest, options, needs);
@@ -111,22 +135,31 @@ absl::StatusOr<BigintBatch::Run> BigintBatch::NextRun(Range rest, const CodecOpt
     run.operands[i] = shared_[i] != nullptr
                           ? shared_[i]
                           : std::make_shared<IntegerRun>(cursor, is_fold() ? run.values : run.rows);
-    if (cursor.size() == 1) shared_[i] = run.operands[i];
+    // Each part has a long decimal converted for itself, since parts run side by side.
+    if (cursor.size() == 1 && cursor.decimal_digits() <= bigint::kMostHostDigits)
+      shared_[i] = run.operands[i];
   }
   // A reply is a growing string and then its copy on the wire.
   run.host_bytes = needs.host_bytes + needs.conversion_bytes + 3 * needs.reply_bytes;
-  run.conversion_seconds = needs.conversion_seconds;
   return run;
 }
 
 absl::Status BigintBatch::CheckFactors(uint64_t bits) const {
-  const SizeLimit limit = LimitOf(Operation::kMultiply);
-  if (OperationAt(0) != Operation::kMultiply || cursors_[2].size() > 0 || bits <= limit.bits)
+  const SizeLimit limit = LimitOfFold();
+  if (request_->fold() != v1::BIGINT_FOLD_PRODUCT || cursors_[2].size() > 0 || bits <= limit.bits)
     return absl::OkStatus();
   return NeverFits(limit.name, bits, limit.bits, "bits in all its factors", "fold fewer at a time");
 }
 
-absl::Status BigintBatch::CountGroups() {
+absl::Status BigintBatch::CheckBatchGcd(uint64_t longest_bits) const {
+  const uint64_t bits = bigint::BatchGcd::PaddedBits(values_, longest_bits);
+  const SizeLimit limit = LimitOf(Operation::kMultiply, 0);
+  if (bits <= limit.bits) return absl::OkStatus();
+  return NeverFits(limit.name, bits, limit.bits, "bits, with each value counted as the longest",
+                   "send fewer values");
+}
+
+absl::Status BigintBatch::CountRowsOfFold() {
   const auto values = [](int64_t count) { return absl::StrCat(count, " values"); };
   if (request_->op_size() > 0)
     return InvalidField("op", values(request_->op_size()), "none in a fold");
@@ -135,6 +168,14 @@ absl::Status BigintBatch::CountGroups() {
   if (cursors_[2].size() > 1)
     return InvalidField("m", values(cursors_[2].size()), "at most 1 in a fold");
   values_ = static_cast<uint32_t>(cursors_[0].size());
+  if (is_batch_gcd()) {
+    if (cursors_[2].size() > 0) return InvalidField("m", values(1), "none in a batch gcd");
+    if (!request_->group_sizes().empty())
+      return InvalidField("group_sizes", values(request_->group_sizes_size()),
+                          "none in a batch gcd");
+    rows_ = values_;
+    return absl::OkStatus();
+  }
   const std::span<const uint32_t> sizes = group_sizes();
   if (const int64_t total = std::accumulate(sizes.begin(), sizes.end(), int64_t{0});
       total != values_) {
@@ -171,18 +212,15 @@ absl::Status BigintBatch::CountRowsOfOperations() {
 absl::Status BigintBatch::AddResult(uint64_t bytes, Needs& needs) const {
   const v1::IntegerForm form = result_form();
   uint64_t written = form == v1::INTEGER_FORM_BINARY ? bytes : 2 * bytes;
+  if (form == v1::INTEGER_FORM_HEX) needs.AddConversion(bytes, 0);
   if (form == v1::INTEGER_FORM_DECIMAL) {
     written = bigint::MostDecimalDigits(bytes);
-    needs.conversion_seconds += bigint::ConversionSeconds(written);
-    if (written > bigint::kMaxDecimalDigits) {
-      return NeverFits("decimal_digits", written, bigint::kMaxDecimalDigits, "digits for a result",
+    if (const uint64_t most = bigint::MaxDecimalDigits(device_); written > most)
+      return NeverFits("decimal_digits", written, most, "digits for a result",
                        "ask for it in hex or binary");
-    }
-  }
-  if (form != v1::INTEGER_FORM_BINARY) {
-    needs.conversion_bytes =
-        std::max(needs.conversion_bytes,
-                 bigint::ConversionBytes(bytes, form == v1::INTEGER_FORM_HEX ? 16 : 10));
+    needs.AddConversion(bytes, written);
+    if (written > bigint::kMostHostDigits)
+      needs.host_bytes += bigint::DecimalJobs::HostBytes(written);
   }
   needs.reply_bytes += written + 6;  // a status, and a size or else a sign, a prefix and a comma
   needs.host_bytes += bytes + sizeof(int64_t);
@@ -196,14 +234,20 @@ absl::StatusOr<uint64_t> BigintBatch::MeasureRows(Range rest, const CodecOptions
   uint64_t rows = 0;
   for (; rows < rest.count && !needs.FillPart(options); ++rows) {
     const Operation op = OperationAt(rest.first + rows);
+    const bool negative_b = cursors_[1].negative();
     Needs with = needs;
     std::array<uint64_t, 3> bytes{};
     for (size_t i = 0; i < bytes.size(); ++i) {
       const IntegerCursor& cursor = cursors_[i];
       WARPCALC_RETURN_IF_ERROR(
-          cursor.CheckSize(LimitOf(bigint::OperandsOf(op)[i] ? op : Operation::kAdd)));
+          cursor.CheckSize(LimitOf(op, i, cursors_[0].least_bits(), negative_b)));
       bytes[i] = cursor.most_bytes();
       if (cursor.size() > 1 || rows == 0) with.AddOperand(cursor, bytes[i]);
+    }
+    if (op == Operation::kPow) {
+      const absl::StatusOr<uint64_t> result = BytesOfPow();
+      if (!result.ok()) return result.status();
+      bytes[2] = *result;
     }
     const auto [result, remainder] = bigint::ResultBytes(op, bytes);
     WARPCALC_RETURN_IF_ERROR(AddResult(result, with));
@@ -220,10 +264,37 @@ absl::StatusOr<uint64_t> BigintBatch::MeasureRows(Range rest, const CodecOptions
   return rows;
 }
 
+absl::StatusOr<uint64_t> BigintBatch::BytesOfPow() const {
+  const auto& [base, exponent, unused] = cursors_;
+  const double bits = exponent.negative() ? 0 : bigint::BitsOfPower(base.Log2(), exponent.Log2());
+  const auto needed = static_cast<uint64_t>(std::min(bits, 1e19));
+  if (const SizeLimit limit = LimitOf(Operation::kPow, 0); needed > limit.bits)
+    return NeverFits(limit.name, needed, limit.bits, "bits for a power", "give it a modulus");
+  return needed / 8 + 1;
+}
+
+absl::Status BigintBatch::MeasureBatchGcd(const CodecOptions& options, Run& run, Needs& needs) {
+  uint64_t longest = 0;
+  uint64_t surely_longest = 0;
+  IntegerCursor& values = cursors_[0];
+  for (uint32_t i = 0; i < values_; ++i, values.Advance()) {
+    WARPCALC_RETURN_IF_ERROR(values.CheckSize(LimitOfFold()));
+    needs.AddOperand(values, values.most_bytes());
+    WARPCALC_RETURN_IF_ERROR(AddResult(values.most_bytes(), needs));
+    longest = std::max(longest, values.most_bits());
+    surely_longest = std::max(surely_longest, values.least_bits());
+  }
+  WARPCALC_RETURN_IF_ERROR(CheckBatchGcd(surely_longest));
+  needs.host_bytes += bigint::BatchGcd::HostBytes(values_, longest);
+  if (options.streaming) needs.reply_bytes = std::min(needs.reply_bytes, options.reply_bytes());
+  run.rows = run.values = values_;
+  return absl::OkStatus();
+}
+
 absl::Status BigintBatch::MeasureGroups(Range rest, const CodecOptions& options, Run& run,
                                         Needs& needs) {
   const IntegerCursor& modulus = cursors_[2];
-  WARPCALC_RETURN_IF_ERROR(modulus.CheckSize(LimitOf(OperationAt(0))));
+  WARPCALC_RETURN_IF_ERROR(modulus.CheckSize(LimitOfFold()));
   needs.AddOperand(modulus, modulus.most_bytes());
   for (const uint32_t count : group_sizes().subspan(rest.first)) {
     if (run.rows > 0 && needs.FillPart(options)) break;
@@ -241,13 +312,12 @@ absl::Status BigintBatch::MeasureGroups(Range rest, const CodecOptions& options,
 
 absl::Status BigintBatch::MeasureGroup(uint64_t count, IntegerCursor& values, Needs& needs) const {
   const Operation op = OperationAt(0);
-  const SizeLimit limit = LimitOf(op);
   const IntegerCursor& modulus = cursors_[2];
   uint64_t total_bits = 0;
   uint64_t least_bits = 0;
   uint64_t longest = 0;
   for (uint64_t i = 0; i < count; ++i, values.Advance()) {
-    WARPCALC_RETURN_IF_ERROR(values.CheckSize(limit));
+    WARPCALC_RETURN_IF_ERROR(values.CheckSize(LimitOfFold()));
     needs.AddOperand(values, values.most_bytes());
     total_bits += values.most_bits();
     least_bits += BitsAsFactor(values.least_bits());

@@ -22,7 +22,6 @@ class BigintBatch {
     uint64_t rows = 0;
     uint64_t values = 0;  // of column a, in a fold
     uint64_t host_bytes = 0;
-    double conversion_seconds = 0;  // estimated
   };
 
   // Errors count rows from `first_row`.
@@ -31,18 +30,23 @@ class BigintBatch {
 
   const v1::BigintRequest& request() const { return *request_; }
   bool is_fold() const { return request_->fold() != v1::BIGINT_FOLD_UNSPECIFIED; }
+  bool is_batch_gcd() const { return request_->fold() == v1::BIGINT_FOLD_BATCH_GCD; }
   bool has_division() const { return has_division_; }
-  // Each group of a fold is one row.
+  // Each group of a sum or a product is one row, and so is each value of a batch gcd.
   uint32_t rows() const { return rows_; }
   v1::IntegerForm result_form() const;
 
   bigint::Operation OperationAt(uint64_t row) const;
   // For a fold: the number of values in each group.
   std::span<const uint32_t> group_sizes() const;
-  SizeLimit LimitOf(bigint::Operation op) const;
+  // A gcd's limit on b depends on the length of a, and a modular power's limits on the sign of b.
+  SizeLimit LimitOf(bigint::Operation op, size_t column, uint64_t a_bits = 0,
+                    bool negative_b = false) const;
+  SizeLimit LimitOfFold() const;
   // For a fold: a product without a modulus may have only so many bits in all its factors.
   static uint64_t BitsAsFactor(uint64_t bits) { return bits > 1 ? bits : 0; }
   absl::Status CheckFactors(uint64_t bits) const;
+  absl::Status CheckBatchGcd(uint64_t longest_bits) const;
 
   // Moves past as many of the remaining rows as suit one reply. Fails if they break a limit.
   absl::StatusOr<Run> NextRun(Range rest, const CodecOptions& options);
@@ -50,10 +54,12 @@ class BigintBatch {
  private:
   struct Needs;
 
-  absl::Status CountGroups();
+  absl::Status CountRowsOfFold();
   absl::Status CountRowsOfOperations();
   absl::Status AddResult(uint64_t bytes, Needs& needs) const;
   absl::StatusOr<uint64_t> MeasureRows(Range rest, const CodecOptions& options, Needs& needs);
+  absl::StatusOr<uint64_t> BytesOfPow() const;
+  absl::Status MeasureBatchGcd(const CodecOptions& options, Run& run, Needs& needs);
   absl::Status MeasureGroups(Range rest, const CodecOptions& options, Run& run, Needs& needs);
   absl::Status MeasureGroup(uint64_t count, IntegerCursor& values, Needs& needs) const;
 

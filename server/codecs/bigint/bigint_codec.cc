@@ -144,7 +144,8 @@ absl::Status TestBigint(SelfTest& test) {
 void SetLimits(const DeviceInfo& device, v1::Limits& limits) {
   limits.set_operand_bits(bigint::MaxOperandBits(device.kind));
   limits.set_modular_bits(bigint::kMaxModularBits);
-  limits.set_decimal_digits(bigint::kMaxDecimalDigits);
+  limits.set_decimal_digits(bigint::MaxDecimalDigits(device.kind));
+  limits.set_power_bits(bigint::MaxPowerBits(device.kind));
 }
 
 }  // namespace
@@ -155,7 +156,7 @@ Workload BigintWorkload() {
           .stream = Messages::kManyEachWay,
           .kernels = {&bigint::kAdd, &bigint::kMultiply, &bigint::kDivide, &bigint::kModMultiply,
                       &bigint::kPower, &bigint::kSquares, &bigint::kTableProducts, &bigint::kGcd,
-                      &bigint::kPrimality, &bigint::kHuge, &bigint::kGather},
+                      &bigint::kPrimality, &bigint::kHuge, &bigint::kGather, &bigint::kPlanned},
           .new_codec = NewCodec<BigintCodec>,
           .self_test = TestBigint,
           .set_limits = SetLimits};

@@ -10,6 +10,14 @@
 #include "gpu/core/sizes.h"
 
 namespace warpcalc::server {
+namespace {
+
+std::string& BeginNumeral(v1::Integers& column) {
+  const bool first = !column.has_text();
+  return column.mutable_text()->append(first ? "" : ",");
+}
+
+}  // namespace
 
 absl::Status TooLong(const std::string& field, uint64_t bits, const SizeLimit& limit) {
   return WithDetail(InvalidField(field, absl::StrCat("at least ", bits, " bits"),
@@ -25,10 +33,12 @@ void AppendInteger(const bigint::Integer* value, v1::IntegerForm form, v1::Integ
     column.add_sizes(number.negative() ? -std::ssize(bytes) : std::ssize(bytes));
     return;
   }
-  const bool first = !column.has_text();
-  std::string& text = *column.mutable_text();
-  if (!first) text += ',';
+  std::string& text = BeginNumeral(column);
   if (value != nullptr) bigint::AppendNumeral(*value, form == v1::INTEGER_FORM_HEX ? 16 : 10, text);
+}
+
+void AppendDecimal(bool negative, std::string_view digits, v1::Integers& column) {
+  BeginNumeral(column).append(negative ? "-" : "").append(digits);
 }
 
 absl::StatusOr<IntegerCursor> IntegerCursor::Open(std::string_view name, const v1::Integers& column,
@@ -60,18 +70,18 @@ absl::StatusOr<IntegerCursor> IntegerCursor::Open(std::string_view name, const v
   return cursor;
 }
 
-uint64_t IntegerCursor::ConversionBytes() const {
-  return bigint::ConversionBytes(most_bytes(), decimal_digits_ > 0 ? 10 : 16);
+bool IntegerCursor::negative() const {
+  return most_bits_ > 0 && (is_text() ? Current().starts_with('-') : Binary().negative());
+}
+
+double IntegerCursor::Log2() const {
+  if (most_bits_ == 0) return bigint::Integer().Log2();
+  return is_text() ? bigint::ReadNumeral(Current()).value_or(bigint::Numeral{}).Log2()
+                   : Binary().Log2();
 }
 
 absl::Status IntegerCursor::CheckSize(const SizeLimit& limit) const {
-  if (least_bits_ > limit.bits) return TooLong(FieldOf(0), least_bits_, limit);
-  if (decimal_digits_ <= bigint::kMaxDecimalDigits) return absl::OkStatus();
-  return WithDetail(
-      InvalidField(FieldOf(0), absl::StrCat(decimal_digits_, " digits"),
-                   absl::StrCat("at most ", bigint::kMaxDecimalDigits,
-                                " (decimal_digits); send it in hex or binary")),
-      {.field = FieldOf(0), .limit = bigint::kMaxDecimalDigits, .needed = decimal_digits_});
+  return least_bits_ <= limit.bits ? absl::OkStatus() : TooLong(FieldOf(0), least_bits_, limit);
 }
 
 void IntegerCursor::Advance() {
@@ -104,7 +114,7 @@ std::string IntegerCursor::FieldOf(uint64_t rows_on) const {
   return absl::StrFormat("%s[%d]", name_, first_row_ + index_ + rows_on);
 }
 
-bool IntegerRun::ReadSome(double deadline) {
+bool IntegerRun::ReadSome(double deadline, bigint::DecimalJobs& jobs) {
   if (values_.size() == count_) return false;
   if (!cursor_.is_text()) {
     malformed_.assign(count_, cursor_.size() == 0);
@@ -118,7 +128,11 @@ bool IntegerRun::ReadSome(double deadline) {
   for (; ends_and_signs_.size() < count_; cursor_.Advance()) {
     if (Now() > deadline) return true;
     const std::optional<bigint::Numeral> numeral = bigint::ReadNumeral(cursor_.Current());
-    if (numeral) bigint::AppendMagnitude(*numeral, converted_);
+    if (numeral && cursor_.decimal_digits() > bigint::kMostHostDigits) {
+      long_decimals_.push_back({malformed_.size(), jobs.Read(numeral->digits), numeral->negative});
+    } else if (numeral) {
+      bigint::AppendMagnitude(*numeral, converted_);
+    }
     malformed_.push_back(!numeral);
     ends_and_signs_.emplace_back(converted_.size(), numeral && numeral->negative);
   }
@@ -128,6 +142,11 @@ bool IntegerRun::ReadSome(double deadline) {
     start = end;
   }
   return false;
+}
+
+void IntegerRun::TakeDecimals(const bigint::DecimalJobs& jobs) {
+  for (const auto& [index, conversion, negative] : long_decimals_)
+    values_[index] = {negative, jobs.magnitude(conversion)};
 }
 
 absl::Status IntegerRun::CheckSize(uint32_t row, const SizeLimit& limit) const {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "gpu/bigint/integer.h"
+#include "gpu/bigint/decimal_jobs.h"
 #include "gpu/core/sizes.h"
 #include "warpcalc/v1/bigint.pb.h"
 
@@ -25,6 +25,7 @@ inline uint64_t BytesOfSize(int64_t size) {
 
 // Null leaves a blank.
 void AppendInteger(const bigint::Integer* value, v1::IntegerForm form, v1::Integers& column);
+void AppendDecimal(bool negative, std::string_view digits, v1::Integers& column);
 
 // A position in a column, which only moves forwards. In a column of one value it stays put, and an
 // absent column reads as malformed values. Borrows the message.
@@ -44,7 +45,9 @@ class IntegerCursor {
   uint64_t least_bits() const { return least_bits_; }
   uint64_t decimal_digits() const { return decimal_digits_; }
   uint64_t most_bytes() const { return DivideRoundingUp(most_bits_, 8); }
-  uint64_t ConversionBytes() const;
+  // As in bigint::Integer. A malformed value counts as 0.
+  bool negative() const;
+  double Log2() const;
   // Fails if the value is certainly too long.
   absl::Status CheckSize(const SizeLimit& limit) const;
   void Advance();
@@ -78,8 +81,10 @@ class IntegerRun {
   IntegerRun(const IntegerCursor& cursor, uint64_t rows)
       : start_(cursor), cursor_(cursor), count_(cursor.size() <= 1 ? 1 : rows) {}
 
-  // Reads values until `deadline`, or just after. Returns whether more are left.
-  bool ReadSome(double deadline);
+  // Reads values until `deadline`, or just after. Returns whether more are left. It leaves long
+  // decimals to `jobs`, and has their values only after TakeDecimals.
+  bool ReadSome(double deadline, bigint::DecimalJobs& jobs);
+  void TakeDecimals(const bigint::DecimalJobs& jobs);
 
   absl::Status CheckSize(uint32_t row, const SizeLimit& limit) const;
   absl::Status CheckWellFormed(uint32_t row) const;
@@ -88,6 +93,12 @@ class IntegerRun {
   bool is_malformed(uint32_t row) const { return malformed_[Index(row)]; }
 
  private:
+  struct LongDecimal {
+    size_t index;
+    uint32_t conversion;
+    bool negative;
+  };
+
   size_t Index(uint32_t row) const { return values_.size() == 1 ? 0 : row; }
 
   IntegerCursor start_;
@@ -97,6 +108,7 @@ class IntegerRun {
   std::vector<bool> malformed_;
   std::vector<std::byte> converted_;                       // the magnitudes of text values
   std::vector<std::pair<uint64_t, bool>> ends_and_signs_;  // while converted_ may still move
+  std::vector<LongDecimal> long_decimals_;
 };
 
 }  // namespace warpcalc::server

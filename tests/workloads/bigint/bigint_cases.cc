@@ -86,6 +86,34 @@ void HardBigints::AddCases(int bits, int most_exponent_bits, int each, BigintCas
   }
 }
 
+void HardBigints::AddRootsAndPowers(int bits, int each, BigintCases& cases) {
+  for (int i = 0; i < each; ++i) {
+    const mpz_class root = Exactly((bits + 1) / 2);
+    cases.push_back({Operation::kSquareRoot, Exactly(bits)});
+    cases.push_back({Operation::kSquareRoot, root * root});
+    cases.push_back({Operation::kSquareRoot, root * root - 1});
+    const int base_bits = 1 + static_cast<int>(choices_() % (OneIn(2) ? bits : std::min(bits, 70)));
+    cases.push_back({Operation::kPow, Signed(Exactly(base_bits)), bits / base_bits});
+    cases.push_back(
+        {Operation::kPow, Signed(UpTo(base_bits)), choices_() % (bits / base_bits + 1)});
+  }
+  cases.push_back({Operation::kPow, 2, bits - 1});
+  cases.push_back({Operation::kPow, -2, bits});
+}
+
+void HardBigints::AddHugeModular(int bits, int most_exponent_bits, int each, BigintCases& cases) {
+  for (int i = 0; i < each; ++i) {
+    cases.push_back(Modular(Operation::kModMultiply, bits));
+    cases.push_back({Operation::kModMultiply, Signed(UpTo(99)), UpTo(99), Exactly(bits)});
+    cases.push_back(Modular(Operation::kModExp, bits));
+    cases.back().b = UpTo(most_exponent_bits);
+    const mpz_class factor = Exactly(1 + static_cast<int>(choices_() % 300));
+    BigintCase& row = cases.emplace_back(
+        BigintCase{Operation::kGcd, Signed(factor * Exactly(bits)), Signed(factor * UpTo(200))});
+    if (OneIn(2)) swap(row.a, row.b);
+  }
+}
+
 void HardBigints::AddPrimalityTests(int bits, int each, BigintCases& cases) {
   const auto prime = [&](int length) {
     mpz_class n = Exactly(length - 1) + (mpz_class(1) << (length - 2)) * (1 + choices_() % 2);

@@ -25,6 +25,11 @@ class HardBigints {
   void AddArithmetic(int bits, int each, BigintCases& cases);
   // The same for those and all the others, but for primality.
   void AddCases(int bits, int most_exponent_bits, int each, BigintCases& cases);
+  // Square roots of about `bits` bits, next to squares, and powers with results of up to that.
+  void AddRootsAndPowers(int bits, int each, BigintCases& cases);
+  // Modular products and powers whose longest operand has `bits` bits, and gcds of such a number
+  // with a shorter one.
+  void AddHugeModular(int bits, int most_exponent_bits, int each, BigintCases& cases);
   // Primes, products of two, squares and neighbours.
   void AddPrimalityTests(int bits, int each, BigintCases& cases);
 

@@ -37,16 +37,6 @@ TEST(Numeral, AcceptsOnlyWholeNumerals) {
   }
 }
 
-TEST(Numeral, PrintsLongDecimalsWithTheirInnerZeros) {
-  for (const std::string& digits :
-       {"9" + std::string(2'500'000, '0') + "7", std::string(2'500'001, '9')}) {
-    const mpz_class number(digits);
-    std::string printed = "x";
-    bigint::AppendNumeral(reference::ViewOf(number), 10, printed);
-    EXPECT_TRUE(printed == "x" + digits);
-  }
-}
-
 class BigintTest : public DeviceTest {
  protected:
   void Finish(bigint::Computation& computation) {
@@ -222,6 +212,48 @@ TEST_P(BigintTest, MatchesGmpOnHugeRows) {
       hard.AddArithmetic(size, 2, cases);
   }
   ExpectGmp(cases);
+}
+
+TEST_P(BigintTest, TakesRootsAndPowers) {
+  HardBigints hard(13);
+  BigintCases cases;
+  for (int bits = 1; bits < 1 << (on_gpu() ? 24 : 18); bits += 1 + bits / 5)
+    hard.AddRootsAndPowers(bits, on_gpu() && bits < 100'000 ? 50 : 2, cases);
+  ExpectGmp(cases);
+  constexpr RowStatus kOk = RowStatus::kOk;
+  const mpz_class vast = mpz_class(1) << 5000;
+  Expect({Operation::kPow, 0, 0}, {kOk, 1});
+  Expect({Operation::kPow, 0, vast}, {kOk, 0});
+  Expect({Operation::kPow, -1, vast}, {kOk, 1});
+  Expect({Operation::kPow, -1, vast + 1}, {kOk, -1});
+  Expect({Operation::kPow, -vast, 0}, {kOk, 1});
+  Expect({Operation::kPow, -3, 5}, {kOk, -243});
+  Expect({Operation::kPow, 1, -1}, {RowStatus::kNegativeOperand});
+  Expect({Operation::kSquareRoot, 0}, {kOk, 0});
+  Expect({Operation::kSquareRoot, 99}, {kOk, 9});
+  Expect({Operation::kSquareRoot, -1}, {RowStatus::kNegativeOperand});
+}
+
+TEST_P(BigintTest, TakesTheLargestRootsAndPowers) {
+  const uint64_t bits = on_gpu() ? bigint::MaxOperandBits(DeviceKind::kCuda) : 1 << 20;
+  const mpz_class root = (mpz_class(1) << bits / 2) - 1;
+  const mpz_class square = ((root - 1) << bits / 2) + 1;
+  Expect({Operation::kSquareRoot, square}, {RowStatus::kOk, root});
+  Expect({Operation::kSquareRoot, square - 1}, {RowStatus::kOk, root - 1});
+  Expect({Operation::kPow, -2, bits - 1}, {RowStatus::kOk, -(mpz_class(1) << (bits - 1))});
+}
+
+TEST_P(BigintTest, TakesHugeModuli) {
+  HardBigints hard(14);
+  BigintCases cases;
+  for (int bits = 16385; bits < (on_gpu() ? 1 << 20 : 1 << 15); bits += bits / 4)
+    hard.AddHugeModular(bits, 70, on_gpu() ? 8 : 2, cases);
+  cases.push_back({Operation::kGcd, hard.Exactly(1 << 20), hard.Exactly(16384)});
+  cases.push_back({Operation::kModExp, 3, hard.Exactly(30'000), hard.Exactly(2048) | 1});
+  ExpectGmp(cases);
+  if (!on_gpu()) return;  // a server's test has the CPU device do this
+  const mpz_class prime = (mpz_class(1) << 19937) - 1;
+  Expect({Operation::kModExp, 3, prime - 1, prime}, {RowStatus::kOk, 1});
 }
 
 TEST_P(BigintTest, CopiesARowInPartsAndCanBeCancelledBetweenThem) {

@@ -116,6 +116,24 @@ TEST(SimulatedCard, CarriesThroughThreeLevelsOfFlags) {
            64);
 }
 
+TEST(SimulatedCard, TakesRootsAndPowersOfAnySize) {
+  HardBigints hard(7);
+  BigintCases cases;
+  for (int bits = 1; bits < 3000; bits += 1 + bits / 9) hard.AddRootsAndPowers(bits, 4, cases);
+  for (const int bits : {512, 513, 4096, 4097, 65'536}) hard.AddRootsAndPowers(bits, 4, cases);
+  Simulate(cases, 100);
+}
+
+TEST(SimulatedCard, ReducesHugeProductsAndPowers) {
+  HardBigints hard(8);
+  BigintCases cases;
+  for (const int bits : {16385, 20480}) hard.AddHugeModular(bits, 21, 4, cases);
+  cases.push_back({Operation::kGcd, 0, -hard.Exactly(20'000)});
+  cases.push_back({Operation::kModExp, -hard.Exactly(30'000), 3, 1000});
+  cases.push_back({Operation::kModExp, 3, hard.Exactly(17'000), 1009});
+  Simulate(cases, 7);
+}
+
 TEST(SimulatedCard, KeepsAProductBetweenItsLevels) {
   for (const Factors& factors : HardBigints(5).LongProducts()) {
     const auto tree = bigint::ProductTree::Plan(ValuesOf(factors), {DeviceKind::kCuda, kMiB});

@@ -4,7 +4,7 @@
 
 #include "gpu/bigint/calculator.h"
 #include "gpu/bigint/huge/dispatch.h"
-#include "gpu/bigint/huge/plan.h"
+#include "gpu/bigint/huge/launch.h"
 #include "gpu/bigint/kernels.h"
 #include "gpu/engine/slice.h"
 #include "tests/support/fake_device.h"
@@ -18,13 +18,17 @@ constexpr bigint::Fields kFields = bigint::MakeFields();
 
 // Threads go in a scrambled order, so that one which leans on another's work is caught.
 void SimulateSteps(const Batch& batch) {
-  const bigint::Plan plan(bigint::HugeClass::OfVariant(batch.variant));
-  for (const bigint::Step& step : plan.Steps(batch.first_round, batch.end_round)) {
+  const bigint::Launches launches = bigint::LaunchesOf(batch);
+  for (const bigint::Step& step : launches.steps) {
+    const uint64_t threads = uint64_t{step.threads} * step.out.items;
     bigint::VisitKind(step.kind, [&]<bigint::StepKind kKind> {
       for (uint64_t unit = 0; unit < batch.units; ++unit) {
-        const bigint::RowMemory row = bigint::RowOf(batch, unit, plan.format());
-        for (uint64_t i = 0; i < step.threads; ++i)
-          bigint::RunThread<kKind>(step, row, kFields, i * 2'147'483'647 % step.threads);
+        const bigint::RowMemory row = bigint::RowOf(batch, unit, launches.format);
+        for (uint64_t i = 0; i < threads; ++i) {
+          const auto thread = static_cast<uint32_t>(i * 2'147'483'647 % threads);
+          bigint::RunThread<kKind>(step, {row, thread / step.threads}, kFields,
+                                   thread % step.threads);
+        }
       }
     });
   }
@@ -35,7 +39,7 @@ constexpr Kernel kSimulated{"simulated", kSimulate, nullptr, 1e8, 1, /*is_bounde
 
 // A kernel whose two devices share their code stands for itself.
 const Kernel& SimulationOf(const Kernel& kernel) {
-  if (&kernel == &bigint::kHuge) return kSimulated<SimulateSteps>;
+  if (&kernel == &bigint::kHuge || &kernel == &bigint::kPlanned) return kSimulated<SimulateSteps>;
   if (&kernel == &bigint::kSquares) return kSimulated<SimulateSquares>;
   if (&kernel == &bigint::kTableProducts) return kSimulated<SimulateTableProducts>;
   return kernel.run_on_cpu == bigint::ComputeWithGmp ? kSimulated<SimulateRows> : kernel;
