@@ -164,9 +164,7 @@ absl::Status Serve(const Config& config, const DeviceOpener& open_device) {
   Connections connections(budgets->connections);
   EngineWatcher watcher(metrics);
   Admission admission("queued_requests", kMaxQueuedRequests, budgets->request_bytes);
-  const uint32_t host_threads = std::clamp(std::thread::hardware_concurrency(), 2U, 16U);
-  HostPool host_pool(host_threads);
-  HostPool slow_pool(host_threads);
+  HostPool host_pool(std::clamp(std::thread::hardware_concurrency(), 2U, 16U));
   ReadTurns read_turns;
   const auto engine = Engine::Start(device, budgets->engine, watcher);
   if (!engine.ok()) return engine.status();
@@ -195,7 +193,7 @@ absl::Status Serve(const Config& config, const DeviceOpener& open_device) {
   const auto grpc = GrpcServer::Start({config,
                                        access,
                                        connections,
-                                       {**engine, admission, host_pool, slow_pool, read_turns},
+                                       {**engine, admission, host_pool, read_turns},
                                        guard,
                                        metrics,
                                        device.info(),

@@ -12,7 +12,7 @@ constexpr double kStallSeconds = 10;
 
 Call::Call(const Backend& backend, std::unique_ptr<Codec> codec, Transport& transport,
            ClientId client, double deadline)
-    : Strand(backend.host_pool, backend.slow_pool),
+    : Strand(backend.host_pool),
       context_{backend, transport, *this, client, deadline},
       reader_(context_, std::move(codec), computer_),
       computer_(context_),

@@ -18,8 +18,6 @@ class Part {
   // Does a little of any slow work that Prepare or Encode needs, and returns whether more is left.
   // It is called before each of them until none is, with other calls and cancellation in between.
   virtual bool WorkOnHost() { return false; }
-  // Whether one such call may take seconds after all.
-  virtual bool is_slow() const { return false; }
   // Called once the part is admitted. The jobs live until the next call on the part.
   virtual absl::StatusOr<Jobs> Prepare() = 0;
   // Called each time the jobs have run, until it returns no more.

@@ -28,7 +28,6 @@ struct Backend {
   Engine& engine;
   Admission& admission;
   HostPool& host_pool;
-  HostPool& slow_pool;
   ReadTurns& read_turns;
 };
 

@@ -107,7 +107,6 @@ void Reader::Cut() {
   }
   current_ = Current::kOfferingPart;
   if (part_->host_bytes() > kPartBytesForAnyThread) call_.strand.MoveTo(Venue::kHostPool);
-  if (part_->is_slow()) call_.strand.MoveTo(Venue::kSlowPool);
 }
 
 void Reader::Admit() {

@@ -26,10 +26,9 @@ void Strand::Drain() {
   const double start = Now();
   times_.Enter(CallTimes::kOnHost);
   while (true) {
-    HostPool& pool = venue_ == Venue::kSlowPool ? slow_pool_ : host_pool_;
     if (venue_ != Venue::kAnyThread && !has_finished() &&
-        (!pool.IsOnPoolThread() || Now() - start > kMostSecondsOnThread)) {
-      pool.Post([self] {
+        (!host_pool_.IsOnPoolThread() || Now() - start > kMostSecondsOnThread)) {
+      host_pool_.Post([self] {
         self->ApplyEvents(/*or_leave=*/false);
         self->Drain();
       });

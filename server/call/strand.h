@@ -16,14 +16,13 @@ namespace warpcalc::server {
 enum class Venue : uint8_t {
   kAnyThread,  // the one that brings each event, since a hand-over would cost more than the work
   kHostPool,   // so that it holds up neither the network nor a worker
-  kSlowPool,   // for work that cannot pause, which would hold up the host pool
 };
 
 // Applies a call's events on one thread at a time, which then advances the call as far as it can
 // go. So the rest of a call needs no locks. Only Post is thread-safe.
 class Strand : public std::enable_shared_from_this<Strand> {
  public:
-  Strand(HostPool& host_pool, HostPool& slow_pool) : host_pool_(host_pool), slow_pool_(slow_pool) {}
+  explicit Strand(HostPool& host_pool) : host_pool_(host_pool) {}
   virtual ~Strand() = default;
 
   void Post(std::function<void()> event);
@@ -44,7 +43,6 @@ class Strand : public std::enable_shared_from_this<Strand> {
   bool ApplyEvents(bool or_leave);
 
   HostPool& host_pool_;
-  HostPool& slow_pool_;
   Venue venue_ = Venue::kAnyThread;
   CallTimes times_;
 

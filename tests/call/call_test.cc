@@ -124,7 +124,7 @@ class CallTest : public ::testing::Test {
   server::HostPool pool_{2};
   Rig rig_{std::make_unique<FakeDevice>()};
   server::ReadTurns read_turns_;
-  server::Backend backend_{rig_.engine(), admission_, pool_, pool_, read_turns_};
+  server::Backend backend_{rig_.engine(), admission_, pool_, read_turns_};
 };
 
 TEST_F(CallTest, AnswersInOrderWhateverFinishesFirst) {

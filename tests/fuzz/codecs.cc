@@ -44,10 +44,9 @@ class Exchange final : public server::Transport {
     static auto& shared = *new Server;
     auto codec = workload.new_codec({streaming_, &shared.device.info(), &shared.admission});
     codec_ = codec.get();
-    call_ =
-        std::make_shared<server::Call>(server::Backend{*shared.engine, shared.admission,
-                                                       shared.pool, shared.pool, shared.read_turns},
-                                       std::move(codec), *this, 0, Now() + kDeadlineSeconds);
+    call_ = std::make_shared<server::Call>(
+        server::Backend{*shared.engine, shared.admission, shared.pool, shared.read_turns},
+        std::move(codec), *this, 0, Now() + kDeadlineSeconds);
     std::future<absl::Status> finished = finished_.get_future();
     call_->Start();
     const absl::Status status = finished.get();
