@@ -89,6 +89,8 @@ std::vector<std::pair<std::string, Bulk>> BulkWork() {
   scan.mutable_items()->mutable_raw()->assign(2 * kMiB, 'x');
   v1::PiRequest pi;
   pi.set_samples(42'000'000'000'000);
+  v1::PiDigitsRequest digits;
+  digits.set_digits(10'000'000);
   v1::RiskRequest risk;
   *risk.mutable_options() = testing::PriceRequestOf(reference::OrdinaryBook(20'000, true, 1));
   risk.add_quantity(1);
@@ -107,6 +109,12 @@ std::vector<std::pair<std::string, Bulk>> BulkWork() {
           {"billion paths", Endless(&client::Client::SimulateStream, billion)},
           {"many Asians", Endless(&client::Client::SimulateStream, many)},
           {"pi", [pi](const client::Client& client) { return client.Pi(pi).status(); }},
+          {"digits",
+           [digits](const client::Client& client) {
+             absl::Status status;
+             while (status.ok()) status = client.PiDigits(digits).status();
+             return status;
+           }},
           {"scan", Endless(&client::Client::ScanStream, scan)},
           {"modexp", Endless(&client::Client::BigintStream,
                              testing::BigintRowsOf(v1::BIGINT_OP_MODEXP, 20'000, 512))},

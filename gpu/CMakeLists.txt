@@ -9,6 +9,7 @@ add_library(warpcalc_gpu STATIC
   bigint/huge/newton.cc bigint/huge/plan.cc bigint/huge/plan_job.cc bigint/huge/powers.cc
   bigint/huge/size_class.cc bigint/tree/batch_gcd.cc bigint/tree/product_tree.cc
   pi/cpu.cc pi/estimate.cc pi/job.cc pi/run.cc pi/sobol_job.cc
+  pi_digits/bellard_job.cc pi_digits/cpu.cc pi_digits/expansion.cc pi_digits/series.cc
   pricing/book_job.cc pricing/job_set.cc pricing/pricer.cc pricing/shapes.cc
   pricing/boundary/cpu.cc pricing/formula/cpu.cc pricing/grid/cpu.cc pricing/slow_grid/cpu.cc
   pricing/tree/cpu.cc pricing/implied/dip_search.cc pricing/implied/solver.cc
@@ -33,7 +34,7 @@ if(WARPCALC_HAS_CUDA)
     bigint/huge/kernel.cu bigint/warp/arithmetic_kernel.cu bigint/warp/gcd_kernel.cu
     bigint/warp/power_kernel.cu bigint/warp/prime_kernel.cu bigint/warp/table_kernel.cu
     bigint/tree/gather_kernel.cu
-    pi/kernel.cu pi/sobol_kernel.cu scan/kernel.cu
+    pi/kernel.cu pi/sobol_kernel.cu pi_digits/kernel.cu scan/kernel.cu
     pricing/bachelier/kernel.cu pricing/heston/kernel.cu
     pricing/boundary/kernel.cu pricing/formula/kernel.cu pricing/grid/kernel.cu
     pricing/paths/kernel.cu

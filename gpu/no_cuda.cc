@@ -4,6 +4,7 @@
 #include "gpu/bigint/kernels.h"
 #include "gpu/device/cuda_device.h"
 #include "gpu/pi/kernels.h"
+#include "gpu/pi_digits/kernels.h"
 #include "gpu/pricing/kernels.h"
 #include "gpu/pricing/paths/kernels.h"
 #include "gpu/scan/kernels.h"
@@ -28,6 +29,7 @@ WARPCALC_ABSENT(bigint::LaunchSquares)
 WARPCALC_ABSENT(bigint::LaunchTableProducts)
 WARPCALC_ABSENT(pi::LaunchCountHits)
 WARPCALC_ABSENT(pi::LaunchCountSobolHits)
+WARPCALC_ABSENT(pi_digits::LaunchBellard)
 WARPCALC_ABSENT(pricing::LaunchAmericanTrees)
 WARPCALC_ABSENT(pricing::LaunchBachelier)
 WARPCALC_ABSENT(pricing::LaunchBeginRows)

@@ -24,6 +24,7 @@ ALLOWED: dict[str, tuple[str, ...]] = {
         f"gpu/{name}/": ("gpu/core/", "gpu/engine/job.h")
         for name in ("bigint", "pi", "pricing", "scan")
     },
+    "gpu/pi_digits/": ("gpu/core/", "gpu/engine/job.h", "gpu/bigint/"),
     "tls/": (),
     "server/config/": ("gpu/core/",),
     "server/net/": ("gpu/core/", "server/config/"),
@@ -35,6 +36,10 @@ ALLOWED: dict[str, tuple[str, ...]] = {
         f"server/codecs/{name}/": (*CODEC, "server/codecs/workloads.h", f"gpu/{name}/")
         for name in ("bigint", "pi", "pricing", "scan")
     },
+    "server/codecs/pi_digits/": (
+        *CODEC,
+        *("server/codecs/workloads.h", "gpu/pi_digits/", "gpu/bigint/kernels.h"),
+    ),
     "server/observe/": OBSERVE,
     "server/access/": ("gpu/core/", "server/config/", "server/observe/log.h", "tls/"),
     "server/rpc/": (*RPC, "grpc"),

@@ -29,7 +29,7 @@ warpcalc_add_tests(warpcalc-workload-tests
   workloads/bigint/bigint_cases.cc workloads/bigint/bigint_test.cc workloads/bigint/limbs_test.cc
   workloads/bigint/plan_test.cc workloads/bigint/simulated_card.cc
   workloads/bigint/simulated_warps.cc
-  workloads/pi/pi_test.cc
+  workloads/pi/pi_test.cc workloads/pi_digits/pi_digits_test.cc
   workloads/pricing/auto_pricing_test.cc workloads/pricing/greeks_test.cc
   workloads/pricing/bachelier_test.cc workloads/pricing/black76_test.cc
   workloads/pricing/heston_test.cc
@@ -45,7 +45,7 @@ warpcalc_add_tests(warpcalc-server-tests
   server/observe_test.cc server/overload_test.cc server/risk_client_test.cc
   server/simulation_client_test.cc
   server/hard_jobs_test.cc server/protocol_test.cc server/scan_test.cc server/server_test.cc
-  server/models_test.cc server/service_test.cc server/wire_test.cc)
+  server/models_test.cc server/pi_digits_test.cc server/service_test.cc server/wire_test.cc)
 target_link_libraries(warpcalc-server-tests PRIVATE warpcalc_server warpcalc_server_driver warpcalc_stubs)
 add_dependencies(warpcalc-server-tests warpcalcd warpcalcd-faulty warpcalc verify-rsa)
 

@@ -10,13 +10,14 @@ Workload ImpliedVolWorkload();
 Workload RiskWorkload();
 Workload SimulateWorkload();
 Workload PiWorkload();
+Workload PiDigitsWorkload();
 Workload ScanWorkload();
 Workload BigintWorkload();
 
 inline const std::vector<Workload>& Workloads() {
   static const std::vector all = {PriceWorkload(),    ImpliedVolWorkload(), RiskWorkload(),
-                                  SimulateWorkload(), PiWorkload(),         ScanWorkload(),
-                                  BigintWorkload()};
+                                  SimulateWorkload(), PiWorkload(),         PiDigitsWorkload(),
+                                  ScanWorkload(),     BigintWorkload()};
   return all;
 }
 

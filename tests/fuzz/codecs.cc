@@ -15,6 +15,7 @@
 #include "tests/fuzz/targets.h"
 #include "warpcalc/v1/bigint.pb.h"
 #include "warpcalc/v1/pi.pb.h"
+#include "warpcalc/v1/pi_digits.pb.h"
 #include "warpcalc/v1/pricing.pb.h"
 #include "warpcalc/v1/risk.pb.h"
 #include "warpcalc/v1/scan.pb.h"
@@ -175,6 +176,8 @@ std::vector<Target> CodecTargets() {
   Target bigint = TargetFor<v1::BigintStreamRequest>(
       server::BigintWorkload(),
       {numerals + R"(op: [4, 6] b {text: "7"} floor: true)", numerals + "fold: 2 result_form: 3",
+       numerals + "fold: 1 group_sizes: [0, 2]", R"(fold: 3 a {text: "15,0,21"})",
+       numerals + R"(op: [10, 11] b {text: "9"})",
        R"(op: [3, 8, 9] a {magnitudes: "abcdef" sizes: [1, -2, 3]} b {magnitudes: "xy" sizes: 2})"});
   // A numeral that goes on in a second message.
   bigint.seeds.push_back(std::string("1\x0A\x08\x0A\x01\x09\x12\x03\x0A\x01"
@@ -225,6 +228,7 @@ std::vector<Target> CodecTargets() {
           server::PiWorkload(),
           {"samples: 999 seed: 1 first_sample: 7 counted {samples: 5 hits: 3}",
            "method: 2 target_error: 0.1"}),
+      TargetFor<v1::PiDigitsStreamRequest>(server::PiDigitsWorkload(), {"digits: 40 skip: 3"}),
       TargetFor<v1::ScanStreamRequest>(
           server::ScanWorkload(),
           {"settings {op: 1 dtype: 1 widen: true initial {ints: 4}} items {ints: [1, -2, 3]} "

@@ -93,3 +93,29 @@ def test_a_hopeless_target_names_the_limit(client):
     error = caught.value
     assert error.field == "work_seconds"
     assert error.needed > error.limit == client.info().limits["work_seconds"]
+
+
+@pytest.mark.parametrize("replies", [1, 2])
+def test_a_broken_stream_of_digits_goes_on_from_the_next(client, proxy, replies):
+    """The first reply has 65,536 digits, and the second has the rest."""
+    proxy.faults.append((replies, "UNAVAILABLE", "lost", ()))
+    done = []
+    with warpcalc.Client(proxy.address) as broken:
+        text = broken.pi_digits(1e5, progress=lambda count, _: done.append(count))
+    assert (proxy.calls, len(text), done[-1]) == (2, 100_002, 100_000)
+    assert text == client.pi_digits(100_000)
+    assert text.startswith("3.14159")
+
+    proxy.faults.append((replies, "UNAVAILABLE", "lost", ()))
+    program = os.path.join(
+        os.environ.get("WARPCALC_BIN", ROOT / "build/bin"), "warpcalc"
+    )
+    command = [program, "--server", proxy.address, "pi", "--digits=1e5"]
+    assert subprocess.check_output(command, text=True) == text + "\n"
+    assert not proxy.faults
+
+
+@pytest.mark.parametrize("n", [0, 1.5, 10**10])
+def test_a_bad_count_of_digits_is_refused(client, n):
+    with pytest.raises(warpcalc.InvalidArgument):
+        client.pi_digits(n)

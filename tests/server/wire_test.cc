@@ -68,8 +68,9 @@ TEST_P(Wire, HealthSaysServingWithoutAToken) {
 }
 
 TEST_P(Wire, ADamagedMessageIsAnErrorAndNotTheEndOfAStream) {
-  for (const char* method : {"Price", "PriceStream", "ImpliedVol", "ImpliedVolStream", "Pi",
-                             "PiStream", "Scan", "ScanStream", "Bigint", "BigintStream"}) {
+  for (const char* method :
+       {"Price", "PriceStream", "ImpliedVol", "ImpliedVolStream", "Pi", "PiStream", "PiDigits",
+        "PiDigitsStream", "Scan", "ScanStream", "Bigint", "BigintStream"}) {
     const grpc::Status status =
         Call(std::string("/warpcalc.v1.WarpcalcService/") + method, "\x0A\x7F");
     EXPECT_EQ(status.error_code(), grpc::INVALID_ARGUMENT)

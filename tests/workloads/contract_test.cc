@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "gpu/bigint/tree/product_tree.h"
+#include "gpu/pi_digits/expansion.h"
 #include "tests/reference/bigint.h"
 #include "tests/support/rig.h"
 #include "tests/workloads/bigint/bigint_cases.h"
@@ -71,10 +72,23 @@ SampleKind ChainKind() {
   return {"product", [](uint32_t size) { return std::make_unique<ProductSample>(size); }};
 }
 
-// A chain keeps every promise but that of sharing launches.
-std::vector<SampleKind> KindsAndAChain() {
+// A plan of its own. The CPU device can run the card's too.
+class DigitsSample final : public Sample {
+ public:
+  explicit DigitsSample(uint32_t size) : expansion_(size, {DeviceKind::kCuda}) {}
+
+  Jobs jobs() override { return expansion_.jobs(); }
+  std::string Result() override { return std::string(expansion_.Decimals().value()); }
+
+ private:
+  pi_digits::Expansion expansion_;
+};
+
+// Those two keep every promise but that of sharing launches.
+std::vector<SampleKind> EveryKind() {
   std::vector<SampleKind> kinds = AllSampleKinds();
   kinds.push_back(ChainKind());
+  kinds.push_back({"digits", [](uint32_t size) { return std::make_unique<DigitsSample>(size); }});
   return kinds;
 }
 
@@ -103,7 +117,7 @@ class ContractTest : public DeviceTest {
 INSTANTIATE_ON_DEVICES(ContractTest, "cpu", "fake", "cuda");
 
 TEST_P(ContractTest, SlicedEqualsWholeWithinTheDeclaredMemory) {
-  for (const SampleKind& kind : KindsAndAChain()) {
+  for (const SampleKind& kind : EveryKind()) {
     SCOPED_TRACE(kind.name);
     Rig whole(NewDevice(), kWhole);
     const std::unique_ptr<Sample> uncut = kind.make(kLarge);
@@ -174,7 +188,7 @@ TEST_P(ContractTest, ChainsSideBySideEqualEachAlone) {
 }
 
 TEST_P(ContractTest, CancellingLeavesNothingBehind) {
-  for (const SampleKind& kind : KindsAndAChain()) {
+  for (const SampleKind& kind : EveryKind()) {
     SCOPED_TRACE(kind.name);
     SchedulerOptions options = kFine;
     options.workers = 1;

@@ -20,6 +20,7 @@ struct PiFlags {
   std::optional<double> target_error;
   std::optional<uint64_t> seed;
   uint64_t first_sample = 0;
+  std::optional<uint64_t> digits;
 };
 
 // The error falls as the square root of the samples, or for Sobol points as their power of 3/4.
@@ -36,7 +37,40 @@ void ShowProgress(const v1::PiRequest& request, const v1::PiResponse& so_far, Co
                                              so_far.estimate(), error));
 }
 
+Outcome PrintDigits(uint64_t digits, const Context& context) {
+  v1::PiDigitsRequest request;
+  request.set_digits(digits);
+  const bool json = context.output.format() == Format::kJson;
+  Report report(context.console, "digit");
+  context.console.ShowProgress(std::nullopt, "computing and checking");
+  std::optional<v1::Usage> usage;
+  WARPCALC_TRY(context.client.PiDigitsStream(request, [&](const v1::PiDigitsResponse& reply) {
+    if (context.output.is_terminal()) {
+      context.console.EndProgress();  // erasing a bar would erase the digits on its line
+    } else {
+      context.console.ShowProgress(
+          static_cast<double>(reply.first_digit()) / static_cast<double>(digits),
+          absl::StrFormat("%d digits done", reply.first_digit()));
+    }
+    if (!usage) {
+      usage = reply.usage();
+      WARPCALC_TRY(context.output.Write(json ? R"({"pi":"3.)" : "3."));
+    }
+    return context.output.Write(reply.digits());
+  }));
+  WARPCALC_TRY(context.output.Write(json ? "\"}\n" : "\n"));
+  report.Add(usage.value_or(v1::Usage()), digits);
+  report.Print();
+  return 0;
+}
+
 Outcome Run(const PiFlags& flags, const Context& context) {
+  if (flags.digits) {
+    if (flags.samples || flags.target_error || flags.seed || flags.first_sample > 0 ||
+        flags.method != v1::PI_METHOD_PLAIN)
+      return Invalid("--digits draws no points, so it takes none of the flags for them");
+    return PrintDigits(*flags.digits, context);
+  }
   if (flags.samples == 0U) return Invalid("--samples: got 0, expected at least 1");
   v1::PiRequest request;
   request.set_samples(flags.samples.value_or(flags.target_error ? 0 : kUsualSamples));
@@ -82,10 +116,12 @@ Command PiCommand() {
     return flags->target_error ? "" : "a number";
   };
   return {.name = "pi",
-          .summary = "Estimate pi from random points",
-          .examples = {"warpcalc pi --samples 1e10 --seed 1",
+          .summary = "Print the digits of pi, or estimate it from random points",
+          .examples = {"warpcalc pi --digits 1e6 -o pi.txt", "warpcalc pi --samples 1e10 --seed 1",
                        "warpcalc pi --method sobol --target-error 1e-7 --json"},
-          .flags = {Count("--samples",
+          .flags = {Count("--digits", "Print so many decimals, cut and not rounded", UINT64_MAX,
+                          [flags](uint64_t count) { flags->digits = count; }),
+                    Count("--samples",
                           "How many points to draw (default: 1e9); with --target-error, the most",
                           UINT64_MAX, [flags](uint64_t count) { flags->samples = count; }),
                     Choice<v1::PiMethod>(

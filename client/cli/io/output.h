@@ -26,6 +26,7 @@ class Output {
   // anything else CSV.
   absl::Status Open(const std::string& path, std::optional<Format> format);
   const std::string& name() const { return name_; }  // the path as it was given
+  bool is_terminal() const { return is_terminal_; }
   Format format() const { return format_; }
 
   // Unbuffered. A terminal gets no control characters but tabs and line ends. If a pipe's reader

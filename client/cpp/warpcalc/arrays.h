@@ -112,6 +112,9 @@ absl::StatusOr<Volatilities> ImpliedVol(const Client& client, const Book& book,
 // Takes as long as it needs, where Client::Pi is subject to the server's limit on work.
 absl::StatusOr<v1::PiResponse> Pi(const Client& client, const v1::PiRequest& request);
 
+// "3." and so many decimals, cut and not rounded.
+absl::StatusOr<std::string> PiDigits(const Client& client, uint64_t digits);
+
 template <class Item, class Result = Item>
 struct ScanSettings {
   v1::ScanOp op = v1::SCAN_OP_SUM;

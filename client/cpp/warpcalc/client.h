@@ -14,6 +14,7 @@
 #include "warpcalc/v1/common.pb.h"
 #include "warpcalc/v1/info.pb.h"
 #include "warpcalc/v1/pi.pb.h"
+#include "warpcalc/v1/pi_digits.pb.h"
 #include "warpcalc/v1/pricing.pb.h"
 #include "warpcalc/v1/risk.pb.h"
 #include "warpcalc/v1/scan.pb.h"
@@ -70,6 +71,7 @@ class Client {
   absl::StatusOr<v1::RiskResponse> Risk(const v1::RiskRequest& request) const;
   absl::StatusOr<v1::SimulateResponse> Simulate(const v1::SimulateRequest& request) const;
   absl::StatusOr<v1::PiResponse> Pi(const v1::PiRequest& request) const;
+  absl::StatusOr<v1::PiDigitsResponse> PiDigits(const v1::PiDigitsRequest& request) const;
   absl::StatusOr<v1::ScanResponse> Scan(const v1::ScanRequest& request) const;
   absl::StatusOr<v1::BigintResponse> Bigint(const v1::BigintRequest& request) const;
 
@@ -93,6 +95,10 @@ class Client {
   // The sink gets the estimate so far, and last the whole run's. A long run with no target is
   // shared among the servers.
   absl::Status PiStream(const v1::PiRequest& request, const Sink<v1::PiResponse>& sink) const;
+  // The sink gets each decimal once and in order. After a loss another server goes on from the
+  // next.
+  absl::Status PiDigitsStream(const v1::PiDigitsRequest& request,
+                              const Sink<v1::PiDigitsResponse>& sink) const;
   // On one server at a time. Another takes over from the last request that was answered in full.
   absl::Status ScanStream(const Source<v1::ScanRequest>& source,
                           const Sink<v1::ScanResponse>& sink) const;

@@ -92,6 +92,7 @@ class AsyncClient(BaseClient):
     info = _awaitable(Client.info)
     risk = _awaitable(Client.risk)
     pi = _awaitable(Client.pi)
+    pi_digits = _awaitable(Client.pi_digits)
     bigint = _awaitable(Client.bigint)
     add = _awaitable(Client.add)
     sub = _awaitable(Client.sub)

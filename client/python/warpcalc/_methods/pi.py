@@ -1,9 +1,11 @@
-"""Estimates of pi."""
+"""Estimates and digits of pi."""
 
-from typing import Literal
+from typing import Literal, Unpack
 
+from .._rpc.operation import OperationKeywords
 from .._rpc.progress import Progress
 from .._workloads.pi import PiEstimate, estimate_pi
+from .._workloads.pi_digits import digits_of_pi
 from .base import BaseClient
 
 
@@ -34,3 +36,8 @@ class PiMethods(BaseClient):
             return estimate_pi(
                 operation, samples, seed, first_sample, method, target_error, resume
             )
+
+    def pi_digits(self, n: float, **keywords: Unpack[OperationKeywords]) -> str:
+        """Pi as "3." and `n` decimals, cut and not rounded. `n` may be written as 1e6."""
+        with self._operation(**keywords) as operation:
+            return digits_of_pi(operation, n)
