@@ -219,6 +219,8 @@ def test_scan_writes_and_reads_numpy_arrays(warpcalc, tmp_path, count):
         ("divmod -7 2 --floor", [-4, 1]),
         ("modinv 3 10", [7]),
         ("isprime 97", [1]),
+        ("isqrt 99", [9]),
+        ("pow -3 41", [-(3**41)]),
         ("gcd @- 96 --hex", ["0x10"]),
         ("product 2 -3 4 --modulus 7", [4]),
         ("sub -- -1 -2", [1]),
@@ -256,6 +258,41 @@ def test_bigint_folds_a_long_file(warpcalc):
     assert int(run.out) == math.factorial(100_000) % 100_003
 
 
+def test_bigint_folds_by_group(warpcalc):
+    values = [3**k for k in range(4000)]
+    data = "Team,a\n" + "".join(f"t{k % 3},{x}\n" for k, x in enumerate(values))
+    words = ["bigint", "sum", "--file", "-", "--by", "team"]
+    run = warpcalc.ok(*words, data=data)
+    assert run.column("Team") == ["t0", "t1", "t2"]
+    assert run.column("result") == [str(sum(values[k::3])) for k in range(3)]
+    words = ["bigint", "product", "--file", "-", "--by", "k", "--modulus", "7"]
+    run = warpcalc.ok(*words, data="a,k\n2,y\n3,\n5,y\n")
+    assert run.out == "k,result\ny,3\n,3\n"
+    warpcalc.refuses(*words, data="a,j\n2,y\n", saying="k")
+    warpcalc.refuses(*words, data=f"a,k\n2,y\n{2**17000:#x},x\n3,y\n", saying="line 3")
+    warpcalc.refuses("bigint", "sum", "1", "--by", "k", saying="--file")
+
+
+def test_bigint_batch_gcd_appends_a_column(warpcalc):
+    words = ["bigint", "batch-gcd", "--file", "-"]
+    run = warpcalc(*words, data="key,a\nw,15\nx,0\ny,0x23\nz,11\n")
+    assert run.status == 3
+    assert run.out.startswith("key,a,gcd,status\nw,15,5,ok\n")
+    assert run.column("gcd") == ["5", "", "5", "1"]
+    run = warpcalc.ok(*words, data="a\n6\n" + "1\n" * 40_000 + "10\n")
+    assert run.column("gcd") == ["2"] + ["1"] * 40_000 + ["2"]
+    assert warpcalc.ok(*words, data="a\n").out == "a,gcd,status\n"
+
+
+def test_pi_prints_digits(warpcalc):
+    assert warpcalc.ok("pi", "--digits", "4").out == "3.1415\n"
+    assert warpcalc.ok("pi", "--digits", "1", "--json").out == '{"pi":"3.1"}\n'
+    text = warpcalc.ok("pi", "--digits", "1e5").out
+    assert (len(text), text[763:769]) == (100_003, "999999")
+    warpcalc.refuses("pi", "--digits", "0", saying="digits")
+    warpcalc.refuses("pi", "--digits", "5", "--seed", "1", saying="--digits")
+
+
 def test_bigint_reads_integers_longer_than_any_other_row(warpcalc):
     digits = 5_000_000
     long, expected = "0x" + "f" * digits, "0x1" + "0" * digits
@@ -270,7 +307,7 @@ def test_bigint_reads_integers_longer_than_any_other_row(warpcalc):
 
 
 @pytest.mark.parametrize(
-    ("words", "row"), [("", "gcd,{},2"), ("product --modulus 7", "x,{},2")]
+    ("words", "row"), [("", "isprime,{},"), ("product --modulus 7", "x,{},2")]
 )
 def test_an_oversized_integer_is_reported_with_its_line(warpcalc, words, row):
     rows = [row.format(3)] * 300_000 + [row.format("0x" + "f" * 5000), row.format(3)]

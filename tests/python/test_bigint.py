@@ -124,9 +124,48 @@ def test_folds(client):
         client.sum([*values, "x"])
 
 
+def test_roots_and_powers(client):
+    a = integers(300, 3000, 1)
+    assert client.isqrt(list(map(abs, a))).tolist() == [math.isqrt(abs(x)) for x in a]
+    assert client.pow(a[:50], range(50)).tolist() == list(map(pow, a, range(50)))
+    with pytest.raises(warpcalc.RowError, match="negative"):
+        client.pow(2, -1)
+    with pytest.raises(warpcalc.ResourceExhausted, match="operand_bits"):
+        client.pow(3, 10**10)
+
+
+def test_folds_by_group_span_chunks(client):
+    values = integers(8000, 8000, 1)
+    keys = random.Random(2).choices(["b", 7, None, "a"], k=7999) + ["lone"]
+    groups = {key: [] for key in keys}
+    for key, value in zip(keys, values, strict=True):
+        groups[key].append(value)
+    sums = client.sum(values, by=keys)
+    assert list(sums.items()) == [(key, sum(own)) for key, own in groups.items()]
+    products = client.product([2, 3, 5], 7, by=pd.Series([9, 4, 9]), form="hex")
+    assert products == {9: "0x3", 4: "0x3"}
+    assert client.sum([], by=[]) == {}
+    with pytest.raises(warpcalc.InvalidArgument, match=r"a\[1\]"):
+        client.sum([1, "x", 3], by=[0, 1, 0])
+    with pytest.raises(warpcalc.InvalidArgument, match="by"):
+        client.sum([1, 2], by=[0])
+
+
+def test_batch_gcd(client):
+    values = [abs(x) + 1 for x in integers(200, 700, 1)]
+    product = math.prod(values)
+    expected = [math.gcd(x, product // x) for x in values]
+    assert client.batch_gcd(values).tolist() == expected
+    named = client.batch_gcd(pd.Series([15, 22, 35], ["x", "y", "z"]))
+    assert named.to_dict() == {"x": 5, "y": 1, "z": 5}
+    assert client.batch_gcd([]).shape == (0,)
+    with pytest.raises(warpcalc.RowError, match="row 1"):
+        client.batch_gcd([6, 0, 4])
+
+
 def test_an_operand_over_the_limit_is_named_by_its_row(client):
     with pytest.raises(warpcalc.InvalidArgument, match=r"b\[5000\]") as caught:
-        client.gcd(6, [4] * 5000 + [2**20_000])
+        client.gcd([6] * 5000 + [2**20_000], [4] * 5000 + [2**20_000])
     error = caught.value
     assert error.field == "b[5000]"
     assert error.needed > error.limit == client.info().limits["modular_bits"]

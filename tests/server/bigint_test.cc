@@ -2,6 +2,7 @@
 #include "tests/reference/bigint.h"
 
 #include "tests/server/server_test.h"
+#include "warpcalc/arrays.h"
 
 namespace warpcalc::testing {
 namespace {
@@ -85,7 +86,7 @@ TEST_P(BigintService, Folds) {
   ExpectInvalid(Bigint("fold: 1 op: 1 a {text: '1'}"), "op");
   ExpectInvalid(Bigint("fold: 1 a {text: '1'} b {text: '1'}"), "b");
   ExpectInvalid(Bigint("fold: 1 a {text: '1,2'} m {text: '3,4'}"), "m");
-  ExpectInvalid(Bigint("fold: 3"), "fold");
+  ExpectInvalid(Bigint("fold: 4"), "fold");
 
   std::string numbers = "1";
   for (int i = 2; i <= 50'000; ++i) numbers += "," + std::to_string(i);
@@ -93,10 +94,87 @@ TEST_P(BigintService, Folds) {
               mpz_class(factorial(mpz_class(50'000))).get_str());
 }
 
+TEST_P(BigintService, FoldsByGroup) {
+  EXPECT_EQ(Result("fold: 1 a {text: '1,-2,-30,4'} group_sizes: [0, 3, 1]"), "0,-31,4");
+  EXPECT_EQ(Result("fold: 2 a {text: '5,-2,30'} m {text: '7'} group_sizes: [2, 0, 1]"), "4,1,2");
+  EXPECT_EQ(Result("fold: 2 a {text: '5'} group_sizes: [0, 1, 0]"), "1,5,1");
+  ExpectInvalid(Bigint("fold: 1 a {text: '1,2'} group_sizes: [1, 2]"), "group_sizes");
+  ExpectInvalid(Bigint("op: 9 a {text: '1'} group_sizes: 1"), "group_sizes");
+
+  // These need several replies.
+  const std::vector<uint32_t> sizes(3000, 2);
+  std::vector<std::string> values;
+  for (int i = 0; i < 6000; ++i)
+    values.push_back("0x" + std::to_string(i + 1) + std::string(2000, '0'));
+  const auto sums =
+      client::Bigint<std::string>(
+          client(), {.a = values, .fold = v1::BIGINT_FOLD_SUM, .hex = true, .group_sizes = sizes})
+          .value();
+  ASSERT_EQ(sums.result.size(), sizes.size());
+  for (size_t i = 0; i < sizes.size(); ++i)
+    EXPECT_TRUE(mpz_class(sums.result[i], 0) ==
+                mpz_class(values[2 * i], 0) + mpz_class(values[2 * i + 1], 0));
+}
+
+TEST_P(BigintService, TakesABatchGcd) {
+  const v1::BigintResponse reply = Bigint("fold: 3 a {text: '15,0,35,-3,11,11'}").value();
+  EXPECT_EQ(reply.result().text(), "5,,5,,11,11");
+  EXPECT_EQ(reply.status(1), v1::BIGINT_STATUS_MODULUS_NOT_POSITIVE);
+  ExpectInvalid(Bigint("fold: 3 a {text: '1,x'}"), "a[1]");
+  ExpectInvalid(Bigint("fold: 3 a {text: '1'} m {text: '3'}"), "m");
+  ExpectInvalid(Bigint("fold: 3 a {text: '1'} group_sizes: 1"), "group_sizes");
+
+  // One long value pads all the others past the limit.
+  const v1::Limits limits = client().GetInfo().value().limits();
+  std::vector<std::string> values(limits.operand_bits() / limits.modular_bits() + 1, "1");
+  values[0] = "0x" + std::string(limits.modular_bits() / 4, 'f');
+  const auto batch_gcd = [&] {
+    return client::Bigint<std::string>(client(), {.a = values, .fold = v1::BIGINT_FOLD_BATCH_GCD});
+  };
+  ExpectLimit(batch_gcd().status(), "operand_bits", limits.operand_bits());
+
+  // These need several replies.
+  values.assign(400'000, "1");
+  values.front() = "6";
+  values.back() = "15";
+  const std::vector<std::string> divisors = batch_gcd().value().result;
+  values.front() = values.back() = "3";
+  EXPECT_TRUE(divisors == values);
+}
+
+TEST_P(BigintService, TakesRootsPowersAndAFermatTest) {
+  EXPECT_EQ(Result("op: [10, 11, 11, 10, 11] a {text: '99,-2,0,-1,2'} b {text: ',5,0,,-1'}"),
+            "9,-32,1,,");
+  const mpz_class prime = (mpz_class(1) << 19937) - 1;
+  EXPECT_EQ(Result("op: 6 a {text: '3'} b {text: '" + mpz_class(prime - 1).get_str() +
+                   "'} m {text: '" + prime.get_str() + "'}"),
+            "1");
+}
+
+TEST_P(BigintService, ConvertsLongDecimalsOnTheDevice) {
+  gmp_randclass random(gmp_randinit_default);
+  const mpz_class b = -random.get_z_bits(150'000);
+  const std::vector<mpz_class> a = {random.get_z_bits(400'000), 7, -random.get_z_bits(200'000)};
+  const v1::BigintResponse reply = Bigint("op: 4 a {text: '00" + a[0].get_str() + ",7," +
+                                          a[2].get_str() + "'} b {text: '" + b.get_str() + "'}")
+                                       .value();
+  const auto column = [&](auto of) {
+    return mpz_class(of(a[0])).get_str() + "," + mpz_class(of(a[1])).get_str() + "," +
+           mpz_class(of(a[2])).get_str();
+  };
+  EXPECT_TRUE(reply.result().text() == column([&](const mpz_class& x) { return x / b; }));
+  EXPECT_TRUE(reply.remainder().text() == column([&](const mpz_class& x) { return x % b; }));
+
+  // A refusal that comes only after a conversion on the device.
+  ExpectInvalid(Bigint("op: [1, 9] a {text: '" + a[0].get_str() + "," + std::string(4933, '9') +
+                       "'} b {text: '1'}"),
+                "a[1]");
+}
+
 TEST_P(BigintService, StopsAtTheStatedLimits) {
   const v1::Limits limits = client().GetInfo().value().limits();
   const auto gcd = [&](const std::string& b) {
-    return Bigint("op: 8 a {text: '1'} b {text: '1," + b + "'}");
+    return Bigint("op: 8 a {text: '0x" + std::string(5000, 'f') + "'} b {text: '1," + b + "'}");
   };
   ASSERT_OK(gcd("0x" + std::string(9999, '0') + std::string(4096, 'f')).status());
   ExpectInvalid(gcd("0x1" + std::string(4096, '0')), "b[1]");
@@ -104,19 +182,26 @@ TEST_P(BigintService, StopsAtTheStatedLimits) {
                 "b[1]");  // only conversion shows that this is too long
   ExpectLimit(gcd(std::string(1'000'000, '9')).status(), "modular_bits", limits.modular_bits());
 
+  const auto modexp = [&](const std::string& b, uint64_t bits) {
+    return Bigint("op: 6 a {text: '3'} b {text: '" + b + "'} m {text: '0x1" +
+                  std::string(bits / 4, '0') + "'}");
+  };
+  EXPECT_EQ(modexp("2", limits.power_bits() - 4).value().result().text(), "9");
+  ExpectLimit(modexp("2", limits.power_bits()).status(), "power_bits", limits.power_bits());
+  ExpectLimit(modexp("-2", limits.modular_bits()).status(), "modular_bits", limits.modular_bits());
+  for (const std::string& b : {std::to_string(limits.operand_bits()), std::string(400, '9')}) {
+    ExpectLimit(Bigint("op: 11 a {text: '-2'} b {text: '" + b + "'}").status(), "operand_bits",
+                limits.operand_bits());
+  }
+
   std::vector requests = {Parse<v1::BigintRequest>("op: 1 b {text: '1'}")};
   SetBinary(mpz_class(1) << limits.operand_bits(), *requests[0].mutable_a());
   ExpectLimit(Stream(requests).status(), "operand_bits", limits.operand_bits());
 
   requests = {Parse<v1::BigintRequest>("op: 3 result_form: 1")};
-  SetBinary(mpz_class(1) << 50'000'000, *requests[0].mutable_a());
+  SetBinary(mpz_class(1) << 2 * limits.decimal_digits(), *requests[0].mutable_a());
   *requests[0].mutable_b() = requests[0].a();
   ExpectLimit(Stream(requests).status(), "decimal_digits", limits.decimal_digits());
-  if (on_gpu()) {
-    requests[0].mutable_a()->Clear();
-    requests[0].mutable_a()->mutable_text()->assign(limits.decimal_digits() + 1, '1');
-    ExpectLimit(Stream(requests).status(), "decimal_digits", limits.decimal_digits());
-  }
 
   // The sieve, which comes first, would be quick.
   auto primes = Parse<v1::BigintRequest>("a {text: '0x" + std::string(4096, 'b') + "'}");

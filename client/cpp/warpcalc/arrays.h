@@ -149,6 +149,9 @@ struct Operands {
   bool floor = false;
   v1::BigintFold fold = v1::BIGINT_FOLD_UNSPECIFIED;
   bool hex = false;  // for numerals: results in hex instead of decimal
+  // For a sum or a product with a result for each group, which takes the next so many values of
+  // `a`.
+  std::span<const uint32_t> group_sizes;
 };
 
 template <class T>

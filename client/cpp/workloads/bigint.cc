@@ -38,7 +38,7 @@ void Read(const v1::Integers& column, std::vector<std::string>& values) {
   for (const auto numeral : absl::StrSplit(column.text(), ',')) values.emplace_back(numeral);
 }
 
-// A fold is one row, whatever the number of its values.
+// A fold is one chunk, whatever the number of its values.
 template <class T>
 Column<v1::BigintRequest> IntegerColumn(const char* name, std::span<const T> values,
                                         v1::Integers* (v1::BigintRequest::*field)(), bool required,
@@ -76,6 +76,7 @@ absl::StatusOr<Answers<T>> Bigint(const Client& client, const Operands<T>& opera
   Request settings;
   settings.set_floor(operands.floor);
   settings.set_fold(operands.fold);
+  settings.mutable_group_sizes()->Add(operands.group_sizes.begin(), operands.group_sizes.end());
   settings.set_result_form(std::is_same_v<T, Integer> ? v1::INTEGER_FORM_BINARY
                            : operands.hex             ? v1::INTEGER_FORM_HEX
                                                       : v1::INTEGER_FORM_DECIMAL);

@@ -103,6 +103,9 @@ class AsyncClient(BaseClient):
     modinv = _awaitable(Client.modinv)
     gcd = _awaitable(Client.gcd)
     isprime = _awaitable(Client.isprime)
+    isqrt = _awaitable(Client.isqrt)
+    pow = _awaitable(Client.pow)
+    batch_gcd = _awaitable(Client.batch_gcd)
     sum = _awaitable(Client.sum)
     product = _awaitable(Client.product)
 

@@ -6,7 +6,8 @@ from numpy.typing import ArrayLike
 
 from .._rpc.operation import OperationKeywords
 from .._rpc.progress import Progress
-from .._workloads.bigint import Integers, compute_rows, fold, plain
+from .._workloads.bigint import Integers, compute_rows, plain
+from .._workloads.folds import batch_gcd, fold
 from .base import BaseClient
 
 # An int or a numeral, or a sequence, array or Series of them. Results follow suit.
@@ -33,8 +34,8 @@ class BigintMethods(BaseClient):
         RowError for a failed row. Nothing runs in constant time.
 
         Args:
-            op: "add", "sub", "mul", "divmod", "modmul", "modexp", "modinv", "gcd" or
-                "isprime", or one of those for each row.
+            op: "add", "sub", "mul", "divmod", "modmul", "modexp", "modinv", "gcd",
+                "isprime", "isqrt" or "pow", or one of those for each row.
             a: Integers, or decimal or 0x numerals. All columns broadcast together.
             b: Like `a`, with None where a row needs none.
             m: The modulus, likewise.
@@ -87,26 +88,52 @@ class BigintMethods(BaseClient):
         """Whether `a` passes the Baillie-PSW test, as no known composite does."""
         return plain(self.bigint("isprime", a, **keywords), dtype=bool)
 
+    def isqrt(self, a: Ints, **keywords: Unpack[OperationKeywords]) -> Ints:
+        """math.isqrt(a)."""
+        return plain(self.bigint("isqrt", a, **keywords))
+
+    def pow(self, a: Ints, b: Ints, **keywords: Unpack[OperationKeywords]) -> Ints:
+        """a ** b, where b is not negative."""
+        return plain(self.bigint("pow", a, b, **keywords))
+
     def sum(
         self,
         a: Ints,
         m: Ints = None,
         *,
+        by: Any = None,
         form: Form = "int",
         **keywords: Unpack[OperationKeywords],
     ) -> Ints:
-        """The sum of all of `a`, modulo `m` if that is given."""
+        """The sum of all of `a`, modulo `m` if that is given.
+
+        With `by`, a key for each value, it is a dict of each key's own result.
+        """
         with self._operation(**keywords) as operation:
-            return fold(operation, "sum", a, m, form)
+            return fold(operation, "sum", a, m, by, form)
 
     def product(
         self,
         a: Ints,
         m: Ints = None,
         *,
+        by: Any = None,
         form: Form = "int",
         **keywords: Unpack[OperationKeywords],
     ) -> Ints:
-        """The product of all of `a`, modulo `m` if that is given."""
+        """The product of all of `a`, modulo `m` if that is given.
+
+        With `by`, a key for each value, it is a dict of each key's own result.
+        """
         with self._operation(**keywords) as operation:
-            return fold(operation, "product", a, m, form)
+            return fold(operation, "product", a, m, by, form)
+
+    def batch_gcd(
+        self, a: Ints, *, form: Form = "int", **keywords: Unpack[OperationKeywords]
+    ) -> Ints:
+        """Each value's greatest common divisor with the product of all the others.
+
+        A value that occurs twice gets itself. One that is not positive raises RowError.
+        """
+        with self._operation(**keywords) as operation:
+            return batch_gcd(operation, a, form)

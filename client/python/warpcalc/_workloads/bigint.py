@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,7 @@ from .._arrays.columns import Shape, column, labelled, shared_shape
 from .._arrays.frames import Array
 from .._arrays.keys import choice, choices
 from .._arrays.kinds import like
-from .._errors import Error, RowError, invalid
+from .._errors import Error, RowError
 from .._rpc import wire
 from .._rpc.chunks import by_size, cut
 from .._rpc.operation import Operation
@@ -26,7 +26,7 @@ _ROW_BYTES = 16  # for a row's operation and sizes
 
 _OPS = numbers("BigintOp")
 _OK = numbers("BigintStatus")["ok"]
-_FORMS = {"int": numbers("IntegerForm")["binary"]} | {
+FORMS = {"int": numbers("IntegerForm")["binary"]} | {
     form: numbers("IntegerForm")[form] for form in ("decimal", "hex")
 }
 
@@ -46,8 +46,8 @@ class Integers(RowResults):
     remainder: Any
 
 
-class _Chunk:
-    """Gathers the results of some rows. A retry starts afresh."""
+class Chunk:
+    """Gathers the `count` results of some rows. A retry starts afresh."""
 
     method = "BigintStream"
     resumes = False
@@ -58,6 +58,7 @@ class _Chunk:
         operands: Sequence[Operand],
         shape: Shape,
         rows: range,
+        count: int,
     ) -> None:
         self._rows = rows
         self._long: dict[str, memoryview] = {}
@@ -66,7 +67,6 @@ class _Chunk:
             batch[operand.name], field, data = operand.encode(shape, rows)
             self._long[f"batch.{operand.name}.{field}"] = memoryview(data)
         self._head = message("BigintStreamRequest", batch=batch)
-        count = 1 if "fold" in options else len(rows)
         self.status = np.zeros(count, np.uint8)
         self.results = {"result": _nones(count), "remainder": _nones(count)}
         self._received = 0
@@ -76,7 +76,7 @@ class _Chunk:
         try:
             operation.run(self)
         except Error as error:
-            _renumber(error, self._rows.start)
+            renumber(error, lambda row: self._rows.start + row)
             raise
         wire.expect(self._received == len(self.status))
 
@@ -120,14 +120,14 @@ def _nones(count: int) -> Array:
     return np.full(count, None, object)
 
 
-def _renumber(error: Error, first_row: int) -> None:
+def renumber(error: Error, place_of: Callable[[int], int]) -> None:
     """The server counts rows from the start of the call, as in "a[5]"."""
     if match := re.fullmatch(r"(\w+)\[(\d+)\]", error.field or ""):
-        error.field = f"{match[1]}[{first_row + int(match[2])}]"
+        error.field = f"{match[1]}[{place_of(int(match[2]))}]"
         error.args = (str(error).replace(match[0], error.field, 1),)
 
 
-def _cut(operands: Sequence[Operand], shape: Shape, ways: int) -> list[range]:
+def cut_rows(operands: Sequence[Operand], shape: Shape, ways: int) -> list[range]:
     """Shared operands count for every row, because results are about as long."""
     sizes = np.full(shape, _ROW_BYTES) + sum(operand.sizes for operand in operands)
     return by_size(sizes, ways, _FEWEST_BYTES, _CHUNK_BYTES)
@@ -141,13 +141,15 @@ def compute_rows(
     operands = [Operand("a", a)]
     operands += [Operand(k, v) for k, v in (("b", b), ("m", m)) if v is not None]
     shape = shared_shape({"op": ops} | {o.name: o.values for o in operands})
-    options = {"floor": bool(floor), "result_form": choice("form", form, _FORMS)}
+    options = {"floor": bool(floor), "result_form": choice("form", form, FORMS)}
     count = math.prod(shape)
     status, result, remainder = np.empty(count, np.uint8), _nones(count), _nones(count)
 
     def work(rows: range) -> None:
         codes = column(ops, shape, rows)
-        chunk = _Chunk({**options, "op": codes.tolist()}, operands, shape, rows)
+        chunk = Chunk(
+            {**options, "op": codes.tolist()}, operands, shape, rows, len(rows)
+        )
         chunk.run(operation)
         ok, places = chunk.status == _OK, slice(rows.start, rows.stop)
         divided = ok & (codes == _OPS["divmod"])
@@ -157,7 +159,7 @@ def compute_rows(
         operation.meter.advance(len(rows))
 
     operation.meter.begin(count, "rows")
-    operation.map(work, _cut(operands, shape, operation.parallel))
+    operation.map(work, cut_rows(operands, shape, operation.parallel))
     return Integers(
         result=result.reshape(shape)[()],
         remainder=remainder.reshape(shape)[()],
@@ -168,7 +170,7 @@ def compute_rows(
 
 def plain(integers: Integers, name: str = "result", dtype: type = object) -> Any:
     """One column, of the inputs' kind, if no row failed."""
-    _check(integers._status)
+    check(integers._status, ", and bigint() would return the others")
     objects = np.asarray(getattr(integers, name), object)
     values: Array = objects.astype(dtype, copy=False)
     if values.ndim == 0:
@@ -179,7 +181,7 @@ def plain(integers: Integers, name: str = "result", dtype: type = object) -> Any
     return like(given, values)
 
 
-def _check(status: Array) -> None:
+def check(status: Array, advice: str = "") -> None:
     failed = np.flatnonzero(status != _OK)
     if len(failed) == 0:
         return
@@ -187,46 +189,5 @@ def _check(status: Array) -> None:
     reason = name_of("BigintStatus", int(status.flat[row]))
     text = reason.replace("_", " ")
     if status.size > 1:
-        text = (
-            f"row {row}: {text}; {len(failed)} of {status.size} rows failed, and "
-            "bigint() would return the others"
-        )
+        text = f"row {row}: {text}; {len(failed)} of {status.size} rows failed{advice}"
     raise RowError(text, row=row, status=reason)
-
-
-def fold(operation: Operation, kind: str, values: Any, m: Any, form: str) -> Any:
-    """Folds each chunk, and then their results."""
-    modulus = [] if m is None else [Operand("m", m)]
-    if modulus and modulus[0].values.size != 1:
-        raise invalid("m", f"{modulus[0].values.size} values", "one")
-    wanted = choice("form", form, _FORMS)
-
-    def fold_of(operand: Operand, rows: range, form: int) -> Any:
-        options = {"fold": numbers("BigintFold")[kind], "result_form": form}
-        # No values at all have no form, since empty text is one empty value.
-        operands = [operand, *modulus] if rows else modulus
-        chunk = _Chunk(options, operands, operand.values.shape, rows)
-        chunk.run(operation)
-        _check(chunk.status)
-        return chunk.results["result"][0]
-
-    operand = Operand("a", list(values) if _is_stream(values) else values)
-    chunks = _cut([operand], operand.values.shape, 1) or [range(0)]
-
-    def work(rows: range) -> Any:
-        result = fold_of(operand, rows, wanted if len(chunks) == 1 else _FORMS["int"])
-        operation.meter.advance(len(rows))
-        return result
-
-    operation.meter.begin(operand.values.size, "values")
-    results = operation.map(work, chunks)
-    if len(results) == 1:
-        return results[0]
-    return fold_of(Operand("a", results), range(len(results)), wanted)
-
-
-def _is_stream(values: Any) -> bool:
-    """Whether these are values that NumPy would take for one object, as a set's."""
-    return hasattr(values, "__iter__") and not (
-        isinstance(values, Sequence) or hasattr(values, "__array__")
-    )

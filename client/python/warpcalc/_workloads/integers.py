@@ -47,6 +47,10 @@ class Operand:
         self.values: Array = np.array(items, object).reshape(array.shape)
         self.sizes: Array = sizes.reshape(array.shape)  # in bytes
 
+    def take(self, order: Array) -> None:
+        """Puts the values in one line, in this order."""
+        self.values, self.sizes = self.values.take(order), self.sizes.take(order)
+
     def encode(self, shape: Shape, rows: range) -> tuple[dict[str, object], str, bytes]:
         """The message's fields for some rows, and the name and bytes of its long one."""
         values = column(self.values, shape, rows)
