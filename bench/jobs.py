@@ -20,6 +20,7 @@ from typing import Any
 
 import job_asians
 import job_books
+import job_numbers
 import job_portfolios
 import warpcalc
 from job_books import PriceArguments
@@ -41,7 +42,9 @@ JOBS = (
     "risk_market_ladder",
     "risk_var",
     "asians_to_1e-3",
+    *job_numbers.JOBS,
 )
+NEEDS_MORE_MEMORY = "pi_digits_1e9"
 
 
 def arguments_of(job: str, client: warpcalc.Client, scale: float) -> PriceArguments:
@@ -81,6 +84,8 @@ def prepare(
             functools.partial(client.simulate, **asians),
             functools.partial(job_asians.check, asians, checker.samples),
         )
+    if job in job_numbers.JOBS:
+        return job_numbers.prepare(job, client, scale, checker.samples)
     if job.startswith("risk_"):
         portfolio = portfolio_of(job, scale)
         return (
@@ -93,10 +98,13 @@ def prepare(
 
 
 @contextmanager
-def private_server(program: Path, device: str) -> Iterator[tuple[str, str]]:
+def private_server(
+    program: Path, device: str, memory: str | None
+) -> Iterator[tuple[str, str]]:
     """Runs a server with default settings, and gives its gRPC and HTTP addresses."""
     command = [str(program), f"--device={device}"]
     command += ["--listen=127.0.0.1:0", "--http-listen=127.0.0.1:0"]
+    command += [f"--device-memory={memory}"] if memory else []
     variables = {k: v for k, v in os.environ.items() if not k.startswith("WARPCALC_")}
     with (
         tempfile.NamedTemporaryFile() as log,
@@ -139,7 +147,7 @@ def measure(
         "busy_seconds": statistics.median(busy) if http else None,
         "runs": seconds,
         "worst_error_over_bound": worst,
-        "statuses": dict(Counter(result.status).most_common()),
+        "statuses": dict(Counter(getattr(result, "status", ["ok"])).most_common()),
     }
 
 
@@ -158,6 +166,9 @@ def parse_flags() -> argparse.Namespace:
     built = Path(__file__).resolve().parents[1] / "build/bin"
     add("--bin", type=Path, default=built, help="has warpcalcd and warpcalc-reference")
     add("--device", default="auto", help="what a private warpcalcd computes on")
+    add(
+        "--device-memory", help=f"its pool; {NEEDS_MORE_MEMORY} needs 60GiB, and --only"
+    )
     add("--server", metavar="HOST:PORT", help="use this server, and start none")
     add("--http", metavar="HOST:PORT", help="its HTTP port, for the device's busy time")
     add("--only", nargs="+", action="extend", choices=JOBS, help="run just these")
@@ -183,12 +194,14 @@ def main() -> None:
     with (
         nullcontext((flags.server, flags.http))
         if flags.server
-        else private_server(programs / "warpcalcd", flags.device) as (address, http),
+        else private_server(
+            programs / "warpcalcd", flags.device, flags.device_memory
+        ) as (address, http),
         warpcalc.Client(address, parallel=flags.parallel) as client,
     ):
         hardware = client.info().device_name
         print(f"{hardware}; the median of {RUNS} runs", file=table)
-        for job in flags.only or JOBS:
+        for job in flags.only or [job for job in JOBS if job != NEEDS_MORE_MEMORY]:
             run, check = prepare(job, client, flags.scale, checker)
             results.append({"name": job} | measure(run, check, http))
             print(describe(results[-1]), file=table, flush=True)

@@ -90,6 +90,18 @@ def test_forged_signatures_are_found(run):
     assert run("examples/verify_rsa.py") == "197 genuine; forged: [3, 77, 150]\n"
 
 
+def test_the_encrypted_histogram_has_the_plain_sums(run):
+    lines = run("examples/encrypted_histogram.py", "300", "512").splitlines()
+    assert [line.split()[-1] for line in lines] == ["right"] * 4
+
+
+def test_the_audit_finds_the_planted_keys(run):
+    *weak, summary = run("examples/audit_rsa.py", "50", "256").splitlines()
+    assert [int(line.split()[1][:-1]) for line in weak] == [3, 8, 17, 29, 40, 45]
+    assert sum("primes of 128 and 128 bits" in line for line in weak) == 4
+    assert summary == "44 of 50 keys share no prime"
+
+
 def test_the_manual(server, monkeypatch):
     monkeypatch.setenv("WARPCALC_SERVER", server.address)
     outcome = doctest.testfile(str(ROOT / "docs/python.md"), module_relative=False)

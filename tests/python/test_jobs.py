@@ -48,6 +48,17 @@ def test_the_asians_pass_their_check_and_a_wrong_price_does_not(client, monkeypa
         job_asians.check(book, 1, dataclasses.replace(right, price=right.price + 0.01))
 
 
+def test_the_big_integer_jobs_pass_their_own_checks(client, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "bench")
+    jobs = importlib.import_module("job_numbers")
+    for name in ("batch_gcd_100k", "modexp_2048_100k"):
+        run, check = jobs.prepare(name, client, 0.00005, 5)
+        right = run()
+        assert check(right) == 0
+        with pytest.raises(SystemExit, match="wrong answers"):
+            check(right[::-1] + 1)
+
+
 def test_a_wrong_total_or_shock_stops_the_benchmark(client, monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "bench")
     names = ("job_books", "job_checks", "job_portfolios")
