@@ -48,8 +48,10 @@ struct Widths {
     int sign = 0;
     const double cubes =
         3 * (lgamma_r(end, &sign) - lgamma_r(end - terms, &sign)) / std::numbers::ln2;
-    const auto words = [&](double scale, int spare_bits) {
-      return static_cast<uint32_t>((terms * std::log2(scale) + cubes + spare_bits) / 32) + 1;
+    const auto words = [&](uint64_t scale, int spare_bits) {
+      return static_cast<uint32_t>(
+                 (terms * std::log2(static_cast<double>(scale)) + cubes + spare_bits) / 32) +
+             1;
     };
     zeros = terms > kTermsWithZeros ? terms / kTermsWithZeros * kZeroWords : 0;
     p = words(72, 1);

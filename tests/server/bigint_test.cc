@@ -104,6 +104,7 @@ TEST_P(BigintService, FoldsByGroup) {
   // These need several replies.
   const std::vector<uint32_t> sizes(3000, 2);
   std::vector<std::string> values;
+  values.reserve(6000);
   for (int i = 0; i < 6000; ++i)
     values.push_back("0x" + std::to_string(i + 1) + std::string(2000, '0'));
   const auto sums =

@@ -38,11 +38,11 @@ template <void (*kSimulate)(const Batch&)>
 constexpr Kernel kSimulated{"simulated", kSimulate, nullptr, 1e8, 1, /*is_bounded_on_cpu=*/false};
 
 // A kernel whose two devices share their code stands for itself.
-const Kernel& SimulationOf(const Kernel& kernel) {
-  if (&kernel == &bigint::kHuge || &kernel == &bigint::kPlanned) return kSimulated<SimulateSteps>;
-  if (&kernel == &bigint::kSquares) return kSimulated<SimulateSquares>;
-  if (&kernel == &bigint::kTableProducts) return kSimulated<SimulateTableProducts>;
-  return kernel.run_on_cpu == bigint::ComputeWithGmp ? kSimulated<SimulateRows> : kernel;
+const Kernel* SimulationOf(const Kernel* kernel) {
+  if (kernel == &bigint::kHuge || kernel == &bigint::kPlanned) return &kSimulated<SimulateSteps>;
+  if (kernel == &bigint::kSquares) return &kSimulated<SimulateSquares>;
+  if (kernel == &bigint::kTableProducts) return &kSimulated<SimulateTableProducts>;
+  return kernel->run_on_cpu == bigint::ComputeWithGmp ? &kSimulated<SimulateRows> : kernel;
 }
 
 // Takes the shape that a job has on a card, for an engine on another device.
@@ -52,7 +52,7 @@ class SimulatedJob final : public Job {
 
   JobShape Shape(DeviceKind /*device*/) const override {
     JobShape shape = job_.Shape(DeviceKind::kCuda);
-    shape.kernel = &SimulationOf(*shape.kernel);
+    shape.kernel = SimulationOf(shape.kernel);
     shape.units = std::min(shape.units, most_units_);
     return shape;
   }
@@ -82,7 +82,7 @@ void Simulate(const BigintCases& cases, uint32_t rounds_per_step, bool fast_fp64
       do {
         slice.Advance(rounds_per_step);
         if (slice.is_first_step()) slice.Stage(slice.memory.data());
-        SimulationOf(*shape.kernel).run_on_cpu(slice.AsBatch(slice.memory.data()));
+        SimulationOf(shape.kernel)->run_on_cpu(slice.AsBatch(slice.memory.data()));
       } while (!slice.is_last_step());
       slice.Collect(slice.memory.data() + slice.layout.output_offset());
     }
