@@ -176,7 +176,7 @@ std::variant<Config, int> ParseCommandLine(int argc, const char* const* argv) {
           "container's, at most 4GiB)");
   app.add_option_function<uint32_t>(
          "--workers", [&](uint32_t count) { config.workers = count; },
-         "Streams that run at once (default: 4 on a GPU, one for each core on the CPU)")
+         "Streams that run at once (default: 6 on a GPU, one for each core on the CPU)")
       ->check(CLI::Range(1U, kMostWorkers))
       ->type_name("N");
   app.add_option_function<std::string>(
