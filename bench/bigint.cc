@@ -2,6 +2,7 @@
 
 #include <future>
 #include <random>
+#include <thread>
 
 #include "absl/strings/str_format.h"
 #include "bench/harness.h"
@@ -18,7 +19,7 @@ namespace {
 using bigint::Operation;
 using reference::BigintCase;
 
-constexpr size_t kMostCheckedRows = 100;
+constexpr size_t kCheckedRows = 1000;
 
 struct Work {
   Operation op;
@@ -48,6 +49,31 @@ size_t RowsFor(const Harness& harness, const BigintCase& row, double waves) {
   return static_cast<size_t>(std::max((harness.on_gpu() ? rows : rows / 32) - 1, 1.0));
 }
 
+// Compares evenly spaced rows with GMP, on every core, and returns GMP's seconds for one row.
+double CheckSample(const std::vector<BigintCase>& cases, const bigint::Calculator& calculator) {
+  const size_t apart = std::max<size_t>(cases.size() / kCheckedRows, 1);
+  const auto check = [&](size_t row) {
+    const double start = Now();
+    const reference::BigintAnswer expected = cases[row].Answer();
+    const double seconds = Now() - start;
+    Require(reference::FromAnswer(calculator.answer(row)) == expected,
+            "row " + std::to_string(row) + " against GMP");
+    return seconds;
+  };
+  // The first rows are timed with the other cores idle.
+  double seconds = 0;
+  size_t timed = 0;
+  while (timed * apart < cases.size() && seconds < 0.1) seconds += check(timed++ * apart);
+  std::vector<std::future<void>> cores(std::thread::hardware_concurrency());
+  for (size_t core = 0; core < cores.size(); ++core) {
+    cores[core] = std::async(std::launch::async, [&, core] {
+      for (size_t i = timed + core; i * apart < cases.size(); i += cores.size()) check(i * apart);
+    });
+  }
+  for (std::future<void>& core : cores) core.get();
+  return seconds / static_cast<double>(timed);
+}
+
 Result Compute(Harness& harness, const Work& work, double waves) {
   gmp_randclass random(gmp_randinit_default);
   std::vector<BigintCase> cases = {Draw(work, random)};
@@ -56,23 +82,24 @@ Result Compute(Harness& harness, const Work& work, double waves) {
 
   bigint::Calculator calculator(reference::RowsOf(cases),
                                 harness.device().fast_fp64 && !work.integer_only);
-  double gmp_seconds = 0;
-  double checked = 0;
-  const double seconds =
-      harness.MeasureTasks([&] { return calculator.NextJobs(); },
-                           [&] {
-                             for (size_t row = 0; row < rows && gmp_seconds < 1;
-                                  row += rows / kMostCheckedRows + 1, ++checked) {
-                               const double start = Now();
-                               const reference::BigintAnswer expected = cases[row].Answer();
-                               gmp_seconds += Now() - start;
-                               Require(reference::FromAnswer(calculator.answer(row)) == expected,
-                                       "row " + std::to_string(row) + " against GMP");
-                             }
-                           });
+  double gmp_seconds = 0;  // for one row
+  const double seconds = harness.MeasureTasks(
+      [&] { return calculator.NextJobs(); }, [&] { gmp_seconds = CheckSample(cases, calculator); });
   if (waves == 0) return {seconds, "s", absl::StrFormat("GMP on one core %.3g s", gmp_seconds)};
   return {static_cast<double>(rows) / seconds, "operations/s",
-          absl::StrFormat("%d rows; GMP on one core %.3g/s", rows, checked / gmp_seconds)};
+          absl::StrFormat("%d rows; GMP on one core %.3g/s", rows, 1 / gmp_seconds)};
+}
+
+// The worst rate among batches that leave part of the card idle.
+Result RaiseAwkwardBatches(Harness& harness) {
+  Result worst{1e18, "operations/s", ""};
+  for (const double waves : {0.1, 0.55, 1.05, 2.3}) {
+    const Result result = Compute(harness, {Operation::kModExp, 2048}, waves);
+    worst.value = std::min(worst.value, result.value);
+    absl::StrAppendFormat(&worst.note, "%.3g for %s; ", result.value,
+                          result.note.substr(0, result.note.find(';')));
+  }
+  return worst;
 }
 
 // An engine like a server's, for work whose jobs hand their results on.
@@ -106,7 +133,6 @@ class ServerEngine {
 
 // From the exponents in the host's memory to the powers there, with the making of the table.
 Result RaiseOneBase(Harness& harness) {
-  constexpr size_t kCheckedRows = 1000;
   gmp_randclass random(gmp_randinit_default);
   std::vector<BigintCase> cases(harness.on_gpu() ? 200'000 : 200,
                                 Draw({Operation::kModExp, 4096}, random));
@@ -125,10 +151,7 @@ Result RaiseOneBase(Harness& harness) {
         bigint::TableBudget::ForPool(device.kind, device.processors, pool_bytes));
     engine.Finish(calculator);
     const double seconds = Now() - start;
-    for (uint32_t row = 0; check && row < rows; row += std::max<size_t>(rows / kCheckedRows, 1)) {
-      Require(reference::FromAnswer(calculator.answer(row)) == cases[row].Answer(),
-              "row " + std::to_string(row) + " against GMP");
-    }
+    if (check) CheckSample(cases, calculator);
     return seconds;
   };
   time(ServerEngine::kOptions.device_bytes, /*check=*/true);
@@ -204,6 +227,7 @@ std::vector<Benchmark> BigintBenchmarks() {
   add("modexp_2048_even", {Operation::kModExp, 2048, 0, [](BigintCase& row) { row.m -= 1; }}, 1);
   add("modexp_2048_65537", {Operation::kModExp, 2048, 0, [](BigintCase& row) { row.b = 65537; }},
       8);
+  benchmarks.push_back({"modexp_2048_awkward", RaiseAwkwardBatches});
   benchmarks.push_back({"modexp_4096_fixed_base", RaiseOneBase});
   add("mul_2048", {Operation::kMultiply, 2048}, 64);
   add("divmod_2048", {Operation::kDivMod, 2048, 1024}, 16);

@@ -16,6 +16,26 @@
 namespace warpcalc::bench {
 namespace {
 
+// The columns are the price and the five Greeks. The rows are drawn independently, so the first of
+// them are a random sample.
+void CheckSample(const std::vector<pricing::Option>& book,
+                 const std::vector<std::vector<double>>& columns) {
+  const std::vector sample(book.begin(), book.begin() + 1000);
+  const auto prices = reference::SolveToJudge(sample, columns[0], 1e-5);
+  const auto greeks = reference::SolveAllForGreeks(sample);
+  for (size_t row = 0; row < sample.size(); ++row) {
+    const auto require = [&](size_t column, const reference::Estimate& expected, double bound) {
+      Require(std::fabs(columns[column][row] - expected.value) <= bound + expected.uncertainty,
+              absl::StrFormat("column %d of row %d", column, row));
+    };
+    require(0, prices[row], 1e-5 * sample[row].strike / 100);
+    for (size_t i = 0; const reference::Estimate& greek : greeks[row]) {
+      require(1 + i, greek, reference::BoundOfGreek(i, sample[row], greek.value));
+      ++i;
+    }
+  }
+}
+
 // One stream, timed from options in memory to prices and Greeks in memory.
 Result WholeBook(Harness& /*harness*/) {
   constexpr size_t kRows = 1'000'000;
@@ -54,8 +74,7 @@ Result WholeBook(Harness& /*harness*/) {
   run();
   for (const std::vector<double>& column : columns)
     Require(std::ranges::all_of(column, [](double x) { return std::isfinite(x); }), "a NaN");
-  for (size_t row = 0; row < kRows; row += 199'999)
-    Require(std::fabs(columns[0][row] - reference::SolvePde(book[row]).value) < 1e-5, "a price");
+  CheckSample(book, columns);
   std::vector<double> seconds(kRuns);
   std::ranges::generate(seconds, run);
   std::ranges::sort(seconds);
@@ -63,9 +82,9 @@ Result WholeBook(Harness& /*harness*/) {
           absl::StrFormat("%.3f to %.3f", seconds.front(), seconds.back())};
 }
 
-// Bytes a second each way, for 4 GiB of 64-bit integers in messages of 1 MiB.
+// Bytes a second each way, for 1 GiB of 64-bit integers in messages of 1 MiB.
 double StreamRate(const std::string& address, bool sums) {
-  constexpr uint64_t kMessages = 4096;
+  constexpr uint64_t kMessages = 1024;
   std::vector<int64_t> items(kMiB / sizeof(int64_t));
   int64_t total = 0;
   for (int64_t next = 0; int64_t& item : items) total += item = ++next * 7919 % 1001;
@@ -96,8 +115,8 @@ Result StreamAgainstEcho(Harness& harness) {
   const testing::RunningServer server({"--device", harness.on_gpu() ? "cuda" : "cpu"});
   const testing::RunningServer echo({}, "warpcalc-echo");
   Require(server.started() && echo.started(), "the servers' start");
-  const double theirs = StreamRate(echo.address(), /*sums=*/false);
-  const double ours = StreamRate(server.address(), /*sums=*/true);
+  const double theirs = Median([&] { return StreamRate(echo.address(), /*sums=*/false); });
+  const double ours = Median([&] { return StreamRate(server.address(), /*sums=*/true); });
   return {ours / theirs, "ratio",
           absl::StrFormat("%.2f GB/s each way; echo %.2f", ours / 1e9, theirs / 1e9)};
 }

@@ -9,6 +9,7 @@
 #include "client/load/load.h"
 #include "gpu/core/clock.h"
 #include "gpu/pi/job.h"
+#include "gpu/scan/job.h"
 #include "tests/reference/pricing.h"
 #include "tests/support/process.h"
 #include "tests/support/requests.h"
@@ -32,6 +33,17 @@ load::Outcome Drive(const RunningServer& server, load::Plan plan) {
 
 double Goodput(const load::Outcome& outcome) {
   return static_cast<double>(outcome.total.right.count()) / outcome.seconds;
+}
+
+// The most right answers a second that any of several numbers of callers gets.
+double Capacity(const RunningServer& server, load::Plan plan) {
+  double most = 0;
+  plan.seconds = 0.5;
+  for (const int callers : {4, 16, 64}) {
+    plan.concurrency = callers;
+    most = std::max(most, Goodput(Drive(server, plan)));
+  }
+  return most;
 }
 
 // Runs the plan, and gives the most resident memory that the server gained meanwhile.
@@ -69,16 +81,16 @@ Result MemoryAtTenTimes(Harness& /*harness*/) {
   Result worst{0, "ratio", ""};
   for (const auto& [mix, size] : {std::pair("scan", 500'000U), std::pair("bigint", 20'000U)}) {
     const RunningServer server({"--device", "cuda", "--host-memory", "512MiB"});
-    const load::Plan usual{.mix = mix, .size = size, .concurrency = 4, .seconds = 0.5};
     const double idle = server.Metric(kResident);
-    const double before = Goodput(Drive(server, usual));
+    const double capacity = Capacity(server, {.mix = mix, .size = size});
     const double warm = server.Metric(kResident);
     const auto [flood, growth] = DriveAndWatch(
-        server, {.mix = mix, .size = size, .concurrency = 256, .rate = 10 * before, .seconds = 3});
+        server,
+        {.mix = mix, .size = size, .concurrency = 256, .rate = 10 * capacity, .seconds = 3});
     std::this_thread::sleep_for(std::chrono::seconds(1));
     worst.value = std::max(worst.value, (warm + growth - idle) / (512 * kMiB));
     absl::StrAppendFormat(&worst.note, "%s %.0f/s before, %.0f during, %.0f a second after; ", mix,
-                          before, Goodput(flood), Goodput(Drive(server, usual)));
+                          capacity, Goodput(flood), Capacity(server, {.mix = mix, .size = size}));
   }
   return worst;
 }
@@ -106,7 +118,7 @@ Result TenTimesTheSize(Harness& /*harness*/) {
   return worst;
 }
 
-// Through a server, over the same work's kernels alone; the worst of three workloads.
+// Through a server, over the same work's kernels alone; the worst of six workloads.
 Result LoneJob(Harness& harness) {
   const RunningServer server({"--device", "cuda"});
   const client::Client client({server.address()});
@@ -117,7 +129,7 @@ Result LoneJob(Harness& harness) {
     Require(run().ok(), name);
     const double ratio = units / (Now() - start) / kernel_rate;
     worst.value = std::min(worst.value, ratio);
-    absl::StrAppendFormat(&worst.note, "%s %.2f; ", name, ratio);
+    absl::StrAppendFormat(&worst.note, "%s %.2g; ", name, ratio);
   };
   const auto rate_of = [&](const std::vector<Benchmark>& all, const std::string& name) {
     return std::ranges::find(all, name, &Benchmark::name)->run(harness).value;
@@ -135,10 +147,28 @@ Result LoneJob(Harness& harness) {
   compare("modexp_4096", rate_of(BigintBenchmarks(), "modexp_4096"), 32 * 4'000,
           [&] { return client.BigintStream(testing::Each(powers), ignore); });
 
-  std::vector trees(256, testing::PriceRequestOf(reference::OrdinaryBook(32'768, true, 1)));
-  for (v1::PriceRequest& request : trees) request.set_method(v1::PRICING_METHOD_CRR);
-  compare("crr_american", rate_of(PricingBenchmarks(), "price_crr_american"), 256 * 32'768,
-          [&] { return client.PriceStream(testing::Each(trees), ignore); });
+  const std::vector products(256, testing::BigintRowsOf(v1::BIGINT_OP_MUL, 4'000, 256));
+  compare("mul_2048", rate_of(BigintBenchmarks(), "mul_2048"), 256 * 4'000,
+          [&] { return client.BigintStream(testing::Each(products), ignore); });
+
+  std::vector books(256, testing::PriceRequestOf(reference::OrdinaryBook(32'768, true, 1)));
+  const auto price = [&] { return client.PriceStream(testing::Each(books), ignore); };
+  compare("auto_american", rate_of(PricingBenchmarks(), "price_auto_american"), 256 * 32'768,
+          price);
+  for (v1::PriceRequest& request : books) request.set_method(v1::PRICING_METHOD_CRR);
+  compare("crr_american", rate_of(PricingBenchmarks(), "price_crr_american"), 256 * 32'768, price);
+
+  const std::vector<std::byte> items(512 * kMiB, std::byte{1});
+  std::vector<std::byte> sums(items.size());
+  scan::Scanner scanner({.type = scan::ItemType::kF32});
+  scanner.Begin({.items = items, .results = sums});
+  v1::ScanRequest stretch;
+  stretch.mutable_settings()->set_op(v1::SCAN_OP_SUM);
+  stretch.mutable_settings()->set_dtype(v1::DATA_TYPE_F32);
+  stretch.mutable_items()->mutable_raw()->assign(2 * kMiB, 1);
+  const std::vector stretches(256, stretch);
+  compare("scan_f32", 1 / harness.Measure({&scanner}, [] {}), 1,
+          [&] { return client.ScanStream(testing::Each(stretches), ignore); });
   return worst;
 }
 

@@ -139,6 +139,25 @@ std::vector<double> PricesOf(Harness& harness, const std::vector<Option>& book) 
   return pricer.results().values;
 }
 
+// For the first rows that have a volatility. The bound is that of a price and of a round trip.
+void RequireQuotes(const std::vector<Option>& book, const std::vector<double>& quotes,
+                   size_t count) {
+  constexpr double kBound = 2e-5;
+  std::vector<Option> sample;
+  std::vector<double> wanted;
+  for (size_t row = 0; sample.size() < count; ++row) {
+    if (book.at(row).volatility == 0) continue;
+    sample.push_back(book[row]);
+    wanted.push_back(quotes[row]);
+  }
+  const std::vector<reference::Estimate> got = reference::SolveToJudge(sample, wanted, kBound);
+  for (size_t i = 0; i < count; ++i) {
+    Require(
+        std::fabs(got[i].value - wanted[i]) <= kBound * sample[i].strike / 100 + got[i].uncertainty,
+        "the independent price at an implied volatility");
+  }
+}
+
 // A row that is exercised, or worth less than a double can add to its lower bound, has no
 // volatility.
 Result ImpliedVolatility(Harness& harness) {
@@ -163,6 +182,7 @@ Result ImpliedVolatility(Harness& harness) {
         for (size_t row = 0; row < book.size(); ++row)
           Require(std::fabs(again[row] - prices[row]) <= 1e-5,
                   "the round trip of row " + std::to_string(row));
+        RequireQuotes(book, prices, harness.on_gpu() ? 1000 : 20);
       });
   return {static_cast<double>(book.size()) / seconds, "options/s",
           absl::StrFormat("%d of %d identifiable", solved, book.size())};

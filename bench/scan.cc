@@ -134,6 +134,8 @@ std::vector<Benchmark> ScanBenchmarks() {
   using enum scan::ItemType;
   std::vector<Benchmark> benchmarks = {
       VsCub<float>("scan_f32_vs_cub", {kF32, kItems, 24, CubSumOfFloats, 1e-4}),
+      // The most that the server scans in one launch.
+      VsCub<float>("scan_f32_4MiB_vs_cub", {kF32, kMiB, 24, CubSumOfFloats, 1e-4}),
       VsCub<double>("scan_f64_vs_cub", {kF64, kItems / 2, 53, CubSumOfDoubles, 1e-12}),
       VsCub<int64_t>("scan_i64_vs_cub", {kI64, kItems, 24, CubSumOfLongs, 0}),
       {"scan_rows_vs_flat", RowsAgainstFlat, /*needs_gpu=*/true}};

@@ -158,15 +158,20 @@ Result UnderLoad(Harness& /*harness*/) {
   });
 }
 
-// From the deadline until the call has ended on the server and its memory is back.
+// From the deadline until the server holds no memory for any call, on the host or on the card.
 Result CancelToIdle(Harness& /*harness*/) {
-  double calls = 0;
-  return WorstUnder(1, [&](const testing::RunningServer& server, double deadline) {
-    std::this_thread::sleep_for(std::chrono::duration<double>(deadline - Now()));
-    for (++calls; server.MetricSum("warpcalc_request_duration_seconds_count") < calls ||
-                  server.Metric(R"(warpcalc_device_memory_bytes{state="in_use"})") > 0;) {
-      Require(Now() < deadline + 10, "the work goes on");
-    }
+  return WorstUnder(1, [](const testing::RunningServer& server, double deadline) {
+    const auto is_busy = [&] {
+      return server.Metric(R"(warpcalc_request_memory_bytes{state="in_use"})") > 0 ||
+             server.Metric(R"(warpcalc_device_memory_bytes{state="in_use"})") > 0;
+    };
+    const auto sleep_until = [](double time) {
+      std::this_thread::sleep_for(std::chrono::duration<double>(time - Now()));
+    };
+    sleep_until(deadline - 0.2);
+    while (!is_busy()) Require(Now() < deadline, "there was no work to cancel");
+    sleep_until(deadline);
+    while (is_busy()) Require(Now() < deadline + 10, "the work goes on");
     return Now() - deadline;
   });
 }

@@ -11,7 +11,6 @@ from matplotlib.figure import Figure
 
 # Benchmark, label, and the peer's rate on an H200: 1 where the result is already a ratio.
 KERNELS = [
-    ("price_crr_european", "European tree / NVIDIA's sample", 2.41e6),
     ("price_crr_american", "American tree / fastvol", 0.44e6),
     ("modexp_1024", "1,024-bit powers / CGBN", 2.49e6),
     ("modexp_2048", "2,048-bit powers / CGBN", 337e3),
@@ -42,7 +41,7 @@ def plot(source: Path, target: Path) -> None:
         labels = [f"{x:.2f}x" if x < 10 else f"{x:.0f}x" for x in ratios.values()]
         axes.bar_label(bars, labels, padding=3)
     axes.set_xscale("log")
-    axes.set_xlim(0.15, 1500)
+    axes.set_xlim(0.3, 50)
     axes.axvline(1, color="black", linewidth=0.8)
     axes.invert_yaxis()
     figure.suptitle(f"Speed as a multiple of the peer's, {report['hardware']}")

@@ -268,6 +268,12 @@ GreekEstimates SolvePdeForGreeks(const pricing::Option& option, int nodes) {
   return greeks;
 }
 
+double BoundOfGreek(size_t index, const pricing::Option& option, double value) {
+  const double scale = option.strike / 100;
+  const std::array least = {5e-4, 2e-4 / scale, 5e-3 * scale, 0.02 * scale, 0.02 * scale};
+  return std::max(least[index], index == 0 ? 0 : 0.01 * std::fabs(value));
+}
+
 std::vector<Estimate> SolveAll(const std::vector<pricing::Option>& options) {
   return OnEveryCore(options.size(), [&](size_t row) { return SolvePde(options[row]); });
 }

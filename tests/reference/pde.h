@@ -22,7 +22,10 @@ Estimate SolvePde(const pricing::Option& option, int nodes = 3200);
 using GreekEstimates = std::array<Estimate, 5>;
 GreekEstimates SolvePdeForGreeks(const pricing::Option& option, int nodes = 1600);
 
-// The same for each option, on every core.
+// The error that docs/pricing.md allows the Greek at that index, whose true value is given.
+double BoundOfGreek(size_t index, const pricing::Option& option, double value);
+
+// Those solvers for each option, on every core.
 std::vector<Estimate> SolveAll(const std::vector<pricing::Option>& options);
 std::vector<GreekEstimates> SolveAllForGreeks(const std::vector<pricing::Option>& options);
 

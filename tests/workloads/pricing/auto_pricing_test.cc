@@ -289,12 +289,14 @@ TEST_P(AutoPricing, KeepsItsRulesAtTheEdgesOfTheRange) {
     }
   }
   const std::vector<Quote> quotes = Price(book);
-  size_t refused = 0;
   for (size_t row = 0; row < book.size(); row += 2) {
-    if (quotes[row].status != RowStatus::kOk || quotes[row + 1].status != RowStatus::kOk) {
-      ++refused;
+    ASSERT_EQ(quotes[row + 1].status, RowStatus::kOk) << Describe(book[row + 1]);
+    // Only this American may be refused, for which all four numbers are at their worst.
+    if (const Option& o = book[row]; o.spot == 1e30 && o.rate == -1 && o.volatility == 10 &&
+                                     o.expiry_years == 30 &&
+                                     quotes[row].status == RowStatus::kNotConverged)
       continue;
-    }
+    ASSERT_EQ(quotes[row].status, RowStatus::kOk) << Describe(book[row]);
     const pricing::Put put = pricing::AsPut(book[row]);
     EXPECT_GE(quotes[row + 1].price, 0) << Describe(book[row]);
     EXPECT_GE(quotes[row].price,
@@ -304,7 +306,6 @@ TEST_P(AutoPricing, KeepsItsRulesAtTheEdgesOfTheRange) {
               put.strike * std::max(1.0, std::exp(-put.rate * put.years)) * (1 + 1e-6))
         << Describe(book[row]);
   }
-  EXPECT_LT(refused, book.size() / 40);
 }
 
 }  // namespace

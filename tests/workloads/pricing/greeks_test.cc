@@ -15,13 +15,6 @@ using Five = std::array<double, kNames.size()>;
 
 Five ArrayOf(const pricing::Greeks& g) { return {g.delta, g.gamma, g.theta, g.vega, g.rho}; }
 
-// What docs/pricing.md promises of Greek i.
-double BoundOf(size_t i, const Option& o, double value) {
-  const double scale = o.strike / 100;
-  const Five least = {5e-4, 2e-4 / scale, 5e-3 * scale, 0.02 * scale, 0.02 * scale};
-  return std::max(least[i], i == 0 ? 0 : 0.01 * std::fabs(value));
-}
-
 class Greeks : public PricingTest {
  protected:
   void ExpectWithinBounds(const std::vector<Option>& book) {
@@ -33,7 +26,7 @@ class Greeks : public PricingTest {
       const Five got = ArrayOf(quotes[row].greeks);
       for (size_t i = 0; i < got.size(); ++i) {
         const auto [value, uncertainty] = expected[row][i];
-        const double bound = BoundOf(i, book[row], value);
+        const double bound = reference::BoundOfGreek(i, book[row], value);
         EXPECT_NEAR(got[i], value, bound + uncertainty)
             << kNames[i] << " of " << Describe(book[row]);
         if (uncertainty > bound / 2) continue;
@@ -111,8 +104,9 @@ TEST_P(Greeks, MeetTheirBoundsOnTheReferenceData) {
     for (size_t i = 0; i < kNames.size(); ++i) {
       const std::string name = kNames[i];
       const double expected = row.number(name + "_reference");
-      EXPECT_NEAR(ArrayOf(quote.greeks)[i], expected,
-                  BoundOf(i, row.option, expected) + row.number(name + "_tolerance"))
+      EXPECT_NEAR(
+          ArrayOf(quote.greeks)[i], expected,
+          reference::BoundOfGreek(i, row.option, expected) + row.number(name + "_tolerance"))
           << name;
     }
   }
@@ -237,7 +231,7 @@ TEST_P(Greeks, OfTheGridMatchTheBoundaryMethodsAtEveryStrike) {
     EXPECT_EQ(got[row].exercise_now, expected[row].exercise_now) << Describe(book[row]);
     for (size_t i = 0; i < kNames.size(); ++i) {
       const double value = ArrayOf(expected[row].greeks)[i];
-      EXPECT_NEAR(ArrayOf(got[row].greeks)[i], value, BoundOf(i, book[row], value))
+      EXPECT_NEAR(ArrayOf(got[row].greeks)[i], value, reference::BoundOfGreek(i, book[row], value))
           << kNames[i] << " of " << Describe(book[row]);
     }
   }
