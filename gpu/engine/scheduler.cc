@@ -35,13 +35,6 @@ bool ShareKernel(const JobShape& a, const JobShape& b) {
          a.Is<Resident>() == b.Is<Resident>();
 }
 
-// Whether a slice like the one that `shape` would open is about as far from its end, or nearer.
-bool EndsAboutAsSoon(const Slice& slice, const JobShape& shape) {
-  const JobShape& lead = slice.members.front().shape;
-  return ShareKernel(lead, shape) && lead.unit_cost * (slice.rounds - slice.first_round) <=
-                                         2 * shape.unit_cost * shape.rounds();
-}
-
 }  // namespace
 
 Scheduler::Scheduler(const DeviceInfo& device, const SchedulerOptions& options)
@@ -49,7 +42,7 @@ Scheduler::Scheduler(const DeviceInfo& device, const SchedulerOptions& options)
       options_(options),
       costs_(device),
       clients_(kMostCreditInSlices * options.slice_seconds),
-      resident_left_(ResidentShare(options.device_bytes)) {}
+      resident_(options.device_bytes) {}
 
 void Scheduler::SubmitOrEnd(TaskId id, Task task, double now) {
   if (absl::Status refusal = Submit(id, task, now); !refusal.ok())
@@ -159,7 +152,7 @@ BufferSize Scheduler::BufferFor(const std::vector<QueuedJob>& jobs) const {
   BufferSize size;
   for (const QueuedJob& job : jobs) size.Include(job.shape);
   if (size.kept == 0) return {};
-  const uint64_t usual = ResidentShare(options_.device_bytes) / 2;
+  const uint64_t usual = resident_.share() / 2;
   const uint64_t spare = usual - std::min(usual, size.kept);
   for (const QueuedJob& job : jobs) size.Include(job.shape, UnitsToLead(job, spare));
   return size;
@@ -168,7 +161,7 @@ BufferSize Scheduler::BufferFor(const std::vector<QueuedJob>& jobs) const {
 absl::Status Scheduler::CheckFits(const QueuedTask& task) const {
   for (const QueuedJob& job : task.jobs) {
     const bool resident = task.is_chained() || job.shape.Is<Resident>();
-    const uint64_t limit = resident ? ResidentShare(options_.device_bytes) : DeviceLimit(job.shape);
+    const uint64_t limit = resident ? resident_.share() : DeviceLimit(job.shape);
     const uint64_t needed = task.is_chained() ? task.buffer.total() : DeviceBytes(job.shape, 1);
     if (needed > limit) {
       return NeverFits("device_memory", needed, limit,
@@ -249,8 +242,8 @@ double Scheduler::Seconds(const std::vector<QueuedJob>& jobs) const {
 }
 
 uint64_t Scheduler::DeviceLimit(const JobShape& shape) const {
-  const uint64_t share = ResidentShare(options_.device_bytes);
-  return shape.Is<Resident>() ? share / 2 : (options_.device_bytes - share) / options_.workers;
+  return shape.Is<Resident>() ? resident_.share() / 2
+                              : (options_.device_bytes - resident_.total()) / options_.workers;
 }
 
 uint64_t Scheduler::TransferLimit(const JobShape& shape) const {
@@ -276,6 +269,21 @@ bool Scheduler::AwaitsEarlierSlice(const QueuedTask& task, const QueuedJob& job)
          (task.is_chained() || (job.shape.Is<Ordered>() && job.next_unit > 0));
 }
 
+// No job can join a slice that has begun. So once a client has a part-empty slice for each worker
+// that takes long steps, its next such jobs wait for one to end, and then fill a launch together.
+// Only slices with at most twice the job's own work left count, which bounds the wait.
+bool Scheduler::AwaitsCompany(const QueuedTask& task, const QueuedJob& job) const {
+  const JobShape& shape = job.shape;
+  if (shape.rounds() == 1 || task.is_chained() || job.remaining() >= costs_.Wave(shape))
+    return false;
+  const auto [first, end] = part_empty_.equal_range(KinOf(task.task.client, shape));
+  return std::count_if(first, end, [&](const auto& entry) {
+           const Slice& slice = *entry.second;
+           return slice.members.front().shape.unit_cost * (slice.rounds - slice.first_round) <=
+                  2 * shape.unit_cost * shape.rounds();
+         }) >= std::max(options_.workers, 3U) - 1;
+}
+
 uint64_t Scheduler::ResidentBytesToOpen(const QueuedTask& task, const JobShape& shape,
                                         uint64_t units) {
   if (task.is_chained()) return task.started ? 0 : task.buffer.total();
@@ -284,7 +292,7 @@ uint64_t Scheduler::ResidentBytesToOpen(const QueuedTask& task, const JobShape& 
 
 Slice* Scheduler::FindWork(double now) {
   // Once a job has to wait for resident memory, only small ones may take it first.
-  const uint64_t share = ResidentShare(options_.device_bytes);
+  const uint64_t share = resident_.share();
   uint64_t awaited = 0;
   Slice* found = nullptr;
   // Two long steps keep a card full, so the last of more workers is kept for brief tasks.
@@ -292,16 +300,6 @@ Slice* Scheduler::FindWork(double now) {
       kind_ == DeviceKind::kCuda && options_.workers > 2 &&
       std::ranges::count_if(slices_, [](const Slice& s) { return s.running && !s.brief; }) + 1 >=
           options_.workers;
-  // No job can join a slice that has begun. So once a client has a part-empty slice for each worker
-  // that takes long steps, its next such jobs wait for one to end, and then fill a launch together.
-  const auto awaits_company = [&](const QueuedTask& task, const QueuedJob& job) {
-    if (job.shape.rounds() == 1 || task.is_chained() || job.remaining() >= costs_.Wave(job.shape))
-      return false;
-    return std::ranges::count_if(slices_, [&](const Slice& slice) {
-             return slice.members.front().client == task.task.client && Fill(slice) < 1 &&
-                    EndsAboutAsSoon(slice, job.shape);
-           }) >= std::max(options_.workers, 3U) - 1;
-  };
   VisitInOrder([&](TaskId id) {
     QueuedTask& task = tasks_.at(id);
     if (!task.status.ok() || (only_brief && !IsBrief(task.seconds, options_))) return false;
@@ -311,12 +309,15 @@ Slice* Scheduler::FindWork(double now) {
     }
     for (auto job = task.jobs.begin(); found == nullptr && job != task.jobs.end(); ++job) {
       if (task.is_chained() && job != task.jobs.begin()) break;
-      if (AwaitsEarlierSlice(task, *job) || awaits_company(task, *job)) continue;
+      if (AwaitsEarlierSlice(task, *job) || AwaitsCompany(task, *job)) continue;
       const uint64_t units =
           UnitsToLead(*job, task.is_chained() ? task.buffer.slice : DeviceLimit(job->shape));
       const uint64_t bytes = ResidentBytesToOpen(task, job->shape, units);
-      if (bytes > resident_left_) awaited = std::max(awaited, bytes);
-      if (bytes > resident_left_ || (awaited > 0 && bytes > (share - awaited) / 64)) continue;
+      if (bytes > resident_.LeftInReserve()) {
+        if (bytes > resident_.LeftInShare()) awaited = std::max(awaited, bytes);
+        if (awaited > 0 && (bytes > resident_.LeftInShare() || bytes > (share - awaited) / 64))
+          continue;
+      }
       found = &Open(id, *job, units, now);
       break;  // Open has changed task.jobs
     }
@@ -330,8 +331,9 @@ Slice* Scheduler::FindWork(double now) {
 
 Slice& Scheduler::Open(TaskId id, QueuedJob& lead, uint64_t units, double now) {
   const JobShape shape = lead.shape;
+  const uint64_t resident_left = std::max(resident_.LeftInShare(), resident_.LeftInReserve());
   const uint64_t device_limit =
-      std::min(DeviceLimit(shape), shape.Is<Resident>() ? resident_left_ : kTooLarge);
+      std::min(DeviceLimit(shape), shape.Is<Resident>() ? resident_left : kTooLarge);
   const auto portion = [&](const JobShape& of, uint64_t count) {
     return static_cast<double>(count) / static_cast<double>(UnitsInFullSlice(of));
   };
@@ -366,7 +368,9 @@ Slice& Scheduler::Open(TaskId id, QueuedJob& lead, uint64_t units, double now) {
                   [](const QueuedJob& j) { return j.remaining() == 0; });
   }
   slice.hands_on = slice.is_chained() && !tasks_.at(id).jobs.empty();
-  resident_left_ -= slice.resident_bytes();
+  resident_.Take(slice.resident_bytes());
+  if (slice.rounds > 1 && Fill(slice) < 1)
+    part_empty_.emplace(KinOf(slice.members.front().client, shape), &slice);
   return slice;
 }
 
@@ -385,7 +389,7 @@ void Scheduler::Take(Slice& slice, TaskId id, QueuedJob& job, uint64_t units, do
   if (!std::exchange(task.started, true)) {
     task.usage.queue_seconds = now - task.submitted;
     task.usage.peak_device_bytes = task.buffer.total();
-    resident_left_ -= task.buffer.total();
+    resident_.Take(task.buffer.total());
   }
   task.device_bytes += DeviceBytes(job.shape, units);
   task.usage.peak_device_bytes = std::max(task.usage.peak_device_bytes, task.device_bytes);
@@ -437,7 +441,8 @@ void Scheduler::Close(Slice& slice) {
     task.device_bytes -= DeviceBytes(member.shape, member.range.count);
     if (slice.hands_on) task.memory = std::move(slice.memory);
   }
-  resident_left_ += slice.resident_bytes();
+  resident_.GiveBack(slice.resident_bytes());
+  std::erase_if(part_empty_, [&](const auto& entry) { return entry.second == &slice; });
   slices_.remove_if([&](const Slice& each) { return &each == &slice; });
 }
 
@@ -469,7 +474,7 @@ void Scheduler::EndIfIdle(TaskId id) {
   }
   deadlines_.erase({task.task.deadline, id});
   tiny_tasks_ -= IsTiny(task.seconds) ? 1 : 0;
-  if (task.started) resident_left_ += task.buffer.total();
+  if (task.started) resident_.GiveBack(task.buffer.total());
   task.usage.kernel_seconds = task.kernel_time.total();
   ended_.push_back({std::move(task.task), task.status, task.usage});
   tasks_.erase(found);

@@ -6,11 +6,13 @@
 #include <list>
 #include <map>
 #include <set>
+#include <tuple>
 #include <vector>
 
 #include "gpu/engine/busy_time.h"
 #include "gpu/engine/cost_model.h"
 #include "gpu/engine/fair_share.h"
+#include "gpu/engine/resident_budget.h"
 #include "gpu/engine/slice.h"
 #include "gpu/engine/task.h"
 
@@ -32,8 +34,8 @@ struct SchedulerOptions {
 // Its next job is cut to about one slice of time, and whatever room is left goes to other jobs that
 // share the kernel and fit whole.
 //
-// Half of the device memory is divided among the workers, so a one-round slice never waits for
-// memory. The other half is for slices that keep their memory between steps, and for the buffers of
+// Nearly half of the device memory is divided among the workers, so a one-round slice never waits
+// for memory. The rest is for slices that keep their memory between steps, and for the buffers of
 // chains. Whatever holds some of it needs no more to finish, so waiting for it cannot deadlock.
 class Scheduler {
  public:
@@ -102,6 +104,12 @@ class Scheduler {
     bool is_chained() const { return buffer.kept > 0; }
   };
 
+  // One client's jobs that can share a launch.
+  using Kin = std::tuple<ClientId, const Kernel*, uint32_t, const void*>;
+  static Kin KinOf(ClientId client, const JobShape& shape) {
+    return {client, shape.kernel, shape.variant, shape.launch_data};
+  }
+
   BufferSize BufferFor(const std::vector<QueuedJob>& jobs) const;
   absl::Status CheckFits(const QueuedTask& task) const;
   absl::Status CheckQueue(const Task& task, double seconds, double now) const;
@@ -114,6 +122,7 @@ class Scheduler {
   uint64_t UnitsInFullSlice(const JobShape& shape) const;
   uint64_t UnitsToLead(const QueuedJob& job, uint64_t device_limit) const;
   static bool AwaitsEarlierSlice(const QueuedTask& task, const QueuedJob& job);
+  bool AwaitsCompany(const QueuedTask& task, const QueuedJob& job) const;
   static uint64_t ResidentBytesToOpen(const QueuedTask& task, const JobShape& shape,
                                       uint64_t units);
 
@@ -138,7 +147,9 @@ class Scheduler {
   std::map<ClientId, FairShare> tasks_of_;
   std::set<std::pair<double, TaskId>> deadlines_;  // of tasks that have not been stopped
   std::list<Slice> slices_;
-  uint64_t resident_left_;  // of the resident share
+  std::multimap<Kin, const Slice*>
+      part_empty_;  // the slices that pause and leave the card part idle
+  ResidentBudget resident_;
   std::vector<Ended> ended_;
 };
 

@@ -285,6 +285,27 @@ TEST_F(SchedulerTest, TwoLargeChainsTakeTurnsAndShortWorkPassesBoth) {
   EXPECT_EQ(scheduler_.task_count(), 0U);
 }
 
+TEST_F(SchedulerTest, SmallPausingJobsRunBesideOnesThatTakeOrAwaitTheWholeShare) {
+  const auto submit = [&](uint32_t variant, uint64_t bytes) {
+    return Submit({.unit_seconds = 1e-3, .rounds = 2, .variant = variant, .scratch_bytes = bytes});
+  };
+  constexpr uint64_t kNearlyAll = 512 * kKiB - 3 * kAlignment;
+  submit(1, kNearlyAll);
+  Slice* large = scheduler_.Next(now_);
+  const TaskId waiting = submit(2, kNearlyAll);
+  for (int turn = 0; turn < 100; ++turn) {
+    const TaskId small = submit(3, 1024);
+    Slice* const beside = scheduler_.Next(now_);
+    ASSERT_TRUE(beside != nullptr && beside->members[0].task == small);
+    Complete(*beside);
+  }
+  submit(3, 1024);
+  ASSERT_NE(scheduler_.Next(now_), nullptr);
+  Complete(*large);
+  large = scheduler_.Next(now_);
+  ASSERT_TRUE(large != nullptr && large->members[0].task == waiting);
+}
+
 TEST_F(SchedulerTest, AChainSharesNoLaunch) {
   for (const uint32_t links : {2, 1, 2, 1}) SubmitChain({.links = links});
   for (const size_t members : {1, 2, 1}) EXPECT_EQ(scheduler_.Next(now_)->members.size(), members);
