@@ -106,8 +106,10 @@ JobShape ShapeOfClass(uint32_t variant, uint32_t rounds, DeviceKind device) {
   if (on_cpu) return shape;
   if (IsHuge(routine)) {
     constexpr double kWordsToFillAMultiprocessor = 16384;
-    shape.units_per_multiprocessor =
-        kWordsToFillAMultiprocessor / std::max(format.input(), format.output());
+    // A modular power's launches are as wide as its modulus, however long its exponent is.
+    const uint64_t words = std::max(
+        routine == Routine::kHugeModPower ? 2 * format.output() : format.input(), format.output());
+    shape.units_per_multiprocessor = kWordsToFillAMultiprocessor / static_cast<double>(words);
     shape.scratch = {0, PlanOf(HugeClass::OfVariant(variant)).scratch_words() * kWordBytes};
   } else {
     shape.units_per_multiprocessor = static_cast<double>(ThreadsPerMultiprocessor(routine)) /
