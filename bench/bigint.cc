@@ -112,17 +112,20 @@ class ServerEngine {
   static constexpr SchedulerOptions kOptions{
       .workers = 4, .device_bytes = 8 * kGiB, .staging_bytes = 16 * kMiB};
 
-  void Run(const Jobs& jobs) {
-    const auto ended = std::make_shared<std::promise<bool>>();
-    const auto done = [ended](const absl::Status& status, const Usage&) {
-      ended->set_value(status.ok());
+  // Each returns the seconds of the kernels.
+  double Run(const Jobs& jobs) {
+    const auto ended = std::make_shared<std::promise<absl::StatusOr<Usage>>>();
+    const auto done = [ended](const absl::Status& status, const Usage& usage) {
+      ended->set_value(status.ok() ? absl::StatusOr<Usage>(usage) : status);
     };
-    Require(engine_->Submit({.jobs = jobs, .done = done}).ok() && ended->get_future().get(),
-            "a task");
+    Require(engine_->Submit({.jobs = jobs, .done = done}).ok(), "a task");
+    return ended->get_future().get().value().kernel_seconds;
   }
 
-  void Finish(bigint::Computation& computation) {
-    for (Jobs jobs; !(jobs = computation.NextJobs()).empty();) Run(jobs);
+  double Finish(bigint::Computation& computation) {
+    double seconds = 0;
+    for (Jobs jobs; !(jobs = computation.NextJobs()).empty();) seconds += Run(jobs);
+    return seconds;
   }
 
  private:
@@ -131,7 +134,8 @@ class ServerEngine {
   std::unique_ptr<Engine> engine_;
 };
 
-// From the exponents in the host's memory to the powers there, with the making of the table.
+// The kernels' rate, with the making of the table. The note has the rate from the exponents in the
+// host's memory to the powers there.
 Result RaiseOneBase(Harness& harness) {
   gmp_randclass random(gmp_randinit_default);
   std::vector<BigintCase> cases(harness.on_gpu() ? 200'000 : 200,
@@ -144,20 +148,24 @@ Result RaiseOneBase(Harness& harness) {
   };
   ServerEngine engine(harness);
   const DeviceInfo& device = harness.device();
+  struct Seconds {
+    double kernels, whole;
+  };
   const auto time = [&](uint64_t pool_bytes, bool check) {
     const double start = Now();
     bigint::Calculator calculator(
         {rows, row_at}, device.fast_fp64,
         bigint::TableBudget::ForPool(device.kind, device.processors, pool_bytes));
-    engine.Finish(calculator);
-    const double seconds = Now() - start;
+    const Seconds seconds{engine.Finish(calculator), Now() - start};
     if (check) CheckSample(cases, calculator);
     return seconds;
   };
-  time(ServerEngine::kOptions.device_bytes, /*check=*/true);
-  return {rows / Median([&] { return time(ServerEngine::kOptions.device_bytes, false); }),
-          "operations/s",
-          absl::StrFormat("%d rows; with no table %.3g/s", rows, rows / time(0, false))};
+  constexpr uint64_t kPool = ServerEngine::kOptions.device_bytes;
+  time(kPool, /*check=*/true);
+  return {rows / Median([&] { return time(kPool, false).kernels; }), "operations/s",
+          absl::StrFormat("%d rows; with the host's work %.3g/s; with no table %.3g/s", rows,
+                          rows / Median([&] { return time(kPool, false).whole; }),
+                          rows / time(0, false).kernels)};
 }
 
 // From the factors in the host's memory to their product there.

@@ -61,16 +61,18 @@ Result AgainstEcho(int callers) {
   return {own / bare, "ratio", absl::StrFormat("%.0f us; echo %.0f us", 1e6 * own, 1e6 * bare)};
 }
 
-// Work that goes on until its client's deadline.
-using Bulk = std::function<absl::Status(const client::Client&)>;
+// Makes a client whose calls end at the deadline.
+using Connect = std::function<client::Client()>;
+// Work that goes on until then.
+using Bulk = std::function<absl::Status(const Connect&)>;
 
 template <class Request, class Response, class... Defaulted>
 Bulk Endless(absl::Status (client::Client::*stream)(const client::Source<Request>&,
                                                     const client::Sink<Response>&,
                                                     const Defaulted&...) const,
              const Request& request) {
-  return [=](const client::Client& client) {
-    return (client.*stream)(
+  return [=](const Connect& connect) {
+    return (connect().*stream)(
         [&](Request& next) {
           next = request;
           return true;
@@ -108,11 +110,11 @@ std::vector<std::pair<std::string, Bulk>> BulkWork() {
           {"risk", Endless(&client::Client::RiskStream, risk)},
           {"billion paths", Endless(&client::Client::SimulateStream, billion)},
           {"many Asians", Endless(&client::Client::SimulateStream, many)},
-          {"pi", [pi](const client::Client& client) { return client.Pi(pi).status(); }},
+          {"pi", [pi](const Connect& connect) { return connect().Pi(pi).status(); }},
           {"digits",
-           [digits](const client::Client& client) {
+           [digits](const Connect& connect) {
              absl::Status status;
-             while (status.ok()) status = client.PiDigits(digits).status();
+             while (status.ok()) status = connect().PiDigits(digits).status();
              return status;
            }},
           {"scan", Endless(&client::Client::ScanStream, scan)},
@@ -137,8 +139,11 @@ Result WorstUnder(
     threads.reserve(statuses.size());
     for (absl::Status& status : statuses)
       threads.emplace_back([&] {
-        status = bulk(client::Client(
-            {.address = server.address(), .timeout_seconds = deadline - Now(), .connections = 1}));
+        status = bulk([&] {
+          return client::Client({.address = server.address(),
+                                 .timeout_seconds = std::max(deadline - Now(), 1e-6),
+                                 .connections = 1});
+        });
       });
     const double seconds = measure(server, deadline);
     threads.clear();
