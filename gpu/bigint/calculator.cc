@@ -41,6 +41,11 @@ uint32_t BitsOfPow(const Row& row) {
   return static_cast<uint32_t>(BitsOfPower(row.a.Log2(), row.b.Log2()));
 }
 
+// A comparison may read both operands whole, which only these rows are charged for.
+bool PutsLargerFirst(Operation op) {
+  return op == Operation::kAdd || op == Operation::kSubtract || op == Operation::kGcd;
+}
+
 // Whether b counts as negative, in a subtraction too.
 bool IsSubtracted(const Row& row) { return row.b.negative() != (row.op == Operation::kSubtract); }
 bool SignsDiffer(const Row& row) { return row.a.negative() != IsSubtracted(row); }
@@ -77,6 +82,7 @@ double EstimateSeconds(Operation op, const std::array<uint64_t, 3>& bytes, Devic
     return seconds(Routine::kHugeDivide, {0, {std::max(bits(0), bits(1)), shorter}}) +
            seconds(Routine::kGcd, {0, {shorter, shorter}});
   }
+  if (op == Operation::kPow && bytes[1] == 0) return seconds(Routine::kExactPower, {0, {1, 0, 1}});
   if (op == Operation::kModInverse) return seconds(Routine::kInvert, {0, {bits(0), bits(2)}});
   if (op == Operation::kIsPrime) return 1.5 * seconds(Routine::kLucasTest, {0, {bits(0)}});
   return seconds(kRoutines[static_cast<int>(op)], {0, {bits(0), bits(1), bits(2)}});
@@ -97,7 +103,7 @@ Calculator::Calculator(Rows rows, bool fast_fp64, const TableBudget& tables)
         ResultBytes(row.op, {row.a.magnitude().size(), row.b.magnitude().size(), third});
     slot.offset = std::exchange(offset, offset + result + remainder);
     slot.bytes = {static_cast<uint32_t>(result), static_cast<uint32_t>(remainder)};
-    slot.swapped = IsSmaller(row.a, row.b);
+    slot.swapped = PutsLargerFirst(row.op) && IsSmaller(row.a, row.b);
     slot.negative = {IsNegative(row, slot.swapped), (row.floor ? row.b : row.a).negative()};
     Request(index, FirstRoutine(row));
   }
@@ -151,10 +157,9 @@ Arguments Calculator::ArgumentsOf(uint32_t index) const {
     case Routine::kInvert:
       return {{row.a, row.m}, row.a.negative()};
     case Routine::kExactPower:
-      // 0 and 1 may have an exponent of any length, and stay as they are.
-      return {{row.a, row.a.bits() <= 1 && !row.b.is_zero() ? Integer::One() : row.b},
-              false,
-              BitsOfPow(row)};
+      // Neither the base of a zeroth power nor the exponent of 0 or 1 matters, at any length.
+      if (row.b.is_zero()) return {{Integer::One(), row.b}, false, 1};
+      return {{row.a, row.a.bits() <= 1 ? Integer::One() : row.b}, false, BitsOfPow(row)};
     default:
       return {{row.a}};
   }

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "gpu/bigint/class_job.h"
@@ -30,6 +31,9 @@ class DecimalJobs final : private RowStore {
   // Once the jobs have run.
   std::span<const std::byte> magnitude(uint32_t number) const {
     return conversions_[number].result;
+  }
+  std::vector<std::byte> TakeMagnitude(uint32_t number) {
+    return std::move(conversions_[number].result);
   }
   std::string_view digits(uint32_t number) const;
 

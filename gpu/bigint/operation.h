@@ -52,13 +52,15 @@ inline double BitsOfPower(double log_base, double log_exponent) {
 }
 
 // The most bytes that the magnitudes of a result and a remainder can have, from those of a, b and
-// m. For kPow, which has no m, the third is the result's own.
+// m, where a zero must count as 0 bytes. For kPow, which has no m, the third is the result's own.
 constexpr std::array<uint64_t, 2> ResultBytes(Operation op, const std::array<uint64_t, 3>& bytes) {
   const auto [a, b, m] = bytes;
   if (OperandsOf(op)[2] || op == Operation::kPow) return {m, 0};
   if (op == Operation::kIsPrime) return {1, 0};
   if (op == Operation::kSquareRoot) return {(a + 1) / 2, 0};
   if (op == Operation::kDivMod) return {a, b};
+  // This also holds the remainder of the longer by the shorter, on the way there.
+  if (op == Operation::kGcd) return {a == 0 || b == 0 ? a + b : std::min(a, b), 0};
   return {op == Operation::kMultiply ? a + b : std::max(a, b) + 1, 0};
 }
 

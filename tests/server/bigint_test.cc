@@ -1,6 +1,7 @@
 // Big integers through the real server: forms, folds, limits, and values longer than a message.
 #include "tests/reference/bigint.h"
 
+#include "server/codecs/bigint/bigint_batch.h"
 #include "tests/server/server_test.h"
 #include "warpcalc/arrays.h"
 
@@ -21,6 +22,65 @@ mpz_class OnlyValue(const v1::Integers& column) {
   EXPECT_EQ(std::abs(column.sizes(0)), std::ssize(column.magnitudes()));
   return reference::FromInteger(
       {column.sizes(0) < 0, std::as_bytes(std::span(column.magnitudes()))});
+}
+
+// Cuts a stream's batch into runs, as a server does.
+class BigintRuns : public ::testing::Test {
+ protected:
+  void Cut(v1::BigintRequest request) {
+    batch_ = server::BigintBatch::Read(std::make_shared<v1::BigintRequest>(std::move(request)), 0,
+                                       DeviceKind::kCpu)
+                 .value();
+    const server::CodecOptions options{true, &device_.info(), &admission_};
+    for (uint64_t row = 0; row < batch_->rows(); row += runs_.back().rows) {
+      runs_.push_back(batch_->NextRun({row, batch_->rows() - row}, options).value());
+      EXPECT_EQ(batch_->AwaitsSharedDecimal(), row > 0 && !batch_->is_fold());
+    }
+    ASSERT_GT(runs_.size(), 1U);
+  }
+
+  // How many of the runs leave a value of column a to the device.
+  int CountConversions() {
+    int count = 0;
+    for (const server::BigintBatch::Run& run : runs_) {
+      bigint::DecimalJobs jobs;
+      run.operands[0]->ReadSome(std::numeric_limits<double>::infinity(), jobs);
+      count += static_cast<int>(jobs.jobs().size());
+      run.operands[0]->TakeDecimals(jobs);
+      EXPECT_FALSE(batch_->AwaitsSharedDecimal());
+    }
+    return count;
+  }
+
+  const std::string long_decimal_ = "a {text: '" + std::string(40'000, '7') + "'}";
+  CpuDevice device_;
+  server::Admission admission_{"places", 100, 16 * kMiB};
+  std::shared_ptr<server::BigintBatch> batch_;
+  std::vector<server::BigintBatch::Run> runs_;
+};
+
+TEST_F(BigintRuns, ShareOneConversionOfALongDecimal) {
+  auto request = Parse<v1::BigintRequest>(long_decimal_ + "b {text: '1'} result_form: 2");
+  request.mutable_op()->resize(1000, v1::BIGINT_OP_ADD);
+  Cut(std::move(request));
+  EXPECT_EQ(CountConversions(), 1);
+}
+
+TEST_F(BigintRuns, OfEmptyGroupsConvertNothing) {
+  auto request = Parse<v1::BigintRequest>(long_decimal_ + "fold: 1");
+  request.mutable_group_sizes()->resize(100'000, 0);
+  request.add_group_sizes(1);
+  Cut(std::move(request));
+  runs_.pop_back();
+  EXPECT_EQ(CountConversions(), 0);
+}
+
+TEST(BigintBatch, CountsZerosTowardsTheLimitOfABatchGcd) {
+  auto request = std::make_shared<v1::BigintRequest>(Parse<v1::BigintRequest>("fold: 3"));
+  request->mutable_a()->mutable_sizes()->resize(bigint::MaxOperandBits(DeviceKind::kCpu) / 32 + 1,
+                                                0);
+  const auto batch = server::BigintBatch::Read(request, 0, DeviceKind::kCpu).value();
+  EXPECT_THAT(batch->CheckBatchGcd(0).ToString(), HasSubstr("operand_bits"));
 }
 
 class BigintService : public ServerTest {
@@ -172,6 +232,47 @@ TEST_P(BigintService, ConvertsLongDecimalsOnTheDevice) {
                 "a[1]");
 }
 
+TEST_P(BigintService, PartsShareALongDecimal) {
+  const mpz_class a = -(mpz_class(1) << 200'000) / 7;
+  auto request = Parse<v1::BigintRequest>("op: 1 result_form: 3 a {text: '" + a.get_str() + "'}");
+  constexpr int kRows = 500;
+  for (int row = 0; row < kRows; ++row)
+    request.mutable_b()->mutable_text()->append((row > 0 ? "," : "") + std::to_string(row));
+  const std::vector<v1::BigintResponse> replies = Stream({request}).value();
+  EXPECT_GT(replies.size(), 4U);
+  int row = 0;
+  for (const v1::BigintResponse& reply : replies) {
+    const std::string& text = reply.result().text();
+    EXPECT_TRUE(mpz_class(text.substr(0, text.find(',')), 0) == a + row);
+    row += reply.status_size();
+  }
+  EXPECT_EQ(row, kRows);
+}
+
+// Scanning the padding for each row would take hours.
+TEST_P(BigintService, ScansASharedOperandOnce) {
+  constexpr int kRows = 200'000;
+  auto sums = Parse<v1::BigintRequest>("a {text: '1'}");
+  sums.mutable_op()->resize(kRows, v1::BIGINT_OP_ADD);
+  sums.mutable_b()->set_magnitudes('\1' + std::string(3 * kMiB, '\0'));
+  sums.mutable_b()->add_sizes(3 * kMiB + 1);
+  EXPECT_TRUE(client().Bigint(sums).value().result().text().ends_with(",2"));
+
+  const std::string two = "{text: '" + std::string(kMiB, '0') + "2'}";
+  auto powers = Parse<v1::BigintRequest>("a " + two + " b " + two);
+  powers.mutable_op()->resize(kRows, v1::BIGINT_OP_POW);
+  EXPECT_TRUE(client().Bigint(powers).value().result().text().ends_with(",4"));
+}
+
+TEST_P(BigintService, SizesAGcdByItsShorterOperand) {
+  auto request = Parse<v1::BigintRequest>("b {text: '12'} result_form: 3");
+  request.mutable_op()->resize(100, v1::BIGINT_OP_GCD);
+  SetBinary(mpz_class(1) << 8 * kMiB, *request.mutable_a());
+  EXPECT_TRUE(client().Bigint(request).value().result().text().ends_with(",0x4"));
+  const std::string huge = "0x1" + std::string(5000, '0');
+  EXPECT_TRUE(Result("op: 8 a {text: '" + huge + "'} b {text: '-00'} result_form: 3") == huge);
+}
+
 TEST_P(BigintService, StopsAtTheStatedLimits) {
   const v1::Limits limits = client().GetInfo().value().limits();
   const auto gcd = [&](const std::string& b) {
@@ -194,6 +295,9 @@ TEST_P(BigintService, StopsAtTheStatedLimits) {
     ExpectLimit(Bigint("op: 11 a {text: '-2'} b {text: '" + b + "'}").status(), "operand_bits",
                 limits.operand_bits());
   }
+
+  ExpectRefusal(Bigint("op: 11 a {text: '1,2'} b {text: '9999999999'}").status(),
+                absl::StatusCode::kResourceExhausted, "result[1]");
 
   std::vector requests = {Parse<v1::BigintRequest>("op: 1 b {text: '1'}")};
   SetBinary(mpz_class(1) << limits.operand_bits(), *requests[0].mutable_a());

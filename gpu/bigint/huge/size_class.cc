@@ -1,5 +1,6 @@
 #include "gpu/bigint/huge/size_class.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "gpu/bigint/huge/decimal.h"
@@ -83,7 +84,7 @@ double WorkOf(const HugeClass& size) {
     case Routine::kSquareRoot:
       return 7 * WorkOfProduct(first);
     case Routine::kExactPower:
-      return 4 * WorkOfProduct(second);
+      return 4 * WorkOfProduct(std::max(first, second));
     case Routine::kToDecimal:
       return (2 * std::log2(first) + 4) * WorkOfProduct(first);
     case Routine::kFromDecimal:

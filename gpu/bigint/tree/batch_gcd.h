@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 
@@ -12,9 +13,9 @@ namespace warpcalc::bigint {
 // occurs twice gets itself, and 1 gets 1. One that is not positive fails alone, and takes no part.
 class BatchGcd final : public Computation {
  public:
-  // Every value is padded to the longest.
+  // Every value is padded to the longest, and a zero takes the room of a 1.
   static constexpr uint64_t PaddedBits(uint64_t count, uint64_t longest_bits) {
-    return MultiplySizes(count, RoundUp(longest_bits, 32));
+    return MultiplySizes(count, RoundUp(std::max<uint64_t>(longest_bits, 1), 32));
   }
   static constexpr uint64_t HostBytes(uint64_t count, uint64_t longest_bits) {
     return 3 * PaddedBits(count, longest_bits) / 8 + count * (Calculator::kHostBytesPerRow + 1);

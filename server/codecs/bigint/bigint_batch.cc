@@ -21,6 +21,13 @@ static_assert(static_cast<int>(Operation::kPow) + 1 == v1::BigintOp_MAX);
 constexpr uint64_t kBytesPerValue = bigint::Calculator::kHostBytesPerRow;
 constexpr SizeLimit kModularLimit{"modular_bits", bigint::kMaxModularBits};
 
+// Names the row whose result is over a limit.
+absl::Status InRow(const absl::Status& refusal, uint64_t row) {
+  ErrorDetail detail = DetailOf(refusal);
+  detail.field = absl::StrCat("result[", row, "]");
+  return WithDetail({refusal.code(), absl::StrCat(detail.field, ": ", refusal.message())}, detail);
+}
+
 }  // namespace
 
 // Upper bounds.
@@ -41,10 +48,12 @@ struct BigintBatch::Needs {
            host_bytes + 3 * reply_bytes >= options.part_host_bytes();
   }
 
-  // Text is held beside its binary, in a buffer that grows.
-  void AddOperand(const IntegerCursor& cursor, uint64_t bytes) {
+  // Text is held beside its binary, in a buffer that grows. Only the first run to use a shared
+  // value converts it.
+  void AddOperand(const IntegerCursor& cursor, bool converts = true) {
+    const uint64_t bytes = cursor.most_bytes();
     host_bytes += IntegerRun::kHostBytesPerRow + bytes * (cursor.is_text() ? 5 : 1);
-    if (cursor.is_text()) AddConversion(bytes, cursor.decimal_digits());
+    if (cursor.is_text() && converts) AddConversion(bytes, cursor.decimal_digits());
   }
 
   // Hex has no decimal digits.
@@ -77,6 +86,7 @@ absl::StatusOr<std::shared_ptr<BigintBatch>> BigintBatch::Read(
   }
   batch->request_ = std::move(request);
   batch->device_ = device;
+  batch->first_row_ = first_row;
   WARPCALC_RETURN_IF_ERROR(batch->is_fold() ? batch->CountRowsOfFold()
                                             : batch->CountRowsOfOperations());
   return batch;
@@ -130,18 +140,25 @@ absl::StatusOr<BigintBatch::Run> BigintBatch::NextRun(Range rest, const CodecOpt
     return NeverFits("work_seconds", static_cast<uint64_t>(std::ceil(seconds)), kMaxWorkSeconds,
                      "seconds of device time", "send the work in several requests");
   }
+  awaited_.clear();
   for (size_t i = 0; i < shared_.size(); ++i) {
     const IntegerCursor& cursor = run.cursors[i];
-    run.operands[i] = shared_[i] != nullptr
-                          ? shared_[i]
-                          : std::make_shared<IntegerRun>(cursor, is_fold() ? run.values : run.rows);
-    // Each part has a long decimal converted for itself, since parts run side by side.
-    if (cursor.size() == 1 && cursor.decimal_digits() <= bigint::kMostHostDigits)
-      shared_[i] = run.operands[i];
+    if (shared_[i] != nullptr) {
+      run.operands[i] = shared_[i];
+      if (cursor.decimal_digits() > bigint::kMostHostDigits) awaited_.push_back(shared_[i]);
+      continue;
+    }
+    const bool is_folded = is_fold() && i == 0;  // so each value belongs to one run
+    run.operands[i] = std::make_shared<IntegerRun>(cursor, is_folded ? run.values : run.rows);
+    if (cursor.size() == 1 && !is_folded) shared_[i] = run.operands[i];
   }
   // A reply is a growing string and then its copy on the wire.
   run.host_bytes = needs.host_bytes + needs.conversion_bytes + 3 * needs.reply_bytes;
   return run;
+}
+
+bool BigintBatch::AwaitsSharedDecimal() const {
+  return !std::ranges::all_of(awaited_, &IntegerRun::is_complete);
 }
 
 absl::Status BigintBatch::CheckFactors(uint64_t bits) const {
@@ -227,6 +244,19 @@ absl::Status BigintBatch::AddResult(uint64_t bytes, Needs& needs) const {
   return absl::OkStatus();
 }
 
+// `bytes` are those of the current operands, and are left as ResultBytes takes them.
+absl::Status BigintBatch::AddResultsOfRow(Operation op, std::array<uint64_t, 3>& bytes,
+                                          Needs& needs) const {
+  if (op == Operation::kPow) {
+    const absl::StatusOr<uint64_t> power = BytesOfPow();
+    if (!power.ok()) return power.status();
+    bytes[2] = *power;
+  }
+  const auto [result, remainder] = bigint::ResultBytes(op, bytes);
+  WARPCALC_RETURN_IF_ERROR(AddResult(result, needs));
+  return has_division_ ? AddResult(remainder, needs) : absl::OkStatus();
+}
+
 absl::StatusOr<uint64_t> BigintBatch::MeasureRows(Range rest, const CodecOptions& options,
                                                   Needs& needs) {
   std::pair<Operation, std::array<uint64_t, 3>> last{};  // neighbours are mostly alike
@@ -242,16 +272,10 @@ absl::StatusOr<uint64_t> BigintBatch::MeasureRows(Range rest, const CodecOptions
       WARPCALC_RETURN_IF_ERROR(
           cursor.CheckSize(LimitOf(op, i, cursors_[0].least_bits(), negative_b)));
       bytes[i] = cursor.most_bytes();
-      if (cursor.size() > 1 || rows == 0) with.AddOperand(cursor, bytes[i]);
+      if (cursor.size() > 1 || rows == 0) with.AddOperand(cursor, shared_[i] == nullptr);
     }
-    if (op == Operation::kPow) {
-      const absl::StatusOr<uint64_t> result = BytesOfPow();
-      if (!result.ok()) return result.status();
-      bytes[2] = *result;
-    }
-    const auto [result, remainder] = bigint::ResultBytes(op, bytes);
-    WARPCALC_RETURN_IF_ERROR(AddResult(result, with));
-    if (has_division_) WARPCALC_RETURN_IF_ERROR(AddResult(remainder, with));
+    if (const absl::Status status = AddResultsOfRow(op, bytes, with); !status.ok())
+      return InRow(status, first_row_ + rest.first + rows);
     if (options.streaming && rows > 0 && with.reply_bytes > options.reply_bytes()) break;
 
     if (std::exchange(last, {op, bytes}) != std::pair(op, bytes))
@@ -279,7 +303,7 @@ absl::Status BigintBatch::MeasureBatchGcd(const CodecOptions& options, Run& run,
   IntegerCursor& values = cursors_[0];
   for (uint32_t i = 0; i < values_; ++i, values.Advance()) {
     WARPCALC_RETURN_IF_ERROR(values.CheckSize(LimitOfFold()));
-    needs.AddOperand(values, values.most_bytes());
+    needs.AddOperand(values);
     WARPCALC_RETURN_IF_ERROR(AddResult(values.most_bytes(), needs));
     longest = std::max(longest, values.most_bits());
     surely_longest = std::max(surely_longest, values.least_bits());
@@ -295,7 +319,7 @@ absl::Status BigintBatch::MeasureGroups(Range rest, const CodecOptions& options,
                                         Needs& needs) {
   const IntegerCursor& modulus = cursors_[2];
   WARPCALC_RETURN_IF_ERROR(modulus.CheckSize(LimitOfFold()));
-  needs.AddOperand(modulus, modulus.most_bytes());
+  needs.AddOperand(modulus, shared_[2] == nullptr);
   for (const uint32_t count : group_sizes().subspan(rest.first)) {
     if (run.rows > 0 && needs.FillPart(options)) break;
     Needs with = needs;
@@ -318,7 +342,7 @@ absl::Status BigintBatch::MeasureGroup(uint64_t count, IntegerCursor& values, Ne
   uint64_t longest = 0;
   for (uint64_t i = 0; i < count; ++i, values.Advance()) {
     WARPCALC_RETURN_IF_ERROR(values.CheckSize(LimitOfFold()));
-    needs.AddOperand(values, values.most_bytes());
+    needs.AddOperand(values);
     total_bits += values.most_bits();
     least_bits += BitsAsFactor(values.least_bits());
     longest = std::max(longest, values.most_bytes());

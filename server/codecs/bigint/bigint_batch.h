@@ -3,6 +3,7 @@
 
 #include <array>
 #include <memory>
+#include <vector>
 
 #include "gpu/bigint/operation.h"
 #include "server/codecs/bigint/integer_column.h"
@@ -50,6 +51,9 @@ class BigintBatch {
 
   // Moves past as many of the remaining rows as suit one reply. Fails if they break a limit.
   absl::StatusOr<Run> NextRun(Range rest, const CodecOptions& options);
+  // Whether the latest run shares a long decimal that an earlier run has yet to convert. It must
+  // not begin until this is false.
+  bool AwaitsSharedDecimal() const;
 
  private:
   struct Needs;
@@ -57,6 +61,8 @@ class BigintBatch {
   absl::Status CountRowsOfFold();
   absl::Status CountRowsOfOperations();
   absl::Status AddResult(uint64_t bytes, Needs& needs) const;
+  absl::Status AddResultsOfRow(bigint::Operation op, std::array<uint64_t, 3>& bytes,
+                               Needs& needs) const;
   absl::StatusOr<uint64_t> MeasureRows(Range rest, const CodecOptions& options, Needs& needs);
   absl::StatusOr<uint64_t> BytesOfPow() const;
   absl::Status MeasureBatchGcd(const CodecOptions& options, Run& run, Needs& needs);
@@ -66,7 +72,9 @@ class BigintBatch {
   std::shared_ptr<const v1::BigintRequest> request_;
   DeviceKind device_ = DeviceKind::kCpu;
   IntegerCursors cursors_;
-  std::array<std::shared_ptr<IntegerRun>, 3> shared_;  // the columns of one value
+  std::array<std::shared_ptr<IntegerRun>, 3> shared_;       // the columns of one value
+  std::vector<std::shared_ptr<const IntegerRun>> awaited_;  // by the latest run
+  uint64_t first_row_ = 0;
   uint32_t rows_ = 1;
   uint32_t values_ = 0;  // in a fold
   bool has_division_ = false;

@@ -16,6 +16,7 @@ class BigintCodec final : public TypedCodec<v1::BigintStreamRequest> {
   absl::StatusOr<std::unique_ptr<Part>> Next() override;
   uint64_t held_bytes() const override;
   absl::Status CheckEnd() const override;
+  bool is_ordered() const override { return batch_ != nullptr && batch_->AwaitsSharedDecimal(); }
 
  private:
   // A batch of several messages holds its memory from the first of them.

@@ -1,10 +1,10 @@
 #include "server/codecs/bigint/integer_column.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "gpu/bigint/text.h"
 #include "gpu/core/clock.h"
 #include "gpu/core/error.h"
 #include "gpu/core/sizes.h"
@@ -70,16 +70,6 @@ absl::StatusOr<IntegerCursor> IntegerCursor::Open(std::string_view name, const v
   return cursor;
 }
 
-bool IntegerCursor::negative() const {
-  return most_bits_ > 0 && (is_text() ? Current().starts_with('-') : Binary().negative());
-}
-
-double IntegerCursor::Log2() const {
-  if (most_bits_ == 0) return bigint::Integer().Log2();
-  return is_text() ? bigint::ReadNumeral(Current()).value_or(bigint::Numeral{}).Log2()
-                   : Binary().Log2();
-}
-
 absl::Status IntegerCursor::CheckSize(const SizeLimit& limit) const {
   return least_bits_ <= limit.bits ? absl::OkStatus() : TooLong(FieldOf(0), least_bits_, limit);
 }
@@ -91,22 +81,18 @@ void IntegerCursor::Advance() {
   Measure();
 }
 
-bigint::Integer IntegerCursor::Binary() const {
-  const std::string_view bytes = Current();
-  return {column_->sizes(index_) < 0, std::as_bytes(std::span(bytes))};
-}
-
 void IntegerCursor::Measure() {
   if (size_ == 0) return;
   if (is_text()) {
     length_ = std::min(data_.find(',', offset_), data_.size()) - offset_;
-    const bigint::Numeral numeral = bigint::ReadNumeral(Current()).value_or(bigint::Numeral{});
-    least_bits_ = numeral.LeastBits();
-    most_bits_ = numeral.MostBits();
-    decimal_digits_ = numeral.base == 10 ? numeral.digits.size() : 0;
+    numeral_ = bigint::ReadNumeral(Current());
+    least_bits_ = numeral_ ? numeral_->LeastBits() : 0;
+    most_bits_ = numeral_ ? numeral_->MostBits() : 0;
   } else {
     length_ = BytesOfSize(column_->sizes(index_));
-    most_bits_ = least_bits_ = Binary().bits();
+    const std::string_view bytes = Current();
+    binary_ = {column_->sizes(index_) < 0, std::as_bytes(std::span(bytes))};
+    most_bits_ = least_bits_ = binary_.bits();
   }
 }
 
@@ -120,14 +106,14 @@ bool IntegerRun::ReadSome(double deadline, bigint::DecimalJobs& jobs) {
     malformed_.assign(count_, cursor_.size() == 0);
     values_.resize(count_);
     for (uint64_t i = 0; i < count_ && cursor_.size() > 0; ++i, cursor_.Advance())
-      values_[i] = cursor_.Binary();
+      values_[i] = cursor_.binary_;
     return false;
   }
 
   ends_and_signs_.reserve(count_);
   for (; ends_and_signs_.size() < count_; cursor_.Advance()) {
     if (Now() > deadline) return true;
-    const std::optional<bigint::Numeral> numeral = bigint::ReadNumeral(cursor_.Current());
+    const std::optional<bigint::Numeral>& numeral = cursor_.numeral_;
     if (numeral && cursor_.decimal_digits() > bigint::kMostHostDigits) {
       long_decimals_.push_back({malformed_.size(), jobs.Read(numeral->digits), numeral->negative});
     } else if (numeral) {
@@ -144,9 +130,9 @@ bool IntegerRun::ReadSome(double deadline, bigint::DecimalJobs& jobs) {
   return false;
 }
 
-void IntegerRun::TakeDecimals(const bigint::DecimalJobs& jobs) {
-  for (const auto& [index, conversion, negative] : long_decimals_)
-    values_[index] = {negative, jobs.magnitude(conversion)};
+void IntegerRun::TakeDecimals(bigint::DecimalJobs& jobs) {
+  for (const auto& [index, conversion, negative] : std::exchange(long_decimals_, {}))
+    values_[index] = {negative, long_magnitudes_.emplace_back(jobs.TakeMagnitude(conversion))};
 }
 
 absl::Status IntegerRun::CheckSize(uint32_t row, const SizeLimit& limit) const {

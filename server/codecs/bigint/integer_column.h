@@ -1,11 +1,13 @@
 // Reads and writes the two forms of an Integers message.
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "gpu/bigint/decimal_jobs.h"
+#include "gpu/bigint/text.h"
 #include "gpu/core/sizes.h"
 #include "warpcalc/v1/bigint.pb.h"
 
@@ -28,7 +30,8 @@ void AppendInteger(const bigint::Integer* value, v1::IntegerForm form, v1::Integ
 void AppendDecimal(bool negative, std::string_view digits, v1::Integers& column);
 
 // A position in a column, which only moves forwards. In a column of one value it stays put, and an
-// absent column reads as malformed values. Borrows the message.
+// absent column reads as malformed values. It scans each value once, on arriving there, so that
+// asking about a value that all rows share takes constant time. Borrows the message.
 class IntegerCursor {
  public:
   // Checks the column's form. `name` must be a literal. Errors count rows from `first_row`.
@@ -43,11 +46,15 @@ class IntegerCursor {
   // Bounds for the current value, found without converting it.
   uint64_t most_bits() const { return most_bits_; }
   uint64_t least_bits() const { return least_bits_; }
-  uint64_t decimal_digits() const { return decimal_digits_; }
+  uint64_t decimal_digits() const {
+    return numeral_ && numeral_->base == 10 ? numeral_->digits.size() : 0;
+  }
   uint64_t most_bytes() const { return DivideRoundingUp(most_bits_, 8); }
   // As in bigint::Integer. A malformed value counts as 0.
-  bool negative() const;
-  double Log2() const;
+  bool negative() const {
+    return numeral_ ? numeral_->negative && most_bits_ > 0 : binary_.negative();
+  }
+  double Log2() const { return numeral_ ? numeral_->Log2() : binary_.Log2(); }
   // Fails if the value is certainly too long.
   absl::Status CheckSize(const SizeLimit& limit) const;
   void Advance();
@@ -56,7 +63,6 @@ class IntegerCursor {
   friend class IntegerRun;
 
   std::string_view Current() const { return data_.substr(offset_, length_); }
-  bigint::Integer Binary() const;
   void Measure();
   std::string FieldOf(uint64_t rows_on) const;
 
@@ -68,7 +74,8 @@ class IntegerCursor {
   int index_ = 0;
   uint64_t offset_ = 0;  // of the current value in data_
   uint64_t length_ = 0;
-  uint64_t decimal_digits_ = 0;
+  std::optional<bigint::Numeral> numeral_;  // the current value, if it is well-formed text
+  bigint::Integer binary_;                  // the current value, if it is binary
   uint64_t most_bits_ = 0;
   uint64_t least_bits_ = 0;
 };
@@ -79,12 +86,14 @@ class IntegerRun {
   static constexpr uint64_t kHostBytesPerRow = sizeof(bigint::Integer) + 2 * sizeof(uint64_t);
 
   IntegerRun(const IntegerCursor& cursor, uint64_t rows)
-      : start_(cursor), cursor_(cursor), count_(cursor.size() <= 1 ? 1 : rows) {}
+      : start_(cursor), cursor_(cursor), count_(cursor.size() <= 1 && rows > 0 ? 1 : rows) {}
 
   // Reads values until `deadline`, or just after. Returns whether more are left. It leaves long
-  // decimals to `jobs`, and has their values only after TakeDecimals.
+  // decimals to `jobs`, and has their values only after TakeDecimals. Once it is complete, both do
+  // nothing, and it no longer needs `jobs`.
   bool ReadSome(double deadline, bigint::DecimalJobs& jobs);
-  void TakeDecimals(const bigint::DecimalJobs& jobs);
+  void TakeDecimals(bigint::DecimalJobs& jobs);
+  bool is_complete() const { return values_.size() == count_ && long_decimals_.empty(); }
 
   absl::Status CheckSize(uint32_t row, const SizeLimit& limit) const;
   absl::Status CheckWellFormed(uint32_t row) const;
@@ -108,7 +117,8 @@ class IntegerRun {
   std::vector<bool> malformed_;
   std::vector<std::byte> converted_;                       // the magnitudes of text values
   std::vector<std::pair<uint64_t, bool>> ends_and_signs_;  // while converted_ may still move
-  std::vector<LongDecimal> long_decimals_;
+  std::vector<LongDecimal> long_decimals_;                 // until they are taken
+  std::vector<std::vector<std::byte>> long_magnitudes_;
 };
 
 }  // namespace warpcalc::server

@@ -37,6 +37,27 @@ TEST(Numeral, AcceptsOnlyWholeNumerals) {
   }
 }
 
+// Reading the shared operand for each row would take hours.
+TEST(Calculator, PlansRowsWithoutReadingTheirOperands) {
+  constexpr uint32_t kRows = 200'000;
+  const std::vector<std::byte> bytes(8 * kMiB, std::byte{7});
+  const bigint::Integer x(false, bytes);
+  const auto shape_of = [&](const bigint::Row& row) {
+    bigint::Calculator calculator({kRows, [&](uint32_t /*index*/) { return row; }}, true);
+    return calculator.NextJobs().at(0)->Shape(DeviceKind::kCpu);
+  };
+  EXPECT_EQ(shape_of({Operation::kModMultiply, x, x, bigint::Integer::One()}).units, kRows);
+  EXPECT_LT(shape_of({Operation::kPow, x}).input.per_unit, kKiB);
+}
+
+TEST(Calculator, CountsTheBaseOfAPowerUnlessItIsLeftOut) {
+  const auto seconds = [](uint64_t base, uint64_t exponent) {
+    return bigint::EstimateSeconds(Operation::kPow, {base, exponent, 1}, DeviceKind::kCpu);
+  };
+  EXPECT_GT(seconds(kMiB, 1), 1000 * seconds(1, 1));
+  EXPECT_EQ(seconds(kMiB, 0), seconds(1, 0));
+}
+
 class BigintTest : public DeviceTest {
  protected:
   void Finish(bigint::Computation& computation) {
@@ -249,6 +270,11 @@ TEST_P(BigintTest, TakesHugeModuli) {
   for (int bits = 16385; bits < (on_gpu() ? 1 << 20 : 1 << 15); bits += bits / 4)
     hard.AddHugeModular(bits, 70, on_gpu() ? 8 : 2, cases);
   cases.push_back({Operation::kGcd, hard.Exactly(1 << 20), hard.Exactly(16384)});
+  const mpz_class multiple = 255 * hard.Exactly(1 << 16);
+  for (const int small : {0, 1, -255}) {
+    cases.push_back({Operation::kGcd, multiple, small});
+    cases.push_back({Operation::kGcd, small, multiple + 254});
+  }
   cases.push_back({Operation::kModExp, 3, hard.Exactly(30'000), hard.Exactly(2048) | 1});
   ExpectGmp(cases);
   if (!on_gpu()) return;  // a server's test has the CPU device do this
