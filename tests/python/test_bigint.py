@@ -130,8 +130,8 @@ def test_roots_and_powers(client):
     assert client.pow(a[:50], range(50)).tolist() == list(map(pow, a, range(50)))
     with pytest.raises(warpcalc.RowError, match="negative"):
         client.pow(2, -1)
-    with pytest.raises(warpcalc.ResourceExhausted, match="operand_bits"):
-        client.pow(3, 10**10)
+    with pytest.raises(warpcalc.ResourceExhausted, match=r"\[1\]: operand_bits"):
+        client.pow(3, [2, 10**10])
 
 
 def test_folds_by_group_span_chunks(client):
@@ -149,6 +149,24 @@ def test_folds_by_group_span_chunks(client):
         client.sum([1, "x", 3], by=[0, 1, 0])
     with pytest.raises(warpcalc.InvalidArgument, match="by"):
         client.sum([1, 2], by=[0])
+
+
+def test_folds_by_group_need_one_index(client):
+    values = pd.Series([1, 10, 100], index=[2, 1, 0])
+    keys = pd.Series(list("xxy"), index=values.index)
+    assert client.sum(values, by=keys) == {"x": 11, "y": 100}
+    for fold in (client.sum, client.product):
+        with pytest.raises(warpcalc.InvalidArgument, match="by: got another index"):
+            fold(values.sort_index(), by=keys)
+
+
+@pytest.mark.parametrize("dtype", ["M8[ns]", "m8[ns]"])
+def test_folds_by_group_keep_times_as_keys(client, dtype):
+    keys = np.array([5, 7, 5]).astype(dtype)
+    for by, second in [(keys, keys[1]), (np.ma.masked_array(keys, [0, 1, 0]), None)]:
+        sums = client.sum([1, 2, 4], by=by)
+        assert sums == {keys[0]: 5, second: 2}
+        assert not any(type(key) is int for key in sums)
 
 
 def test_batch_gcd(client):

@@ -89,12 +89,21 @@ def stable_order(places: Array) -> Array:
     return narrow.argsort(kind="stable")
 
 
+def as_objects(keys: Array) -> Array:
+    """Times too fine for Python's types stay NumPy's, rather than become integers."""
+    objects = keys.astype(object)
+    if keys.dtype.kind not in "mM":
+        return objects
+    pairs = zip(keys, objects, strict=True)
+    return np.fromiter((k if isinstance(x, int) else x for k, x in pairs), object)
+
+
 def _with_null(places: Array, uniques: Array, missing: Any) -> tuple[Array, Array]:
     if not missing.any():
         return places, uniques
     # What lay under the mask may have been the only use of a value.
     places, used = _of_array(np.where(missing, len(uniques), places))
-    return places, np.append(uniques.astype(object), np.array(None))[used]
+    return places, np.append(as_objects(uniques), np.array(None))[used]
 
 
 def _of_words(column: Words) -> tuple[Array, Array]:

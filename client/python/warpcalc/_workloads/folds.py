@@ -7,7 +7,7 @@ import numpy as np
 
 from .._arrays.columns import labelled
 from .._arrays.frames import Array
-from .._arrays.keys import by_appearance, choice, distinct, stable_order
+from .._arrays.keys import as_objects, by_appearance, choice, distinct, stable_order
 from .._errors import Error, invalid
 from .._rpc.operation import Operation
 from .._rpc.schema import numbers
@@ -28,6 +28,7 @@ def fold(
         groups = np.zeros(operand.values.size, np.intp)
         return _fold_runs(operation, kind, operand, groups, modulus, wanted)[0]
 
+    labelled({"a": values, "by": by})  # which refuses another index
     places, keys = distinct("by", by)
     if places.shape != operand.values.shape:
         raise invalid("by", f"shape {places.shape}", "a key for each value")
@@ -42,7 +43,7 @@ def fold(
         if (error.field or "").startswith("a["):
             renumber(error, lambda row: int(order[row]))
         raise
-    return dict(zip(keys[places.ravel()[firsts]].tolist(), results, strict=True))
+    return dict(zip(as_objects(keys[places.ravel()[firsts]]), results, strict=True))
 
 
 def _fold_runs(
