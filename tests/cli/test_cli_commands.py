@@ -273,6 +273,33 @@ def test_bigint_folds_by_group(warpcalc):
     warpcalc.refuses("bigint", "sum", "1", "--by", "k", saying="--file")
 
 
+def test_bigint_keys_that_look_alike_are_one_group_or_get_a_note(warpcalc):
+    words = ["bigint", "sum", "--file", "-", "--by", "k"]
+    run = warpcalc.ok(*words, data="k,a\nNew York,1\nNew\u00a0York ,2\n")
+    assert (run.out, "spelt" in run.err) == ("k,result\nNew York,3\n", False)
+    for first, second in [("abc", "ABC"), ("\u00e9", "e\u0301")]:
+        run = warpcalc.ok(*words, data=f"k,a\n{first},1\nx,2\n{second},4\n")
+        assert run.column("result") == ["1", "2", "4"]
+        assert "spelt another way" in run.err
+
+
+def test_bigint_names_the_line_of_a_result_that_is_too_long(warpcalc):
+    data = "op,a,b\n" + "add,1,2\n" * 40_000 + "pow,3,10000000000\n"
+    run = warpcalc("bigint", "--file", "-", data=data)
+    assert run.status != 0
+    assert "line 40002: result: operand_bits" in run.err
+
+
+def test_bigint_batch_gcd_takes_a_plain_list(warpcalc):
+    words = ["bigint", "batch-gcd", "--file", "-"]
+    run = warpcalc.ok(*words, data="\n0xf\n\n35\r\n11")
+    assert run.out == "a,gcd,status\n0xf,5,ok\n35,5,ok\n11,1,ok\n"
+    assert warpcalc.ok(*words, data="15\n").column("gcd") == ["1"]
+    assert warpcalc.ok(*words, data="2024\na\n6\n9\n").column("gcd") == ["3", "3"]
+    warpcalc.refuses(*words, data="15\nx\n", saying="line 2")
+    warpcalc.refuses(*words, data=f"{2**17000:#x}\n3\n", saying="line 1")
+
+
 def test_bigint_batch_gcd_appends_a_column(warpcalc):
     words = ["bigint", "batch-gcd", "--file", "-"]
     run = warpcalc(*words, data="key,a\nw,15\nx,0\ny,0x23\nz,11\n")

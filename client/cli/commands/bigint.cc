@@ -165,7 +165,8 @@ Command BigintCommand() {
                         "isprime", "isqrt", "pow", "sum", "product", "batch-gcd"},
             .repeats = true},
            Text("--file", "FILE",
-                "CSV with op,a,b,m, or for sum, product and batch-gcd with a; - for standard input",
+                "CSV with op,a,b,m, or for sum, product and batch-gcd with a; batch-gcd also takes "
+                "one number a line; - for standard input",
                 flags->file),
            Text("--modulus", "M", "For sum and product", flags->modulus),
            Text("--by", "COLUMN", "A sum or product for the rows with each text in this column",

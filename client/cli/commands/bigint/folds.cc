@@ -2,10 +2,10 @@
 
 #include <span>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_split.h"
 #include "client/cli/io/row_run.h"
 #include "client/cli/text/bigint/integers.h"
+#include "client/cli/text/sheet/keys.h"
 #include "client/cli/text/words.h"
 
 namespace warpcalc::cli {
@@ -26,23 +26,23 @@ absl::StatusOr<Record> ResultsOf(const v1::BigintResponse& reply) {
 
 // The rows that have one text in the column of keys.
 struct Group {
-  std::string key;
+  std::string key;     // as it was first spelt
   std::string values;  // with commas between them
   std::vector<uint64_t> lines;
 };
 
 // In the order of their first rows.
-absl::StatusOr<std::vector<Group>> ReadGroups(IntegerReader& reader, Sheet& sheet, size_t keys) {
+absl::StatusOr<std::vector<Group>> ReadGroups(IntegerReader& reader, Sheet& sheet, size_t column) {
   std::vector<Group> groups;
-  absl::flat_hash_map<std::string, size_t> places;
+  Keys keys(sheet, column);
   while (true) {
     const absl::StatusOr<std::string_view> integer = reader.Next();
     WARPCALC_TRY(integer.status());
     if (integer->empty()) return groups;
-    const auto [place, is_new] =
-        places.try_emplace(std::string(Trim(sheet.row()[keys])), groups.size());
-    if (is_new) groups.push_back({place->first});
-    Group& group = groups[place->second];
+    const uint64_t number = keys.Group();
+    const bool is_new = number == groups.size();
+    if (is_new) groups.push_back({std::string(Trim(sheet.row()[column]))});
+    Group& group = groups[number];
     group.values.append(is_new ? "" : ",").append(*integer);
     group.lines.push_back(sheet.line());
   }
@@ -93,7 +93,7 @@ class FoldRun : BigintRun {
     WARPCALC_TRY(file.status());
     Sheet& sheet = file->input->sheet();
     IntegerReader reader(sheet, file->limits);
-    WARPCALC_TRY(reader.StartTable());
+    WARPCALC_TRY(reader.StartTableOrList());
     RowRun run(*file->input, {.results = {"gcd"}, .big_integers = true}, "value", context_.output,
                context_.console);
     Lines lines;

@@ -1,5 +1,6 @@
 #include "client/cli/text/bigint/integers.h"
 
+#include "client/cli/text/numeral.h"
 #include "client/cli/text/words.h"
 
 namespace warpcalc::cli {
@@ -48,6 +49,19 @@ std::string_view OperationReader::op() const { return Trim(sheet_.row()[op_]); }
 absl::Status IntegerReader::StartTable() {
   const Field field{.name = "a"};
   WARPCALC_TRY(sheet_.StartTable({&field, 1}));
+  return FindColumn(field);
+}
+
+absl::Status IntegerReader::StartTableOrList() {
+  const Field field{.name = "a"};
+  WARPCALC_TRY(sheet_.StartTable({&field, 1}));
+  const Record& header = sheet_.header();
+  if (header.size() == 1 && IsPlainInteger(Trim(header[0])) && !sheet_.IsMapped(field.name))
+    sheet_.SupplyHeader({field.name});
+  return FindColumn(field);
+}
+
+absl::Status IntegerReader::FindColumn(const Field& field) {
   sheet_.AllowLongIntegers(limits_);
   const absl::StatusOr<size_t> column = sheet_.Require(field);
   WARPCALC_TRY(column.status());

@@ -45,10 +45,14 @@ class IntegerReader {
   // One of these comes first: for the column `a` of a table, or for one integer a line.
   absl::Status StartTable();
   absl::Status StartList();
+  // A file that begins with a lone integer is read as if a header `a` stood above it.
+  absl::Status StartTableOrList();
   // The next, which lasts until the next call; empty after the last.
   absl::StatusOr<std::string_view> Next();
 
  private:
+  absl::Status FindColumn(const Field& field);
+
   Sheet& sheet_;
   DigitLimits limits_;
   Cells cells_{sheet_};

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/match.h"
 #include "client/cli/text/numbers.h"
 #include "client/cli/text/words.h"
 
@@ -24,13 +23,14 @@ SeriesReader::SeriesReader(Sheet& sheet, SeriesSettings settings)
     : sheet_(sheet), settings_(std::move(settings)) {}
 
 absl::Status SeriesReader::Start() {
+  std::optional<size_t> keys;
   std::vector<Field> fields;
   std::vector<std::optional<size_t>*> places;
   for (const auto& [name, place] : {std::pair(settings_.items, &items_),
-                                    {settings_.keys, &keys_},
+                                    {settings_.keys, &keys},
                                     {settings_.coefficients, &coefficients_}}) {
     if (!name) continue;
-    fields.push_back({.name = *name, .named_by_user = true, .lenient = place == &keys_});
+    fields.push_back({.name = *name, .named_by_user = true, .lenient = place == &keys});
     places.push_back(place);
   }
   WARPCALC_TRY(fields.empty() ? sheet_.StartList() : sheet_.StartTable(fields));
@@ -39,6 +39,7 @@ absl::Status SeriesReader::Start() {
     WARPCALC_TRY(column.status());
     *places[i] = *column;
   }
+  if (keys) keys_.emplace(sheet_, *keys);
   cells_.AddWitness(items_.value_or(0));
   if (coefficients_) cells_.AddWitness(*coefficients_);
   return absl::OkStatus();
@@ -47,11 +48,10 @@ absl::Status SeriesReader::Start() {
 absl::StatusOr<bool> SeriesReader::Next(Stretch& stretch) {
   absl::StatusOr<bool> more = sheet_.Next();
   if (!more.value_or(false)) return more;
-  const bool new_key = keys_ && KeyChanges(*keys_);
-  if (keys_ && !settings_.runs)
-    stretch.groups.push_back(groups_.try_emplace(key_, groups_.size()).first->second);
+  const bool new_run = keys_ && settings_.runs && keys_->StartsRun();
+  if (keys_ && !settings_.runs) stretch.groups.push_back(keys_->Group());
   const bool new_row = settings_.row_length > 0 && count_ % settings_.row_length == 0;
-  if ((new_key && settings_.runs) || new_row) stretch.boundaries.push_back(stretch.missing.size());
+  if (new_run || new_row) stretch.boundaries.push_back(stretch.missing.size());
   ++count_;
 
   const bool missing = IsMissing(sheet_.row()[items_.value_or(0)]);
@@ -67,18 +67,6 @@ absl::StatusOr<bool> SeriesReader::Next(Stretch& stretch) {
     stretch.coefficients.push_back(*coefficient);
   }
   cells_.Normalise();
-  return true;
-}
-
-bool SeriesReader::KeyChanges(size_t column) {
-  std::string key = Simplified(Trim(sheet_.row()[column]));
-  if (key_ == key) return false;
-  // Accents stored apart from their letters begin with this byte.
-  if (count_ > 0 &&
-      (absl::EqualsIgnoreCase(key_, key) || (key_ + key).find('\xCC') != std::string::npos))
-    sheet_.Note("alike", column,
-                "this is another group, though its text may only be spelt another way");
-  key_ = std::move(key);
   return true;
 }
 

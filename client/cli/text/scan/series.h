@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "client/cli/text/scan/type.h"
 #include "client/cli/text/sheet/cells.h"
+#include "client/cli/text/sheet/keys.h"
 
 namespace warpcalc::cli {
 
@@ -53,18 +53,15 @@ class SeriesReader {
  private:
   absl::Status AppendItem(size_t column, std::string& raw);
   absl::StatusOr<double> ReadCoefficient(size_t column);
-  bool KeyChanges(size_t column);
 
   Sheet& sheet_;
   SeriesSettings settings_;
   Cells cells_{sheet_};
   std::optional<size_t> items_;  // columns
-  std::optional<size_t> keys_;
   std::optional<size_t> coefficients_;
+  std::optional<Keys> keys_;
   uint64_t count_ = 0;
   bool all_integers_ = true;
-  std::string key_;
-  absl::flat_hash_map<std::string, uint64_t> groups_;
 };
 
 }  // namespace warpcalc::cli

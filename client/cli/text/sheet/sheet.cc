@@ -176,6 +176,11 @@ void Sheet::Unfold(Sides sides) {
   side_ = 1;
 }
 
+void Sheet::SupplyHeader(Record names) {
+  header_ = std::move(names);
+  is_row_pending_ = true;
+}
+
 void Sheet::Prefer(const std::string& field, size_t column) {
   if (!IsAccountedFor(column)) dialect_.columns.emplace(field, absl::StrFormat("#%d", column + 1));
 }
@@ -300,7 +305,7 @@ absl::StatusOr<bool> Sheet::Next() {
 
 absl::StatusOr<bool> Sheet::NextLine() {
   for (bool found = false; !found;) {
-    absl::StatusOr<bool> outcome = Read(delimiter_);
+    absl::StatusOr<bool> outcome = std::exchange(is_row_pending_, false) ? true : Read(delimiter_);
     WARPCALC_TRY(outcome.status());
     if (!*outcome) {
       if (rows_ > 2 && unlabelled_rows_ == 1 && last_is_unlabelled_)

@@ -33,6 +33,8 @@ class Sheet {
   // Right after StartTable: each line will give two rows. Columns are then those of these rows,
   // though messages and the user's flags still count the file's.
   void Unfold(Sides sides);
+  // Right after StartTable: the header is really the first row, and the columns have these names.
+  void SupplyHeader(Record names);
 
   // Sets `place` to the field's column, if it has one. Two that fit it, or a column beside its
   // flag, are an error.
@@ -105,6 +107,7 @@ class Sheet {
   uint64_t unlabelled_rows_ = 0;  // whose first cell is blank
   bool last_is_unlabelled_ = false;
   bool in_footer_ = false;
+  bool is_row_pending_ = false;  // row_ has been read, but Next has yet to give it
   std::set<size_t> found_;
   std::set<size_t> checked_;  // the file's columns where a stray word or a blank would be noticed
   std::set<std::string> noted_;
