@@ -35,8 +35,8 @@ target_link_libraries(warpcalc_settings PUBLIC warpcalc_gpu PRIVATE
 
 add_library(warpcalc_server STATIC
   access/live_access.cc app/resources.cc app/serve.cc memory/heap.cc net/socket.cc
-  observe/call_log.cc observe/client_metrics.cc observe/http_server.cc observe/log.cc
-  observe/metrics.cc rpc/connections.cc rpc/grpc_server.cc)
+  net/socket_file.cc observe/call_log.cc observe/client_metrics.cc observe/http_server.cc
+  observe/log.cc observe/metrics.cc rpc/connections.cc rpc/grpc_server.cc)
 target_link_libraries(warpcalc_server PUBLIC warpcalc_settings PRIVATE
   warpcalc_codecs gRPC::grpc++ prometheus-cpp::core nlohmann_json::nlohmann_json spdlog::spdlog)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS observe/status_page.html)

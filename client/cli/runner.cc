@@ -78,7 +78,8 @@ std::vector<Flag> CommonFlags::Describe() {
   std::vector<Flag> flags;
   AddGroup("Server",
            {Text("--server", "HOST:PORT",
-                 "The server, or several with commas between them (default: $WARPCALC_SERVER, or " +
+                 "The server, unix:PATH for its socket, or several with commas between them "
+                 "(default: $WARPCALC_SERVER, or " +
                      client::Options().address + ")",
                  server),
             Switch("--local", "Start a private server for this one command", local),

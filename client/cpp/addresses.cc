@@ -1,7 +1,10 @@
 #include "client/cpp/addresses.h"
 
+#include <sys/un.h>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 
@@ -14,7 +17,29 @@ std::vector<std::string> AddressesIn(const std::string& list) {
   return addresses;
 }
 
+bool IsUnix(const std::string& address) { return address.starts_with("unix:"); }
+
+absl::StatusOr<std::string> TargetOf(const std::string& address) {
+  constexpr size_t kLongestPath = sizeof(sockaddr_un::sun_path) - 1;
+  absl::string_view path = address;
+  if (!absl::ConsumePrefix(&path, "unix:")) return address;
+  if (absl::StartsWith(path, "///")) path.remove_prefix(2);
+  if (path.empty() || absl::StartsWith(path, "//") || path.size() > kLongestPath) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "server: got ", address, ", expected unix:PATH, of 1 to ", kLongestPath, " bytes"));
+  }
+  std::string target = "unix:";
+  for (const unsigned char byte : path) {
+    if (absl::ascii_isalnum(byte) || byte == '/')
+      target += static_cast<char>(byte);
+    else
+      absl::StrAppend(&target, "%", absl::Hex(byte, absl::kZeroPad2));
+  }
+  return target;
+}
+
 bool IsThisHost(const std::string& address) {
+  if (IsUnix(address)) return true;
   const std::string lower = absl::AsciiStrToLower(address);
   absl::string_view host = lower;
   for (const char* scheme : {"dns:///", "dns:", "ipv4:", "ipv6:"})

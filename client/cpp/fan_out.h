@@ -20,7 +20,7 @@ class FanOut {
       : operation_(operation),
         source_(source),
         ask_(std::move(ask)),
-        lanes_(operation.servers().count() * operation.servers().options().connections) {}
+        lanes_(operation.servers().lanes()) {}
 
   absl::Status Run(const Sink<Response>& sink) {
     if (!operation_.servers().status().ok()) return operation_.servers().status();

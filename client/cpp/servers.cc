@@ -46,6 +46,8 @@ grpc::ChannelArguments ChannelArguments(const std::string& address) {
   grpc::ChannelArguments arguments;
   // gRPC would send even these to https_proxy, which would look for the server on its own host.
   if (IsThisHost(address)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  // The name that a certificate must have. gRPC's releases differ in their default.
+  if (IsUnix(address)) arguments.SetString(GRPC_ARG_DEFAULT_AUTHORITY, "localhost");
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);  // or all channels share a connection
   arguments.SetLoadBalancingPolicyName("round_robin");
   // gRPC's hidden retries have no limit, and can spin on a connection that a server is closing.
@@ -76,6 +78,7 @@ std::string NewId() {
 
 struct Servers::Connection {
   std::string address;
+  std::string target;  // the same, for gRPC
   std::shared_ptr<grpc::ChannelCredentials> credentials;
   std::once_flag made;
   std::shared_ptr<grpc::Channel> channel;
@@ -94,7 +97,7 @@ class Servers::Context {
     context_.AddMetadata(kIdKey, id_);
     context_.set_deadline(route.deadline);
     std::call_once(connection_.made, [&] {
-      connection_.channel = grpc::CreateCustomChannel(connection_.address, connection_.credentials,
+      connection_.channel = grpc::CreateCustomChannel(connection_.target, connection_.credentials,
                                                       ChannelArguments(connection_.address));
     });
   }
@@ -161,11 +164,13 @@ Servers::Servers(const Options& options)
   if (addresses_.empty()) status_ = absl::InvalidArgumentError("the server's address is empty");
   if (options.connections < 1 || options.connections > kMostConnections)
     status_ = absl::InvalidArgumentError("connections: expected 1 to 256");
+  for (const std::string& address : addresses_) status_.Update(TargetOf(address).status());
   if (!status_.ok()) return;
   if (count() > 1) turn_ = std::random_device()();  // or every short-lived client takes the first
   for (size_t lane = 0; lane < count() * options.connections; ++lane) {
     Connection& connection = *connections_.emplace_back(std::make_unique<Connection>());
     connection.address = addresses_[lane % count()];
+    connection.target = *TargetOf(connection.address);
     connection.credentials = *credentials;
   }
 }

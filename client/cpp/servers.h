@@ -46,6 +46,7 @@ class Servers {
   const absl::Status& status() const { return status_; }
   const Options& options() const { return options_; }
   size_t count() const { return addresses_.size(); }
+  size_t lanes() const { return connections_.size(); }
   bool was_reached() const { return reached_; }
   // For work that takes turns among the servers.
   size_t NextServer() { return turn_++ % std::max<size_t>(count(), 1); }

@@ -132,7 +132,7 @@ void LogReady(const Config& config, const GrpcServer& grpc, const HttpServer& ht
         "this build's gRPC is old, and lacks security fixes and some limits; build with "
         "conda-forge's");
   Log(LogLevel::kInfo, "ready",
-      {{"grpc", Address{config.listen.host, grpc.port()}.ToString()},
+      {{"grpc", Address{config.listen.host, grpc.port(), config.listen.path}.ToString()},
        {"http", Address{config.http_listen.host, http.port()}.ToString()},
        {"device", info.device()},
        {"device_name", info.device_name()},

@@ -1,13 +1,16 @@
 #include "server/config/config.h"
 
 #include <arpa/inet.h>
+#include <sys/un.h>
 
 #include <CLI/CLI.hpp>
 #include <cmath>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
 #include "gpu/core/sizes.h"
 
 namespace warpcalc::server {
@@ -15,20 +18,59 @@ namespace {
 
 constexpr int kBadUsage = 2;
 constexpr uint32_t kMostWorkers = 256;
+constexpr size_t kLongestSocketPath = sizeof(sockaddr_un::sun_path) - 1;
 
-void AddAddress(CLI::App& app, const std::string& flag, Address& address, const std::string& help) {
-  const auto parse = [flag, &address](const std::string& text) {
-    const size_t colon = text.rfind(':');
-    if (colon == 0 || colon == std::string::npos ||
-        !absl::SimpleAtoi(text.substr(colon + 1), &address.port) || address.port < 0 ||
-        address.port > UINT16_MAX) {
-      throw CLI::ValidationError(flag, "got " + text + ", expected HOST:PORT");
-    }
-    address.host = text.substr(0, colon);
-  };
-  app.add_option_function<std::string>(flag, parse, help)
+void ParseHostAndPort(const std::string& flag, const std::string& text, Address& address) {
+  const size_t colon = text.rfind(':');
+  if (colon == 0 || colon == std::string::npos || text.starts_with("unix:") ||
+      !absl::SimpleAtoi(text.substr(colon + 1), &address.port) || address.port < 0 ||
+      address.port > UINT16_MAX) {
+    throw CLI::ValidationError(flag, "got " + text + ", expected HOST:PORT");
+  }
+  address.host = text.substr(0, colon);
+}
+
+void ParseListen(const std::string& text, Address& address) {
+  absl::string_view path = text;
+  if (!absl::ConsumePrefix(&path, "unix:")) {
+    ParseHostAndPort("--listen", text, address);
+    return;
+  }
+  if (absl::StartsWith(path, "///")) path.remove_prefix(2);  // gRPC's other spelling
+  if (path.empty() || absl::StartsWith(path, "//") || path.size() > kLongestSocketPath) {
+    throw CLI::ValidationError("--listen", "got " + text + ", expected unix:PATH, of 1 to " +
+                                               std::to_string(kLongestSocketPath) + " bytes");
+  }
+  address.path = path;
+}
+
+uint32_t ParseMode(const std::string& text) {
+  constexpr int kOctal = 8;
+  const std::string digits = text.size() == 4 && text[0] == '0' ? text.substr(1) : text;
+  if (digits.size() != 3 || digits.find_first_not_of("01234567") != std::string::npos)
+    throw CLI::ValidationError("--socket-mode", "got " + text + ", expected octal, such as 660");
+  return static_cast<uint32_t>(std::stoul(digits, nullptr, kOctal));
+}
+
+void AddAddresses(CLI::App& app, Config& config) {
+  app.add_option_function<std::string>(
+         "--listen", [&](const std::string& text) { ParseListen(text, config.listen); },
+         "Where to serve gRPC; port 0 takes any free port")
+      ->type_name("HOST:PORT|unix:PATH")
+      ->default_str(config.listen.ToString());
+  app.add_option_function<std::string>(
+         "--socket-mode", [&](const std::string& text) { config.listen.mode = ParseMode(text); },
+         "Who may open a unix: socket; 600 is its owner, and 660 its group too")
+      ->type_name("OCTAL")
+      ->default_str("600");
+  app.add_option_function<std::string>(
+         "--http-listen",
+         [&](const std::string& text) {
+           ParseHostAndPort("--http-listen", text, config.http_listen);
+         },
+         "Where to serve /metrics, /livez, /readyz and the status page")
       ->type_name("HOST:PORT")
-      ->default_str(address.ToString());
+      ->default_str(config.http_listen.ToString());
 }
 
 // "1.5GiB", "2 GB" or "4Gi", in bytes; NaN for anything else.
@@ -151,6 +193,7 @@ void ReadVariables(CLI::App& app) {
 }  // namespace
 
 bool Address::IsLoopback() const {
+  if (is_unix()) return true;
   in_addr address{};
   if (inet_pton(AF_INET, host.c_str(), &address) == 1) return ntohl(address.s_addr) >> 24 == 127;
   return host == "localhost" || host == "[::1]";
@@ -161,9 +204,7 @@ std::variant<Config, int> ParseCommandLine(int argc, const char* const* argv) {
   CLI::App app("Shares a GPU over gRPC for option pricing, pi, scans and big integers.",
                "warpcalcd");
   app.set_version_flag("--version", WARPCALC_VERSION);
-  AddAddress(app, "--listen", config.listen, "Where to serve gRPC; port 0 takes any free port");
-  AddAddress(app, "--http-listen", config.http_listen,
-             "Where to serve /metrics, /livez, /readyz and the status page");
+  AddAddresses(app, config);
   app.add_option_function<std::string>(
          "--device", [&](const std::string& text) { ParseDevice(text, config); },
          "auto takes the first GPU, or the CPU if there is none; cuda insists on a GPU")
@@ -191,6 +232,9 @@ std::variant<Config, int> ParseCommandLine(int argc, const char* const* argv) {
   try {
     app.parse(argc, argv);
     ReadVariables(app);
+    // Whoever gives a mode counts on it to keep others out.
+    if (app.count("--socket-mode") > 0 && !config.listen.is_unix())
+      throw CLI::ValidationError("--socket-mode", "it is for --listen unix:PATH");
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kBadUsage;
   }

@@ -7,11 +7,18 @@
 
 namespace warpcalc::server {
 
+// A host and a port, or else a Unix socket.
 struct Address {
-  std::string host;  // an IPv6 address keeps its brackets
-  int port = 0;      // 0 takes any free port
+  std::string host;      // an IPv6 address keeps its brackets
+  int port = 0;          // 0 takes any free port
+  std::string path;      // a Unix socket's; empty for TCP
+  uint32_t mode = 0600;  // the permissions of that file
 
-  std::string ToString() const { return host + ":" + std::to_string(port); }
+  bool is_unix() const { return !path.empty(); }
+  std::string ToString() const {
+    return is_unix() ? "unix:" + path : host + ":" + std::to_string(port);
+  }
+  // Whether only this host can reach it.
   bool IsLoopback() const;
 };
 

@@ -47,8 +47,9 @@ std::string Socket::Peer() const {
   auto* const address = reinterpret_cast<sockaddr*>(&storage);
   socklen_t size = sizeof storage;
   std::array<char, NI_MAXHOST> host{};
-  if (getpeername(descriptor_, address, &size) == 0)
-    getnameinfo(address, size, host.data(), host.size(), nullptr, 0, NI_NUMERICHOST);
+  if (getpeername(descriptor_, address, &size) != 0) return "";
+  if (address->sa_family == AF_UNIX) return "unix";
+  getnameinfo(address, size, host.data(), host.size(), nullptr, 0, NI_NUMERICHOST);
   return host.data();
 }
 
@@ -56,6 +57,17 @@ absl::StatusOr<Listener> Listener::Open(const std::string& flag, const Address& 
   const auto failure = [&](const std::string& why) {
     return absl::UnavailableError(flag + ": cannot listen on " + address.ToString() + "; " + why);
   };
+  Listener listener;
+  if (address.is_unix()) {
+    const Socket& socket = listener.sockets_.emplace_back(
+        ::socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+    if (socket.get() < 0) return failure(std::strerror(errno));
+    auto file = SocketFile::Listen(socket.get(), address.path, address.mode);
+    if (!file.ok()) return failure(std::string(file.status().message()));
+    listener.file_ = *std::move(file);
+    return listener;
+  }
+
   const std::string host(absl::StripSuffix(absl::StripPrefix(address.host, "["), "]"));
   const addrinfo wanted{.ai_flags = AI_PASSIVE, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
@@ -63,7 +75,6 @@ absl::StatusOr<Listener> Listener::Open(const std::string& flag, const Address& 
     return failure(gai_strerror(error));
   const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, freeaddrinfo);
 
-  Listener listener;
   listener.port_ = address.port;
   std::set<std::string> seen;
   for (addrinfo* each = found; each != nullptr; each = each->ai_next) {
@@ -98,6 +109,8 @@ std::optional<Socket> Listener::Accept(const pollfd& polled) {
 }
 
 void Listener::Stop() const {
+  // First, since a successor may replace the file as soon as connections are refused.
+  if (file_ != nullptr) file_->Remove();
   for (const Socket& socket : sockets_) shutdown(socket.get(), SHUT_RDWR);
 }
 

@@ -1,8 +1,9 @@
-// TCP sockets that listen and accept, for both of the server's ports.
+// Sockets that listen and accept, for both of the server's ports.
 #pragma once
 
 #include <poll.h>
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -10,6 +11,7 @@
 
 #include "absl/status/statusor.h"
 #include "server/config/config.h"
+#include "server/net/socket_file.h"
 
 namespace warpcalc::server {
 
@@ -27,14 +29,15 @@ class Socket {
   int get() const { return descriptor_; }
   int Release() { return std::exchange(descriptor_, -1); }
   void Set(int level, int option, int value) const;
-  // The IP address of the other end, or nothing if that has gone.
+  // The IP address of the other end, "unix", or nothing if that end has gone.
   std::string Peer() const;
 
  private:
   int descriptor_;
 };
 
-// One port, on every address that a host's name has. [::] stands for IPv4's addresses too.
+// One port, on every address that a host's name has. [::] stands for IPv4's addresses too. Or one
+// Unix socket, whose file lasts until the listener is stopped or destroyed.
 class Listener {
  public:
   // An error starts with `flag`.
@@ -49,6 +52,7 @@ class Listener {
 
  private:
   std::vector<Socket> sockets_;
+  std::unique_ptr<SocketFile> file_;  // after the sockets, so that it goes first
   int port_ = 0;
 };
 

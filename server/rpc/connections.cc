@@ -28,7 +28,7 @@ std::jthread Connections::Accept(Listener listener, Taker take) {
           for (const pollfd& polled : polls) {
             std::optional<Socket> socket = Listener::Accept(polled);
             if (!socket || !Admit(*socket)) continue;
-            socket->Set(IPPROTO_TCP, TCP_NODELAY, 1);
+            socket->Set(IPPROTO_TCP, TCP_NODELAY, 1);  // a Unix socket has neither option
             socket->Set(IPPROTO_TCP, TCP_USER_TIMEOUT, kSilenceMs);
             take(polled.fd, socket->Release());
           }

@@ -104,7 +104,8 @@ std::vector<Target> ServerTargets() {
           {"server_flags",
            Flags,
            {"--listen [::1]:5 --host-memory 2GiB --device cuda:1 --drain-seconds 2 --spin-seconds "
-            "0.1"}}};
+            "0.1",
+            "--listen unix:///run/a.sock --socket-mode 0660"}}};
 }
 
 }  // namespace warpcalc::fuzz

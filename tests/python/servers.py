@@ -26,9 +26,11 @@ def wait_until(condition, seconds=60):
 
 
 class Server:
-    def __init__(self, *flags, program="warpcalcd", env=None):
+    def __init__(
+        self, *flags, program="warpcalcd", env=None, address="127.0.0.1:0", umask=-1
+    ):
         self._flags, self._program, self._env = flags, program, env
-        self.address = "127.0.0.1:0"
+        self.address, self._umask = address, umask
         self.start()
 
     def start(self):
@@ -39,7 +41,9 @@ class Server:
         command += ["--device=cpu", "--workers=2", *self._flags]
         command += ["--listen", self.address, "--http-listen", "127.0.0.1:0"]
         with tempfile.NamedTemporaryFile() as log:
-            self._process = subprocess.Popen(command, stderr=log, env=self._env)
+            self._process = subprocess.Popen(
+                command, stderr=log, env=self._env, umask=self._umask
+            )
 
             def ready():
                 text = Path(log.name).read_text()
@@ -47,7 +51,8 @@ class Server:
                 return re.search("ready:.*\n", text)
 
             line = wait_until(ready)[0]
-        self.address, self._http = re.findall(r"127\.0\.0\.1:\d+", line)
+        *grpc_address, self._http = re.findall(r"127\.0\.0\.1:\d+", line)
+        self.address = grpc_address[0] if grpc_address else self.address
 
     def signal(self, how):
         self._process.send_signal(how)

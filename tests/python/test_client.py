@@ -13,6 +13,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import distributed
+import grpc
 import numpy as np
 import pandas as pd
 import pytest
@@ -21,6 +22,7 @@ import warpcalc
 from books import PUT, random_book
 from servers import wait_until
 from warpcalc._rpc import retry
+from warpcalc._rpc.schema import SERVICE
 
 ENDLESS = 10**13  # samples
 
@@ -260,6 +262,45 @@ def test_closing_cancels_the_work(start):
     with pytest.raises(warpcalc.Error, match="closed"):
         client.pi(ENDLESS, progress=lambda *_: client.close())
     assert_work_was_cancelled(server)
+
+
+@pytest.mark.parametrize("how", ["ctrl_c", "close", "task"])
+def test_a_call_for_one_option_can_be_cancelled(how):
+    """It has a way of its own through grpcio."""
+    arrived, cancelled = threading.Event(), threading.Event()
+
+    def hold(request, context):
+        context.add_callback(cancelled.set)
+        arrived.set()
+        if how == "ctrl_c":
+            signal.raise_signal(signal.SIGINT)
+        elif how == "close":
+            client.close()
+        cancelled.wait(60)
+        return b""
+
+    async def cancel_a_task():
+        aio = warpcalc.AsyncClient(address)
+        task = asyncio.create_task(aio.price(**PUT))
+        await asyncio.to_thread(arrived.wait)
+        task.cancel()
+        await task
+
+    methods = {"Price": grpc.unary_unary_rpc_method_handler(hold)}
+    handler = grpc.method_handlers_generic_handler(SERVICE.strip("/"), methods)
+    holder = grpc.server(ThreadPoolExecutor(1), [handler])
+    address = f"127.0.0.1:{holder.add_insecure_port('127.0.0.1:0')}"
+    holder.start()
+    client = warpcalc.Client(address)
+    errors = {"ctrl_c": KeyboardInterrupt, "close": warpcalc.Error}
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(errors.get(how, asyncio.CancelledError)):
+            asyncio.run(cancel_a_task()) if how == "task" else client.price(**PUT)
+        assert cancelled.wait(30)
+    finally:
+        signal.signal(signal.SIGINT, before)
+        holder.stop(None)
 
 
 def test_the_clients_timeout_ends_the_work(start):

@@ -255,3 +255,59 @@ def test_quotes_out_of_bounds_have_no_volatility(client):
     vols = client.implied_vol(**option, price=[1, 25, 500], dividends=[(0.5, 1)])
     assert vols.status.tolist() == ["below_lower_bound", "ok", "above_upper_bound"]
     assert np.isnan(vols.implied_volatility).tolist() == [True, False, True]
+
+
+LONE = {
+    "style": "american",
+    "type": "put",
+    "spot": 100,
+    "strike": np.float64(105),
+    "rate": 0.05,
+    "expiry_years": 0.5,
+}
+
+
+@pytest.mark.parametrize(
+    ("method", "more"),
+    [
+        ("price", {"volatility": 0.2}),
+        (
+            "price",
+            {"volatility": 0.2, "dividend_yield": 0.01, "strike": 200, "greeks": True},
+        ),
+        ("price", {"volatility": 0.2, "steps": 50}),
+        ("price", {"volatility": -1, "exercise_now": True}),
+        ("price", {"volatility": 20, "model": "bachelier", "style": "e"}),
+        ("implied_vol", {"price": 8}),
+        ("implied_vol", {"price": 1, "model": "black76"}),
+    ],
+)
+def test_one_plain_option_needs_no_book_and_gets_the_same(
+    client, monkeypatch, method, more
+):
+    call, arguments = getattr(client, method), LONE | more
+    expected = call(**arguments | {"spot": np.array(100)})
+    monkeypatch.setattr("warpcalc._methods.pricing.books_of", None)
+    done = []
+    result = call(**arguments, progress=lambda *counts: done.append(counts))
+    assert (repr(result), done) == (repr(expected), [(1, 1)])
+    for name in ("status", "ok", "method", "exercise_now"):
+        assert repr(getattr(result, name, None)) == repr(getattr(expected, name, None))
+    assert result.to_frame().equals(expected.to_frame())
+
+
+@pytest.mark.parametrize(
+    ("wrong", "field"),
+    [
+        ({"spot": True}, "spot"),
+        ({"spot": 10**400}, "spot"),
+        ({"rate": None}, "rate"),
+        ({"type": "straddle"}, "type"),
+        ({"variance": 0.04}, "variance"),
+        ({"expiry": "30d"}, "expiry"),
+    ],
+)
+def test_one_option_is_checked_like_a_book(client, wrong, field):
+    with pytest.raises(warpcalc.InvalidArgument) as caught:
+        client.price(**LONE | wrong, volatility=0.2)
+    assert caught.value.field == field

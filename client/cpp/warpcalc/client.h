@@ -23,7 +23,8 @@
 namespace warpcalc::client {
 
 struct Options {
-  // HOST:PORT, or several with commas between them. A name with several addresses uses them all.
+  // HOST:PORT or unix:PATH, or several with commas between them. A name with several addresses
+  // uses them all.
   std::string address = "127.0.0.1:50051";
   std::optional<double> timeout_seconds;  // for each operation, with its retries
   // TLS is on if any of these is set. The files are in PEM.

@@ -1,14 +1,12 @@
 """What the two clients share besides their methods: settings, connections and usage."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self
 
 from .._rpc.fleet import Fleet, Usage
 from .._rpc.operation import Operation
-from .._rpc.progress import Meter, Progress
-from .._rpc.scope import GIVEN_SCOPE, Scope
+from .._rpc.progress import Progress
 from .._rpc.settings import File, Settings, addresses_of, path_of
 
 
@@ -30,8 +28,8 @@ class BaseClient:
         """Connects at the first call.
 
         Args:
-            server: HOST:PORT, or several in a list or with commas. By default
-                WARPCALC_SERVER, or else 127.0.0.1:50051.
+            server: HOST:PORT or unix:PATH, or several in a list or with commas. By
+                default WARPCALC_SERVER, or else 127.0.0.1:50051.
             timeout: Seconds for each operation, retries included. A method's own
                 `timeout` overrides it.
             tls: Use TLS with the system's authorities. Any of the files implies TLS.
@@ -91,13 +89,7 @@ class BaseClient:
     def _timeout(self, given: float | None) -> float | None:
         return self._fleet.settings.timeout if given is None else given
 
-    @contextmanager
     def _operation(
         self, timeout: float | None = None, progress: Progress = False
-    ) -> Iterator[Operation]:
-        scope = GIVEN_SCOPE.get() or Scope()
-        meter = Meter(progress)
-        try:
-            yield Operation(self._fleet, scope, self._timeout(timeout), meter)
-        finally:
-            meter.close()
+    ) -> Operation:
+        return Operation(self._fleet, self._timeout(timeout), progress)

@@ -9,9 +9,17 @@ from numpy.typing import ArrayLike
 from .._chains.reader import books_of
 from .._options.curve import Curve
 from .._options.dates import DateOrder
+from .._options.lone import lone_option
 from .._rpc.operation import OperationKeywords
 from .._rpc.progress import Progress
-from .._workloads.pricing import ImpliedVols, Prices, imply_volatilities, price_options
+from .._workloads.pricing import (
+    ImpliedVols,
+    Prices,
+    imply_one,
+    imply_volatilities,
+    price_one,
+    price_options,
+)
 from .._workloads.rows import frame_of
 from .base import BaseClient
 from .frame_types import Frame
@@ -159,13 +167,14 @@ class PricingMethods(BaseClient):
                 `Prices.exercise_now` comes with them.
             exercise_now: Implies `greeks`, and gives a frame that column too.
         """
+        arguments = locals()
+        settings = method, steps, greeks or exercise_now
         with self._operation(timeout, progress) as operation:
-            books = books_of(book, locals())
+            if book is None and (option := lone_option(arguments)):
+                return price_one(operation, option, model, *settings)
+            books = books_of(book, arguments)
             operation.meter.begin(len(books) * books[0].rows, "options")
-            prices = [
-                price_options(operation, side, method, steps, greeks or exercise_now)
-                for side in books
-            ]
+            prices = [price_options(operation, side, *settings) for side in books]
         extras = ["exercise_now"] if exercise_now else []
         return prices[0] if book is None else frame_of(prices, *extras)
 
@@ -210,8 +219,11 @@ class PricingMethods(BaseClient):
         The arguments are those of `price`, with the quote in place of `volatility`.
         With `bounds`, a quote that is out of bounds gets the bound that it has passed.
         """
+        arguments = locals()
         with self._operation(timeout, progress) as operation:
-            books = books_of(book, locals())
+            if book is None and not bounds and (option := lone_option(arguments)):
+                return imply_one(operation, option, model)
+            books = books_of(book, arguments)
             rounds = len(books) * (2 if bounds else 1)
             operation.meter.begin(rounds * books[0].rows, "options")
             vols = [imply_volatilities(operation, side, bounds) for side in books]

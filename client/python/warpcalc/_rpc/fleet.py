@@ -5,16 +5,15 @@ import math
 import re
 import threading
 import time
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import grpc
 
 from .._errors import Error
 from .schema import SERVICE, Message
-from .settings import Credentials, Settings, system_authorities
+from .settings import Credentials, Settings, is_unix, system_authorities, target_of
 
 ID_KEY = "x-request-id"
 CONNECT_SECONDS = 2.5
@@ -66,6 +65,13 @@ class Connection:
     greeting: Any = None
     calls: int = 0
     last_turn: int = 0
+    _stubs: dict[tuple[str, str], Any] = field(default_factory=dict)
+
+    def stub(self, kind: str, method: str) -> Any:
+        """`kind` is a method of the channel, such as "unary_stream"."""
+        if (kind, method) not in self._stubs:
+            self._stubs[kind, method] = getattr(self.channel, kind)(SERVICE + method)
+        return self._stubs[kind, method]
 
 
 class Fleet:
@@ -75,14 +81,15 @@ class Fleet:
         self.settings = settings
         self.metadata: list[tuple[str, str]] = []  # set on connecting
         self._lock = threading.Lock()  # guards all below, and each Connection
-        self.usage = Usage()
+        self._devices: set[str] = set()
+        self._queue_seconds = self._kernel_seconds = 0.0
+        self._peak_device_bytes = 0
         self._closed = False
         self._connections: list[Connection] = []
         self._resting_until = dict.fromkeys(settings.addresses, 0.0)
         self._turns = itertools.count(1)
 
-    @contextmanager
-    def connection(self, tried: Collection[str]) -> Iterator[Connection]:
+    def borrow(self, tried: Collection[str]) -> Connection:
         """Lends the least busy connection to a server that is not among `tried`."""
         with self._lock:
             self.check_open()
@@ -100,11 +107,11 @@ class Fleet:
             )
             best.calls += 1
             best.last_turn = next(self._turns)
-        try:
-            yield best
-        finally:
-            with self._lock:
-                best.calls -= 1
+            return best
+
+    def give_back(self, connection: Connection) -> None:
+        with self._lock:
+            connection.calls -= 1
 
     def rest(self, address: str, seconds: float) -> None:
         """Prefers the other servers for a while."""
@@ -119,12 +126,21 @@ class Fleet:
 
     def count_usage(self, reply: Message) -> None:
         with self._lock:
-            total = self.usage
-            self.usage = Usage(
-                total.devices | {reply.device},
-                total.queue_seconds + reply.queue_seconds,
-                total.kernel_seconds + reply.kernel_seconds,
-                max(total.peak_device_bytes, reply.peak_device_bytes),
+            self._devices.add(reply.device)
+            self._queue_seconds += reply.queue_seconds
+            self._kernel_seconds += reply.kernel_seconds
+            self._peak_device_bytes = max(
+                self._peak_device_bytes, reply.peak_device_bytes
+            )
+
+    @property
+    def usage(self) -> Usage:
+        with self._lock:
+            return Usage(
+                frozenset(self._devices),
+                self._queue_seconds,
+                self._kernel_seconds,
+                self._peak_device_bytes,
             )
 
     def check_open(self) -> None:
@@ -158,7 +174,7 @@ class Fleet:
     def _greet(self, connection: Connection) -> None:
         """Leaves a call waiting: older gRPC makes no headway on a channel without one."""
         if connection.greeting is None or connection.greeting.done():
-            get_info = connection.channel.unary_unary(SERVICE + "GetInfo")
+            get_info = connection.stub("unary_unary", "GetInfo")
             connection.greeting = get_info.future(
                 b"", 2 * CONNECT_SECONDS, self.metadata, wait_for_ready=True
             )
@@ -166,11 +182,14 @@ class Fleet:
     def _channel_to(self, address: str, credentials: Credentials) -> Any:
         # gRPC would send even a loopback call to https_proxy, which would look for the
         # server on its own host.
-        by_proxy = int(not _THIS_HOST.match(address))
+        by_proxy = int(not (is_unix(address) or _THIS_HOST.match(address)))
         options = [*_CHANNEL_OPTIONS, ("grpc.enable_http_proxy", by_proxy)]
+        if is_unix(address):
+            # The name that a certificate must have. gRPC's releases differ on it.
+            options.append(("grpc.default_authority", "localhost"))
         if not self.settings.tls:
-            return grpc.insecure_channel(address, options)
+            return grpc.insecure_channel(target_of(address), options)
         tls = grpc.ssl_channel_credentials(
             credentials.ca, credentials.key, credentials.cert
         )
-        return grpc.secure_channel(address, tls, options)
+        return grpc.secure_channel(target_of(address), tls, options)

@@ -1,12 +1,13 @@
 """One use of a client: its deadline, and its calls with their threads and retries."""
 
+import copy
 import math
 import os
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Protocol, TypedDict, TypeVar
+from typing import Any, Protocol, Self, TypedDict, TypeVar
 
 import grpc
 
@@ -14,8 +15,9 @@ from .._errors import DeadlineExceeded, invalid
 from .fleet import ID_KEY, Connection, Fleet
 from .progress import Meter, Progress
 from .retry import Cause, Failure, Patience, failure_of
-from .schema import SERVICE, Message
-from .scope import SIGNAL_SECONDS, Scope
+from .schema import Message, parsed
+from .scope import GIVEN_SCOPE, SIGNAL_SECONDS, Scope
+from .wire import keep_freed_messages
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -43,20 +45,51 @@ class Exchange(Protocol):
         """Takes in a reply, and returns its Usage if it has one."""
 
 
-class Operation:
-    """Thread-safe."""
+class _Question:
+    """A unary call."""
 
-    def __init__(
-        self, fleet: Fleet, scope: Scope, timeout: float | None, meter: Meter
-    ) -> None:
+    resumes = False
+
+    def __init__(self, method: str, request: Message) -> None:
+        self.method = method
+        self._request = request
+        self.reply: Message = None
+
+    def requests(self) -> bytes:
+        data: bytes = self._request.SerializeToString()
+        return data
+
+    def take(self, reply: bytes) -> Message | None:
+        self.reply = parsed(f"{self.method}Response", reply)
+        return getattr(self.reply, "usage", None)
+
+
+class Operation:
+    """Thread-safe. As a context manager, it closes its bar of progress."""
+
+    def __init__(self, fleet: Fleet, timeout: float | None, progress: Progress) -> None:
         if timeout is not None and math.isnan(timeout):
             raise invalid("timeout", "nan", "seconds, or None")
-        self.meter = meter
+        self.meter = Meter(progress)
         self.parallel = fleet.settings.parallel
         self._fleet = fleet
-        self._scope = scope
+        given = GIVEN_SCOPE.get()
+        self._scope = given or Scope()
+        self._can_be_cancelled = given is not None  # by another thread
         self._timeout = math.inf if timeout is None else timeout
         self._under_way = False  # a server has been reached
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.meter.close()
+
+    def divided(self, ways: int) -> "Operation":
+        """The same operation, for each of so many items that `map` work of their own."""
+        each = copy.copy(self)
+        each.parallel = max(1, self.parallel // max(ways, 1))
+        return each
 
     def map(
         self, work: Callable[[Item], Result], items: Sequence[Item]
@@ -64,6 +97,8 @@ class Operation:
         """Works on several items at once. The first failure cancels the rest."""
         if len(items) <= 1:
             return [work(item) for item in items]
+        self._can_be_cancelled = True
+        keep_freed_messages()
         count = min(self.parallel, len(items))
         waiting = deque([*range(len(items)), *[None] * count])  # None ends a thread
         results: list[Any] = [None] * len(items)
@@ -124,6 +159,12 @@ class Operation:
 
         self.map(serve, range(len(items)))
 
+    def ask(self, method: str, request: Message) -> Message:
+        """Makes a unary call, with the retries of `run`."""
+        question = _Question(method, request)
+        self.run(question)
+        return question.reply
+
     def run(self, exchange: Exchange) -> None:
         """Calls one server after another until a call succeeds."""
         patience = Patience(self._fleet.settings.addresses)
@@ -131,11 +172,13 @@ class Operation:
         while self._seconds_left() > 0:
             # Made here, so that a call which the server never answers has one too.
             request_id, started = os.urandom(8).hex(), time.monotonic()
-            with self._fleet.connection(patience.tried) as connection:
-                try:
-                    return self._call(connection, exchange, patience, request_id)
-                except grpc.RpcError as error:
-                    latest = failure_of(error, request_id)
+            connection = self._fleet.borrow(patience.tried)
+            try:
+                return self._call(connection, exchange, patience, request_id)
+            except grpc.RpcError as error:
+                latest = failure_of(error, request_id)
+            finally:
+                self._fleet.give_back(connection)
             self._scope.check()
             self._fleet.check_open()
             if isinstance(latest.error, DeadlineExceeded):
@@ -163,28 +206,32 @@ class Operation:
         request_id: str,
     ) -> None:
         self._scope.check()
-        call = self._start(connection, exchange, request_id)
+        requests = exchange.requests()
+        if isinstance(exchange, _Question) and not self._can_be_cancelled:
+            # grpcio's quickest call. It heeds Ctrl-C, but gives no handle to cancel it by.
+            stub = connection.stub("unary_unary", exchange.method)
+            self._take(exchange, self._start(stub, requests, request_id))
+            return
+        # On the wire every call is a stream. One message needs no thread to send it.
+        kind = "unary_stream" if isinstance(requests, bytes) else "stream_stream"
+        call = self._start(connection.stub(kind, exchange.method), requests, request_id)
         with self._scope.holding(call):
             for reply in call:
-                self._under_way = True
                 if exchange.resumes:
                     patience.renew()
-                if (usage := exchange.take(reply)) is not None:
-                    self._fleet.count_usage(usage)
+                self._take(exchange, reply)
+
+    def _take(self, exchange: Exchange, reply: bytes) -> None:
+        self._under_way = True
+        if (usage := exchange.take(reply)) is not None:
+            self._fleet.count_usage(usage)
 
     def _start(
-        self, connection: Connection, exchange: Exchange, request_id: str
+        self, stub: Any, requests: bytes | Iterator[bytes], request_id: str
     ) -> Any:
-        # On the wire every call is a stream. One message needs no thread to send it.
-        requests, channel = exchange.requests(), connection.channel
-        kind = (
-            channel.unary_stream
-            if isinstance(requests, bytes)
-            else channel.stream_stream
-        )
         left = self._seconds_left()
         try:
-            return kind(SERVICE + exchange.method)(
+            return stub(
                 requests,
                 timeout=left if left < _LONGEST_TIMEOUT else None,
                 metadata=[*self._fleet.metadata, (ID_KEY, request_id)],

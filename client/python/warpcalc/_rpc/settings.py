@@ -3,6 +3,7 @@
 import os
 import re
 import ssl
+import urllib.parse
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,8 @@ from typing import TypeAlias
 from .._errors import InvalidArgument, invalid
 
 File: TypeAlias = str | os.PathLike[str]
+
+_LONGEST_SOCKET_PATH = 107
 
 # Where Debian, Red Hat and SUSE keep the system's authorities. A Python from conda has a
 # list of its own, and `ssl` cannot list Ubuntu's.
@@ -81,7 +84,24 @@ def addresses_of(server: str | Sequence[str] | None) -> tuple[str, ...]:
     web = ("http://", "https://")
     if not addresses or any(not one or one.startswith(web) for one in addresses):
         raise invalid("server", repr(",".join(addresses)), "HOST:PORT, or several")
+    for address in addresses:
+        target_of(address)
     return addresses
+
+
+def is_unix(address: str) -> bool:
+    return address.startswith("unix:")
+
+
+def target_of(address: str) -> str:
+    """The address for gRPC, which would read a path's %, ? and # as those of a URI."""
+    if not is_unix(address):
+        return address
+    path = os.fsencode(re.sub("^unix:(//(?=/))?", "", address))
+    if not 0 < len(path) <= _LONGEST_SOCKET_PATH or path.startswith(b"//"):
+        expected = f"unix:PATH, of 1 to {_LONGEST_SOCKET_PATH} bytes"
+        raise invalid("server", repr(address), expected)
+    return "unix:" + urllib.parse.quote(path)
 
 
 def system_authorities() -> bytes | None:

@@ -4,9 +4,10 @@ A packed column is encoded as `bytes` are, so it can go round protobuf, which wo
 it several times. Columns are named by path, as "batch.spot". Protobuf does the rest.
 """
 
+import io
 from collections.abc import Collection, Mapping
-from functools import cache
-from typing import Any
+from functools import cache, lru_cache
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,44 +16,78 @@ from .._errors import Error
 from .schema import Message
 
 _VARINT, _FIXED64, _DELIMITED, _FIXED32 = 0, 1, 2, 5
+_LONG_BYTES = 1 << 18  # a copy that is worth letting other threads run for
+
+# By a field's number: a nested message's name and its routes, or a column's path and none.
+_Routes: TypeAlias = dict[int, tuple[str, "_Routes"]]
 
 
 def encode(message: Message, columns: Mapping[str, NDArray[Any] | memoryview]) -> bytes:
     """Serializes a message, with columns that are contiguous and in their wire form."""
-    buffers = [message.SerializeToString()]
+    buffers: list[Any] = [message.SerializeToString()]
+    descriptor, longest = message.DESCRIPTOR, 0
     for path, column in columns.items():
-        # A nested message may come several times, and its reader merges them.
-        header = b""
-        for tag in _tags(message.DESCRIPTOR, path):
-            size = len(header) + column.nbytes
-            header = tag + _varint(size) + header
-        buffers += [header, column]
-    return b"".join(buffers)
+        size = column.nbytes
+        buffers += _header(descriptor, path, size), column
+        longest = max(longest, size)
+    return b"".join(buffers) if longest < _LONG_BYTES else _join_unlocked(buffers)
+
+
+def _join_unlocked(buffers: list[Any]) -> bytes:
+    """`bytes.join` keeps the interpreter's lock while it copies, and NumPy does not.
+
+    A BytesIO takes over the bytes that it is given, and gives them back, with no copy.
+    """
+    parts = [np.frombuffer(buffer, np.uint8) for buffer in buffers]
+    joined = io.BytesIO(bytes(sum(map(len, parts))))
+    np.concatenate(parts, out=np.frombuffer(joined.getbuffer(), np.uint8))
+    return joined.getvalue()
 
 
 @cache
-def _tags(descriptor: Any, path: str) -> list[bytes]:
-    """Those of the fields along a path, from the innermost."""
-    tags: list[bytes] = []
-    for name in path.split("."):
-        field = descriptor.fields_by_name[name]
-        tags.insert(0, _varint(field.number << 3 | _DELIMITED))
-        descriptor = field.message_type
-    return tags
+def keep_freed_messages() -> None:
+    """Has glibc reuse the memory of messages, and not return it to the system each time.
+
+    It keeps up to twice the largest block that has been freed, so this frees an untouched
+    one. A million RSA checks then take 70,000 page faults in place of 420,000.
+    """
+    np.empty(16 << 20, np.uint8)
+
+
+@lru_cache(1024)
+def _header(descriptor: Any, path: str, size: int) -> bytes:
+    """A nested message may come several times, and its reader merges them."""
+    name, _, rest = path.partition(".")
+    field = descriptor.fields_by_name[name]
+    inner = _header(field.message_type, rest, size) if rest else b""
+    return _varint(field.number << 3 | _DELIMITED) + _varint(len(inner) + size) + inner
 
 
 def varints(values: NDArray[np.intp]) -> NDArray[Any]:
-    """The wire form of a column of integers below 2**28, with an item for each.
+    """The wire form of a column of integers from 0 to 2**56, with an item for each.
 
     Protobuf reads a varint that is padded with zeros, so all can have one width.
     """
     most = values.max(initial=0)
-    if most < 1 << 7:
-        return values.astype(np.uint8)
-    width = 2 if most < 1 << 14 else 4
-    groups = (values[:, None] >> 7 * np.arange(width) & 0x7F).astype(np.uint8)
-    groups[:, :-1] |= 0x80
-    return groups.view(f"u{width}").reshape(-1)
+    width = next(width for width in (1, 2, 4, 8) if most < 1 << 7 * width)
+    words = values.astype(f"<u{width}")
+    items = words & 0x7F if width > 1 else words
+    for place in range(1, width):
+        items |= (words >> 7 * place & 0x7F) << 8 * place | 0x80 << 8 * (place - 1)
+    return items
+
+
+def read_varints(column: memoryview) -> NDArray[np.int64]:
+    """The opposite, for varints of any widths."""
+    data = np.frombuffer(column, np.uint8)
+    lasts = np.flatnonzero(data < 0x80)
+    widths = np.diff(lasts, prepend=-1)
+    values = data[lasts].astype(np.int64)
+    for back in range(1, widths.max(initial=0)):
+        values = np.where(
+            widths > back, values << 7 | data[lasts - back] & 0x7F, values
+        )
+    return values
 
 
 def decode(
@@ -60,7 +95,7 @@ def decode(
 ) -> dict[str, memoryview]:
     """Parses into `message`, but returns the columns at `paths` as views of `data`."""
     found: dict[str, list[memoryview]] = {path: [] for path in paths}
-    _split(memoryview(data), message, "", found)
+    _split(memoryview(data), message, _routes(message.DESCRIPTOR, tuple(paths)), found)
     return {
         path: buffers[0] if len(buffers) == 1 else memoryview(b"".join(buffers))
         for path, buffers in found.items()
@@ -78,34 +113,49 @@ def expect(condition: bool) -> None:
         raise Error("the server's replies do not match the request")
 
 
+@cache
+def _routes(descriptor: Any, paths: tuple[str, ...]) -> _Routes:
+    routes: _Routes = {}
+    for path in paths:
+        *outer, last = path.split(".")
+        level, fields = routes, descriptor.fields_by_name
+        for name in outer:
+            level = level.setdefault(fields[name].number, (name, {}))[1]
+            fields = fields[name].message_type.fields_by_name
+        level[fields[last].number] = path, {}
+    return routes
+
+
 def _split(
-    data: memoryview, message: Message, prefix: str, found: dict[str, list[memoryview]]
+    data: memoryview,
+    message: Message,
+    routes: _Routes,
+    found: dict[str, list[memoryview]],
 ) -> None:
-    at = 0
-    while at < len(data):
+    others = []
+    at, end = 0, len(data)
+    while at < end:
         start = at
         tag, at = _read_varint(data, at)
         kind = tag & 7
-        if kind == _VARINT:
-            size = _read_varint(data, at)[1] - at
-        elif kind == _DELIMITED:
+        if kind == _DELIMITED:
             size, at = _read_varint(data, at)
+        elif kind == _VARINT:
+            size = _read_varint(data, at)[1] - at
         else:
             expect(kind in (_FIXED64, _FIXED32))
             size = 8 if kind == _FIXED64 else 4
-        content = data[at : at + size]
         at += size
-
-        field = message.DESCRIPTOR.fields_by_number.get(tag >> 3)
-        if field is None:
-            continue
-        path = prefix + field.name
-        if path in found:
-            found[path].append(content)
-        elif any(wanted.startswith(path + ".") for wanted in found):
-            _split(content, getattr(message, field.name), path + ".", found)
+        if (route := routes.get(tag >> 3)) is None:
+            others.append(data[start:at])
+        elif route[1]:
+            inner = getattr(message, route[0])
+            inner.SetInParent()
+            _split(data[at - size : at], inner, route[1], found)
         else:
-            message.MergeFromString(bytes(data[start:at]))
+            found[route[0]].append(data[at - size : at])
+    if others:
+        message.MergeFromString(b"".join(others))
 
 
 def _varint(value: int) -> bytes:
@@ -118,6 +168,8 @@ def _varint(value: int) -> bytes:
 
 
 def _read_varint(data: memoryview, at: int) -> tuple[int, int]:
+    if (value := data[at]) < 0x80:
+        return value, at + 1
     value = shift = 0
     while True:
         byte = data[at]

@@ -18,24 +18,8 @@ class Info:
     limits: Mapping[str, int]
 
 
-class _Question:
-    method = "GetInfo"
-    resumes = False
-
-    def __init__(self) -> None:
-        self.reply = message("GetInfoResponse")
-
-    def requests(self) -> bytes:
-        return b""
-
-    def take(self, data: bytes) -> None:
-        self.reply.ParseFromString(data)
-
-
 def server_info(operation: Operation) -> Info:
-    question = _Question()
-    operation.run(question)
-    reply = question.reply
+    reply = operation.ask("GetInfo", message("GetInfoRequest"))
     names = reply.limits.DESCRIPTOR.fields_by_name
     limits = {name: getattr(reply.limits, name) for name in names}
     return Info(reply.version, reply.device, reply.device_name, reply.workers, limits)

@@ -1,5 +1,6 @@
 """Prices and implied volatilities of a book of options."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -13,6 +14,7 @@ from .._arrays.kinds import Words
 from .._errors import Error
 from .._options.book import OptionBook
 from .._options.models import MODELS
+from .._rpc import wire
 from .._rpc.operation import Operation
 from .._rpc.schema import Message, message, numbers
 from .rows import CHUNK_ROWS, Codes, Floats, RowResults, fill, words_of
@@ -79,10 +81,63 @@ class ImpliedVols(RowResults):
     bound: Floats | None = None
 
 
-def _check_model(book: OptionBook, replies: list[Message]) -> None:
+def _check_model(model: str, replies: list[Message]) -> None:
     """A server that has no models skips the field, and answers under Black-Scholes."""
-    if book.model != "black-scholes" and not all(reply.model for reply in replies):
-        raise Error(f"the model {book.model!r} needs a newer release of the server")
+    if model != "black-scholes" and not all(reply.model for reply in replies):
+        raise Error(f"the model {model!r} needs a newer release of the server")
+
+
+def _settings(method: str | None, steps: int | None, greeks: bool) -> dict[str, Any]:
+    if method is None:
+        method = "auto" if steps is None else "crr"
+    if steps is not None:
+        steps = whole_number("steps", steps, 1, 2**32 - 1)
+    chosen = choice("method", method, _METHODS)
+    return {"method": chosen, "steps": steps, "greeks": bool(greeks)}
+
+
+def _ask_about_one(
+    operation: Operation, method: str, model: str, fields: Mapping[str, Any]
+) -> Message:
+    operation.meter.begin(1, "options")
+    reply = operation.ask(method, message(f"{method}Request", **fields))
+    wire.expect(len(reply.status) == 1)
+    _check_model(model, [reply])
+    operation.meter.advance(1)
+    return reply
+
+
+def price_one(
+    operation: Operation,
+    option: dict[str, Any],
+    model: str,
+    method: str | None,
+    steps: int | None,
+    greeks: bool,
+) -> Prices:
+    """What `price_options` would give, for the fields from `lone_option`."""
+    fields = option | _settings(method, steps, greeks)
+    reply = _ask_about_one(operation, "Price", model, fields)
+    names = Prices._VALUES if greeks else ("price",)
+    flags = (reply.exercise_now or [_UNANSWERED]) if greeks else None
+    values: dict[str, Any] = {
+        name: np.float64(getattr(reply, name)[0]) for name in names
+    }
+    return Prices(
+        **values,
+        steps=reply.steps,
+        _exercise_now=None if flags is None else np.array(flags[0], np.uint8),
+        _status=np.array(reply.status[0], np.uint8),
+        _method=np.array(reply.method[0], np.uint8),
+        _like=None,
+    )
+
+
+def imply_one(operation: Operation, option: dict[str, Any], model: str) -> ImpliedVols:
+    reply = _ask_about_one(operation, "ImpliedVol", model, option)
+    volatility: Any = np.float64(reply.implied_volatility[0])
+    status = np.array(reply.status[0], np.uint8)
+    return ImpliedVols(implied_volatility=volatility, _status=status, _like=None)
 
 
 def price_options(
@@ -92,13 +147,7 @@ def price_options(
     steps: int | None,
     greeks: bool,
 ) -> Prices:
-    if method is None:
-        method = "auto" if steps is None else "crr"
-    if steps is not None:
-        steps = whole_number("steps", steps, 1, 2**32 - 1)
-    chosen = choice("method", method, _METHODS)
-    options = {"method": chosen, "steps": steps, "greeks": bool(greeks)}
-    options["model"] = MODELS[book.model]
+    options = _settings(method, steps, greeks) | {"model": MODELS[book.model]}
     values = {name: np.empty(book.shape) for name in ("price", *_GREEKS * bool(greeks))}
     codes = {name: np.empty(book.shape, np.uint8) for name in ("status", "method")}
     if greeks:
@@ -108,10 +157,10 @@ def price_options(
         message("PriceStreamRequest", batch=options),
         book,
         {**values, **codes},
-        chunk_rows=_TREE_CHUNK_ROWS if chosen else CHUNK_ROWS,
+        chunk_rows=_TREE_CHUNK_ROWS if options["method"] else CHUNK_ROWS,
         may_lack=["exercise_now"],  # release 0.1 has none
     )
-    _check_model(book, replies)
+    _check_model(book.model, replies)
     return Prices(
         **{name: array[()] for name, array in values.items()},
         steps=max((reply.steps for reply in replies), default=0),
@@ -128,7 +177,7 @@ def imply_volatilities(
     volatility, status = np.empty(book.shape), np.empty(book.shape, np.uint8)
     results: dict[str, Array] = {"implied_volatility": volatility, "status": status}
     head = message("ImpliedVolStreamRequest", batch={"model": MODELS[book.model]})
-    _check_model(book, fill(operation, head, book, results))
+    _check_model(book.model, fill(operation, head, book, results))
     bound = None
     if bounds:
         # The other rows get NaN, which the server turns down without any work.
