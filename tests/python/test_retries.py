@@ -119,8 +119,9 @@ def test_a_scan_resumes_bit_for_bit(client, through, proxy, reverse, exclusive):
     }
     proxy.faults = [lost(1), lost(0), lost(2), lost(1), lost(2)]
     results = through.scan(items, "linear", **options)
-    assert_array_equal(results, client.scan(items, "linear", **options))
-    assert proxy.calls == 6
+    whole = client.scan(items, "linear", state=warpcalc.ScanState(), **options)
+    assert_array_equal(results, whole)
+    assert proxy.faults == []
 
 
 def test_pi_resumes_from_its_counts(client, through, proxy):

@@ -187,3 +187,59 @@ def test_frames_pair_up_only_with_the_same_labels(client):
             client.scan(frame, "linear", coefficients=other)
         with pytest.raises(warpcalc.InvalidArgument, match="other labels"):
             client.add(frame.astype(int), other.astype(int))
+
+
+@pytest.fixture
+def short_shares(monkeypatch):
+    monkeypatch.setattr("warpcalc._workloads.scan_shares._FEWEST_BYTES", 1)
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize(
+    "segments",
+    [
+        {"row_length": 768},
+        {"row_length": 9001},
+        {"boundaries": [5, 30_001, 30_002, 8 * 8192, 150_000, 200_003 - 8192]},
+    ],
+)
+def test_shares_have_the_bits_of_one_stream(
+    client, server, short_shares, segments, dtype, reverse
+):
+    """The last bits of a product of doubles depend on the order of every operation."""
+    items = np.random.default_rng(5).uniform(0.99, 1.01, 200_003).astype(dtype)
+    for options in (
+        {"op": "product", "widen": True, "initial": 1.1},
+        {"op": "logsumexp", "exclusive": True},
+        {"op": "linear", "coefficients": items},
+    ):
+        options |= segments | {"reverse": reverse}
+        whole = client.scan(items, state=warpcalc.ScanState(), **options)
+        before, done = server.calls("scan"), []
+        shared = client.scan(
+            items, progress=lambda n, _, to=done: to.append(n), **options
+        )
+        assert server.calls("scan") - before >= 3
+        assert (shared.tobytes() == whole.tobytes(), done[-1]) == (True, items.size)
+
+
+def test_rows_and_groups_use_every_server(start, server, short_shares):
+    servers, items = [server, start()], integers((100, 1000))
+    keys = np.arange(items.size) % 1000
+    with warpcalc.Client([one.address for one in servers]) as client:
+        for options in ({"row_length": 1000}, {"by": keys}):
+            before = [one.calls("scan") for one in servers]
+            results = client.scan(items.ravel(), **options).reshape(items.shape)
+            assert_array_equal(results, items.cumsum(0 if "by" in options else 1))
+            assert all(np.greater([one.calls("scan") for one in servers], before))
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+def test_the_first_overflow_is_named_whichever_share_ends_first(
+    client, short_shares, reverse
+):
+    items = np.zeros(LONG, np.int32)
+    items[149_998:] = 2**30  # at the end of one share, and at the start of the others
+    with pytest.raises(warpcalc.OutOfRange, match="index 149999[ ,]"):
+        client.scan(items[:: -1 if reverse else 1], row_length=1000, reverse=reverse)

@@ -153,6 +153,44 @@ TEST_P(ScanService, AStreamPassesTwoToThe32ItemsInConstantMemory) {
   EXPECT_LT(server().Metric("process_resident_memory_bytes"), early_memory + 100e6);
 }
 
+// The last bits of a product of doubles depend on the order of every operation.
+TEST_P(ScanService, SharesOnSeveralServersHaveTheBitsOfOneStream) {
+  RunningServer other({"--device", "cpu"});
+  const client::Client both({.address = server().address() + "," + other.address()});
+  std::mt19937_64 random(1);
+  std::vector<double> items(900'001);
+  for (double& item : items) item = std::uniform_real_distribution(0.99, 1.01)(random);
+  const std::vector<uint64_t> places = {5, 300'001, 300'002, uint64_t{70} * 8192, 610'000};
+
+  for (const bool reverse : {false, true}) {
+    for (const uint64_t row_length : {0, 768, 9001}) {
+      SCOPED_TRACE(::testing::Message() << "reverse " << reverse << ", rows of " << row_length);
+      auto whole = Parse<v1::ScanRequest>("settings {op: 4 dtype: 6 initial {floats: 1.1}}");
+      whole.mutable_settings()->set_reverse(reverse);
+      whole.mutable_settings()->set_row_length(row_length);
+      whole.mutable_items()->set_raw(reinterpret_cast<const char*>(items.data()), 8 * items.size());
+      client::ScanSettings<double> settings{
+          .op = v1::SCAN_OP_PRODUCT, .reverse = reverse, .row_length = row_length, .initial = 1.1};
+      if (row_length == 0) settings.boundaries = places;
+      whole.mutable_boundaries()->Add(settings.boundaries.begin(), settings.boundaries.end());
+      const std::string expected = client().Scan(whole).value().items().raw();
+      const std::vector<double> shared = client::Scan<double>(both, items, settings).value();
+      EXPECT_TRUE(expected == std::string_view(reinterpret_cast<const char*>(shared.data()),
+                                               8 * shared.size()));
+    }
+  }
+  // One stream for each scan would come to six at most.
+  EXPECT_GT(other.MetricSum("warpcalc_requests_total"), 6);
+}
+
+TEST_P(ScanService, TheFirstOverflowIsNamedWhicheverShareEndsFirst) {
+  std::vector<int32_t> items(2'200'000);
+  std::fill(items.begin() + 1'049'998, items.end(), 1 << 30);  // in all but the first share
+  const absl::Status status = client::Scan<int32_t>(client(), items, {.row_length = 1000}).status();
+  ExpectRefusal(status, absl::StatusCode::kOutOfRange, "items");
+  EXPECT_THAT(std::string(status.message()), HasSubstr("index 1049999 "));
+}
+
 TEST_P(ScanService, TheCommandLineScansAColumnByGroups) {
   const std::string table = "day,Ticker,gain,keep\n1,\"a,b\",1,0.5\n2,\"a,b\",2,0.25\n1,c,4,1\n";
   EXPECT_EQ(Print({"-", "--column", "gain", "--by", "ticker"}, table),

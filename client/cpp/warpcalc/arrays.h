@@ -128,7 +128,8 @@ struct ScanSettings {
   std::span<const uint64_t> boundaries;  // where segments start, in rising order
 };
 
-// Item is a 32-bit or 64-bit integer or float. Result is the same, or its 64-bit form.
+// Item is a 32-bit or 64-bit integer or float. Result is the same, or its 64-bit form. Rows and
+// segments are spread over the connections and servers, with the bits that one stream would give.
 template <class Item, class Result = Item>
 absl::StatusOr<std::vector<Result>> Scan(
     const Client& client, std::type_identity_t<std::span<const Item>> items,

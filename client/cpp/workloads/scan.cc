@@ -1,8 +1,12 @@
 #include <bit>
 #include <cstring>
 
+#include "absl/strings/cord.h"
+#include "absl/strings/numbers.h"
 #include "client/cpp/calls.h"
 #include "client/cpp/columns.h"
+#include "client/cpp/workloads/scan_shares.h"
+#include "client/cpp/workloads/scan_stream.h"
 #include "warpcalc/arrays.h"
 
 namespace warpcalc::client {
@@ -37,6 +41,109 @@ v1::ScanSettings ToProto(const ScanSettings<Item, Result>& from) {
   return to;
 }
 
+// The server counts from the start of the stream, which `before` items precede in the scan.
+absl::Status Renumbered(const absl::Status& status, size_t before) {
+  constexpr std::string_view kWord = "index ";
+  std::string text(status.message());
+  const size_t found = text.find(kWord);
+  if (!absl::IsOutOfRange(status) || found == std::string::npos) return status;
+  const size_t start = found + kWord.size();
+  const size_t digits = text.find_first_not_of("0123456789", start) - start;
+  uint64_t index = 0;
+  if (!absl::SimpleAtoi(text.substr(start, digits), &index)) return status;
+  absl::Status renumbered(status.code(),
+                          text.replace(start, digits, std::to_string(before + index)));
+  status.ForEachPayload(
+      [&](absl::string_view key, const absl::Cord& value) { renumbered.SetPayload(key, value); });
+  return renumbered;
+}
+
+// The stream of one share, which writes its results in place.
+template <class Item, class Result>
+class ShareScan {
+ public:
+  ShareScan(std::span<const Item> items, const ScanSettings<Item, Result>& settings,
+            ScanShare share, std::span<Result> results)
+      : items_(items), settings_(settings), share_(share), results_(results) {}
+
+  absl::Status Run(Operation& operation, size_t lane) {
+    return Renumbered(StreamScan(
+                          operation, lane, [&](v1::ScanRequest& request) { return Fill(request); },
+                          [&](const v1::ScanResponse& reply) { return Take(reply); }),
+                      share_.lead);
+  }
+
+ private:
+  // Where a stretch starts in the array, if `done` items come before it in the scan.
+  size_t StartOf(size_t done, size_t count) const {
+    return settings_.reverse ? items_.size() - done - count : done;
+  }
+
+  // The server counts rows from the start of the stream, so they go as boundaries instead.
+  bool StartsInMidRow() const {
+    return settings_.row_length > 0 && share_.lead % settings_.row_length != 0;
+  }
+
+  bool Fill(v1::ScanRequest& request) {
+    const size_t coefficients =
+        std::visit([](auto column) { return column.size(); }, settings_.coefficients);
+    const size_t widest = coefficients > 1 ? sizeof(double) : sizeof(Item);
+    const size_t count = std::min(kBytesPerMessage / widest, share_.end - sent_);
+    if (count == 0) return false;
+    const Chunk chunk{StartOf(sent_, count), count};
+    if (sent_ == share_.lead) {
+      *request.mutable_settings() = ToProto(settings_);
+      if (StartsInMidRow()) request.mutable_settings()->clear_row_length();
+    }
+    Pack(items_.subspan(chunk.first, count), *request.mutable_items());
+    std::visit(
+        [&](auto column) {
+          column = chunk.Of(column);
+          request.mutable_coefficients()->mutable_floats()->Assign(column.begin(), column.end());
+        },
+        settings_.coefficients);
+    AddBoundaries(chunk, request);
+    sent_ += count;
+    return true;
+  }
+
+  void AddBoundaries(Chunk chunk, v1::ScanRequest& request) const {
+    if (StartsInMidRow()) {
+      const uint64_t length = settings_.row_length;
+      const uint64_t to_head = settings_.reverse ? (items_.size() - chunk.first) % length
+                                                 : (length - chunk.first % length) % length;
+      for (uint64_t place = to_head; place <= chunk.rows; place += length)
+        request.add_boundaries(place);
+    }
+    const std::span<const uint64_t> all = settings_.boundaries;
+    for (auto place = std::ranges::lower_bound(all, chunk.first);
+         place != all.end() && *place <= chunk.first + chunk.rows; ++place) {
+      if (place == all.begin() || *place != place[-1]) request.add_boundaries(*place - chunk.first);
+    }
+  }
+
+  absl::Status Take(const v1::ScanResponse& reply) {
+    const std::string& raw = reply.items().raw();
+    const size_t count = raw.size() / sizeof(Result);
+    if (count > share_.end - received_)
+      return absl::InternalError("the server sent too many items");
+    const size_t dropped = std::clamp(share_.first, received_, received_ + count) - received_;
+    const size_t kept = count - dropped;
+    std::memcpy(results_.data() + StartOf(received_ + dropped, kept),
+                raw.data() + (settings_.reverse ? 0 : dropped * sizeof(Result)),
+                kept * sizeof(Result));
+    received_ += count;
+    return absl::OkStatus();
+  }
+
+  std::span<const Item> items_;
+  const ScanSettings<Item, Result>& settings_;
+  ScanShare share_;
+  std::span<Result> results_;
+  size_t sent_ = share_.lead;      // the writing thread's
+  size_t received_ = share_.lead;  // the reading thread's
+};
+
 }  // namespace
 
 absl::StatusOr<v1::ScanResponse> Client::Scan(const v1::ScanRequest& request) const {
@@ -55,42 +162,27 @@ absl::StatusOr<std::vector<Result>> Scan(
     return absl::InvalidArgumentError("coefficients: expected one, or one for each item");
   if (!std::ranges::is_sorted(boundaries) || (!boundaries.empty() && boundaries.back() > size))
     return absl::InvalidArgumentError("boundaries: expected rising places within the items");
-  // Where a message's items start, if `done` items come before them in the scan.
-  const auto start_of = [&](size_t done, size_t count) {
-    return settings.reverse ? size - done - count : done;
-  };
 
-  const size_t widest = coefficients > 1 ? sizeof(double) : sizeof(Item);
+  Operation operation(client);
+  const std::vector<ScanShare> shares = SharesOf({.items = size,
+                                                  .result_bytes = sizeof(Result),
+                                                  .floats = std::is_floating_point_v<Item>,
+                                                  .reverse = settings.reverse,
+                                                  .row_length = settings.row_length,
+                                                  .boundaries = boundaries},
+                                                 operation.servers().lanes());
   std::vector<Result> results(size);
-  size_t sent = 0;
-  size_t received = 0;
-  const absl::Status status = client.ScanStream(
-      [&](v1::ScanRequest& request) {
-        const size_t count = std::min(kBytesPerMessage / widest, size - sent);
-        const size_t first = start_of(sent, count);
-        if (sent == 0) *request.mutable_settings() = ToProto(settings);
-        Pack(items.subspan(first, count), *request.mutable_items());
-        std::visit(
-            [&](auto column) {
-              column = Chunk{first, count}.Of(column);
-              request.mutable_coefficients()->mutable_floats()->Assign(column.begin(),
-                                                                       column.end());
-            },
-            settings.coefficients);
-        for (auto place = std::ranges::lower_bound(boundaries, first);
-             place != boundaries.end() && *place <= first + count; ++place) {
-          if (place == boundaries.begin() || *place != place[-1])
-            request.add_boundaries(*place - first);
-        }
-        sent += count;
-        return count > 0;
-      },
-      [&](const v1::ScanResponse& reply) {
-        const std::string& raw = reply.items().raw();
-        const size_t count = raw.size() / sizeof(Result);
-        if (count > size - received) return absl::InternalError("the server sent too many items");
-        std::memcpy(results.data() + start_of(received, count), raw.data(), count * sizeof(Result));
-        received += count;
+  const Source<ScanShare> source = [&, next = shares.begin()](ScanShare& share) mutable {
+    if (next == shares.end()) return false;
+    share = *next++;
+    return true;
+  };
+  const auto scan = [&](size_t lane, ScanShare& share, std::vector<std::monostate>& /*replies*/) {
+    return ShareScan<Item, Result>(items, settings, share, results).Run(operation, lane);
+  };
+  // Failures come in the shares' order, so an overflow is the scan's first.
+  const absl::Status status =
+      FanOut<ScanShare, std::monostate>(operation, source, scan).Run([](std::monostate) {
         return absl::OkStatus();
       });
   if (!status.ok()) return status;

@@ -1,8 +1,8 @@
+#include "client/cpp/workloads/scan_stream.h"
+
 #include <deque>
 #include <mutex>
 #include <thread>
-
-#include "client/cpp/operation.h"
 
 namespace warpcalc::client {
 namespace {
@@ -21,10 +21,9 @@ class ResumableScan {
                 const Sink<v1::ScanResponse>& sink)
       : operation_(operation), source_(source), sink_(sink) {}
 
-  absl::Status Run() {
+  absl::Status Run(size_t lane) {
     const absl::Status status = operation_.Retry(
-        operation_.servers().NextServer(),
-        [&](const Route& route, bool& progressed) { return Attempt(route, progressed); });
+        lane, [&](const Route& route, bool& progressed) { return Attempt(route, progressed); });
     HandOver();
     sink_status_.Update(status);
     sink_status_.Update(source_status_);
@@ -113,10 +112,15 @@ class ResumableScan {
 
 }  // namespace
 
+absl::Status StreamScan(Operation& operation, size_t lane, const Source<v1::ScanRequest>& source,
+                        const Sink<v1::ScanResponse>& sink) {
+  return ResumableScan(operation, source, sink).Run(lane);
+}
+
 absl::Status Client::ScanStream(const Source<v1::ScanRequest>& source,
                                 const Sink<v1::ScanResponse>& sink) const {
   Operation operation(*this);
-  return ResumableScan(operation, source, sink).Run();
+  return StreamScan(operation, operation.servers().NextServer(), source, sink);
 }
 
 }  // namespace warpcalc::client

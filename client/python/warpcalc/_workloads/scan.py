@@ -11,12 +11,11 @@ from .._arrays.frames import Array, index_of, is_frame, series_of
 from .._arrays.keys import choice
 from .._arrays.kinds import like, with_values
 from .._errors import OutOfRange, invalid
-from .._rpc import wire
 from .._rpc.operation import Operation, OperationKeywords
 from .._rpc.schema import Message, message, names, numbers
 from .scan_groups import Groups, keys_and_columns
 from .scan_items import Gaps, numbers_of
-from .scan_stream import Stream, item_type, result_type
+from .scan_stream import FlatScan, item_type, result_type
 
 
 @dataclass
@@ -73,10 +72,12 @@ def scan_any(operation: Operation, items: Any, op: str, options: ScanKeywords) -
 
     factors = _coefficients(coefficients, (len(items), len(columns)))
 
+    each = operation.divided(len(columns))
+
     def work(place: int) -> Array:
         array = numbers_of("items", columns[place][1])[:, None]
         own = factors if factors is None or factors.ndim == 0 else factors[:, [place]]
-        return _along_axis(operation, array, own, groups, op, options)[:, 0]
+        return _along_axis(each, array, own, groups, op, options)[:, 0]
 
     operation.meter.begin(len(items) * len(columns), "items")
     return with_values(columns, operation.map(work, range(len(columns))), items)
@@ -106,25 +107,25 @@ def _along_axis(
     coefficients = gaps.filled_coefficients()
     if coefficients is not None and coefficients.ndim > 0:
         coefficients = lines_of(coefficients)
-    stream = Stream(
-        operation,
-        _settings(op, lines, groups is not None, options),
+    settings = _settings(op, lines, groups is not None, options)
+    scan = FlatScan(
+        settings,
         lines,
         coefficients,
         groups.boundaries(lines) if groups else _boundaries(boundaries, lines),
-        b"" if state is None else state.token,
+        np.empty(lines.size, result_type(item_type(lines.dtype), settings.widen)),
     )
     try:
-        operation.run(stream)
+        if state is None:
+            scan.run_in_shares(operation)
+        else:
+            state.token = scan.run_whole(operation, state.token)
     except OutOfRange as error:
         if groups is not None:
             groups.renumber(error, array.size, options["reverse"])
         raise
-    wire.expect(stream.received == array.size)
-    if state is not None:
-        state.token = stream.token
 
-    results = stream.results.reshape(lines.shape)
+    results = scan.results.reshape(lines.shape)
     if groups is not None:
         results = groups.scatter(results)
     return gaps.restore(np.moveaxis(results, -1, axis))
