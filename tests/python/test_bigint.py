@@ -194,3 +194,66 @@ def test_only_integers_and_numerals_pass(client, bad):
     with pytest.raises(warpcalc.InvalidArgument) as caught:
         client.add(1, bad)
     assert caught.value.field == "b"
+
+
+def packed(values, width, order="big"):
+    return np.frombuffer(
+        b"".join(x.to_bytes(width, order) for x in values), f"V{width}"
+    )
+
+
+@pytest.mark.parametrize("order", ["big", "little"])
+@pytest.mark.parametrize("width", [1, 6, 67, 256])
+def test_arrays_of_bytes_go_in_and_come_out(client, width, order):
+    a = [0, 256**width - 1, *map(abs, integers(500, 8 * width, 1))]
+    m = [abs(x) or 1 for x in integers(len(a), 8 * width, 2)]
+    powers = [pow(x, 3, y) for x, y in zip(a, m, strict=True)]
+    bases, moduli = packed(a, width, order), packed(m, width, order)
+    assert client.modexp(bases, 3, moduli, byteorder=order).tolist() == powers
+    results = client.modexp(bases[::-1], 3, m[::-1], form="bytes", byteorder=order)
+    assert results.dtype == bases.dtype
+    assert results[::-1].tolist() == packed(powers, width, order).tolist()
+
+
+def test_bytes_broadcast_fold_and_fail_as_integers_do(client):
+    values = packed([15, 22, 35], 2)
+    table = client.mul(values[:, None], values, form="bytes", width=3)
+    assert (table.shape, table.item(2, 1)) == ((3, 3), (770).to_bytes(3))
+    assert client.add(values[0], 1, form="bytes") == b"\0\x10"
+    assert client.isprime(
+        packed([257, 258], 4, "little"), byteorder="little"
+    ).tolist() == [True, False]
+    assert client.sum(values, form="bytes") == b"\0\x48"
+    assert client.product(values, by=[0, 1, 0]) == {0: 525, 1: 22}
+    assert client.batch_gcd(values, form="bytes").tolist() == [
+        b"\0\5",
+        b"\0\1",
+        b"\0\5",
+    ]
+    assert client.add(values[:0], 1, form="bytes").shape == (0,)
+    rows = client.bigint("divmod", values, [4, 0, 6], form="bytes", width=1)
+    assert (rows.result.tobytes(), rows.remainder.tobytes()) == (b"\3\0\5", b"\3\0\5")
+    assert rows.to_frame().status.tolist() == ["ok", "division_by_zero", "ok"]
+
+
+@pytest.mark.parametrize(("last", "got"), [(256, "2 bytes"), (-1, "a negative")])
+def test_a_result_is_never_cut_to_fit(client, last, got):
+    with pytest.raises(warpcalc.OutOfRange, match=rf"result\[5000\]: got {got}"):
+        client.add([255] * 5000 + [last], 0, form="bytes", width=1)
+
+
+@pytest.mark.parametrize(
+    ("a", "keywords", "field"),
+    [
+        (1, {"form": "bytes"}, "width"),
+        (1, {"form": "bytes", "width": 0}, "width"),
+        (1, {"width": 8}, "width"),
+        (1, {"byteorder": "native"}, "byteorder"),
+        (np.array([b"12"]), {}, "a"),  # which may as well be a numeral
+        (np.zeros(1, "u1,u1"), {}, "a"),
+    ],
+)
+def test_doubtful_bytes_are_refused(client, a, keywords, field):
+    with pytest.raises(warpcalc.InvalidArgument) as caught:
+        client.add(a, 1, **keywords)
+    assert caught.value.field == field

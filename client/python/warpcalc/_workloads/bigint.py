@@ -4,41 +4,49 @@ import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._arrays.columns import Shape, column, labelled, shared_shape
 from .._arrays.frames import Array
-from .._arrays.keys import choice, choices
+from .._arrays.keys import choices
 from .._arrays.kinds import like
 from .._errors import Error, RowError
 from .._rpc import wire
 from .._rpc.chunks import by_size, cut
 from .._rpc.operation import Operation
-from .._rpc.schema import Message, message, name_of, numbers, parsed
+from .._rpc.schema import Message, message, name_of, numbers
+from .integer_forms import Form, FormKeywords, form_of, is_big_endian, is_bytes
 from .integers import Operand, decode_integers
 from .rows import RowResults
 
-_CHUNK_BYTES = 2 << 20
+_CHUNK_BYTES = 3 << 20
 _FEWEST_BYTES = 16 << 10  # in a chunk, unless it is the only one
 _ROW_BYTES = 16  # for a row's operation and sizes
 
 _OPS = numbers("BigintOp")
 _OK = numbers("BigintStatus")["ok"]
-FORMS = {"int": numbers("IntegerForm")["binary"]} | {
-    form: numbers("IntegerForm")[form] for form in ("decimal", "hex")
-}
+_RESULTS = ("result", "remainder")
+_LONG_COLUMNS = (
+    "batch.status",
+    *(
+        f"batch.{name}.{field}"
+        for name in _RESULTS
+        for field in ("magnitudes", "sizes")
+    ),
+)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Integers(RowResults):
     """Big integers, in arrays of objects. A failed row has None.
 
+    In the form "bytes" the arrays have a fixed width, and a failed row has zeros.
     Only a division has a remainder.
     """
 
-    _VALUES = ("result", "remainder")
+    _VALUES = _RESULTS
     _DTYPE = object
     _STATUS = "BigintStatus"
 
@@ -46,8 +54,23 @@ class Integers(RowResults):
     remainder: Any
 
 
+class Columns(NamedTuple):
+    """Where results go. A row that has none keeps its blank."""
+
+    status: Array
+    result: Array
+    remainder: Array
+
+    @classmethod
+    def blank(cls, count: int, form: Form) -> "Columns":
+        return cls(np.zeros(count, np.uint8), form.blanks(count), form.blanks(count))
+
+    def of(self, rows: range) -> "Columns":
+        return Columns(*(array[rows.start : rows.stop] for array in self))
+
+
 class Chunk:
-    """Gathers the `count` results of some rows. A retry starts afresh."""
+    """Writes the results of some rows in place. A retry writes them again."""
 
     method = "BigintStream"
     resumes = False
@@ -58,19 +81,29 @@ class Chunk:
         operands: Sequence[Operand],
         shape: Shape,
         rows: range,
-        count: int,
+        form: Form,
+        results: Columns,
+        ops: Array | None = None,
     ) -> None:
+        """`ops` has one for each row or one for all, and is None for a fold."""
         self._rows = rows
+        self._form = form
+        self._results = results
+        self._divides = np.broadcast_to(ops == _OPS["divmod"], results.status.shape)
+        self._short: dict[str, Array] = {} if ops is None else {"batch.op": ops}
         self._long: dict[str, memoryview] = {}
-        batch = dict(options)
+        batch = {**options, "result_form": form.number}
         for operand in operands:
-            batch[operand.name], field, data = operand.encode(shape, rows)
-            self._long[f"batch.{operand.name}.{field}"] = memoryview(data)
+            sizes, data = operand.encode(shape, rows)
+            if sizes is None:
+                batch[operand.name] = {"text": ""}
+                self._long[f"batch.{operand.name}.text"] = data
+            else:
+                self._short[f"batch.{operand.name}.sizes"] = sizes
+                self._long[f"batch.{operand.name}.magnitudes"] = data
         self._head = message("BigintStreamRequest", batch=batch)
-        self.status = np.zeros(count, np.uint8)
-        self.results = {"result": _nones(count), "remainder": _nones(count)}
         self._received = 0
-        self._fragments: list[Message] = []
+        self._fragments: list[tuple[Message, dict[str, memoryview]]] = []
 
     def run(self, operation: Operation) -> None:
         try:
@@ -78,7 +111,7 @@ class Chunk:
         except Error as error:
             renumber(error, lambda row: self._rows.start + row)
             raise
-        wire.expect(self._received == len(self.status))
+        wire.expect(self._received == len(self._results.status))
 
     def requests(self) -> bytes | Iterator[bytes]:
         self._received = 0
@@ -86,11 +119,11 @@ class Chunk:
         self._head.more = sum(map(len, self._long.values())) > _CHUNK_BYTES
         if self._head.more:
             return self._in_fragments()
-        return wire.encode(self._head, self._long)
+        return wire.encode(self._head, {**self._short, **self._long})
 
     def _in_fragments(self) -> Iterator[bytes]:
         """The first fragment has all but the integers' bytes, and the last is empty."""
-        yield wire.encode(self._head, {})
+        yield wire.encode(self._head, self._short)
         more = message("BigintStreamRequest", more=True)
         for path, data in self._long.items():
             for span in cut(range(len(data)), _CHUNK_BYTES):
@@ -98,26 +131,26 @@ class Chunk:
         yield b""
 
     def take(self, data: bytes) -> Message | None:
-        reply = parsed("BigintStreamResponse", data)
-        self._fragments.append(reply)
+        reply = message("BigintStreamResponse")
+        columns = wire.decode(data, reply, _LONG_COLUMNS)
+        if not self._fragments:
+            wire.expect(reply.first_row == self._received)
+        self._fragments.append((reply.batch, columns))
         if reply.more:
             return None
         fragments, self._fragments = self._fragments, []
-        first = fragments[0].batch
-        rows = slice(self._received, self._received + len(first.status))
-        wire.expect(fragments[0].first_row == rows.start)
-        wire.expect(rows.stop <= len(self.status))
+        first, columns = fragments[0]
+        rows = range(self._received, self._received + len(columns["batch.status"]))
         self._received = rows.stop
-        self.status[rows] = np.fromiter(first.status, np.uint8)
-        for name, values in self.results.items():
-            if first.HasField(name):
-                columns = [getattr(one.batch, name) for one in fragments]
-                values[rows] = decode_integers(columns, len(first.status))
+        own = self._results.of(rows)
+        wire.fill(own.status, columns["batch.status"])
+        ok = own.status == _OK
+        divided = ok & self._divides[rows.start : rows.stop]
+        for name, wanted in zip(_RESULTS, (ok, divided), strict=True):
+            if wanted.any():
+                values = decode_integers(name, fragments, rows, self._form)
+                np.copyto(getattr(own, name), values, where=wanted.all() or wanted)
         return first.usage
-
-
-def _nones(count: int) -> Array:
-    return np.full(count, None, object)
 
 
 def renumber(error: Error, place_of: Callable[[int], int]) -> None:
@@ -129,50 +162,62 @@ def renumber(error: Error, place_of: Callable[[int], int]) -> None:
 
 def cut_rows(operands: Sequence[Operand], shape: Shape, ways: int) -> list[range]:
     """Shared operands count for every row, because results are about as long."""
-    sizes = np.full(shape, _ROW_BYTES) + sum(operand.sizes for operand in operands)
+    sizes = np.full(shape, _ROW_BYTES)
+    for operand in operands:
+        sizes += operand.sizes
     return by_size(sizes, ways, _FEWEST_BYTES, _CHUNK_BYTES)
 
 
 def compute_rows(
-    operation: Operation, op: Any, a: Any, b: Any, m: Any, floor: bool, form: str
+    operation: Operation,
+    op: Any,
+    given: Mapping[str, Any],
+    floor: bool,
+    writing: FormKeywords,
 ) -> Integers:
-    given = labelled({"a": a, "b": b, "m": m, "op": op})
+    """`given` has the operands by name."""
+    kind = labelled({**given, "op": op})
     ops = choices("op", op, _OPS)
-    operands = [Operand("a", a)]
-    operands += [Operand(k, v) for k, v in (("b", b), ("m", m)) if v is not None]
+    operands, form = read_operands(
+        {k: v for k, v in given.items() if k == "a" or v is not None}, writing
+    )
     shape = shared_shape({"op": ops} | {o.name: o.values for o in operands})
-    options = {"floor": bool(floor), "result_form": choice("form", form, FORMS)}
-    count = math.prod(shape)
-    status, result, remainder = np.empty(count, np.uint8), _nones(count), _nones(count)
+    results = Columns.blank(math.prod(shape), form)
 
     def work(rows: range) -> None:
-        codes = column(ops, shape, rows)
-        chunk = Chunk(
-            {**options, "op": codes.tolist()}, operands, shape, rows, len(rows)
-        )
-        chunk.run(operation)
-        ok, places = chunk.status == _OK, slice(rows.start, rows.stop)
-        divided = ok & (codes == _OPS["divmod"])
-        status[places] = chunk.status
-        np.copyto(result[places], chunk.results["result"], where=ok)
-        np.copyto(remainder[places], chunk.results["remainder"], where=divided)
+        codes = np.ascontiguousarray(column(ops, shape, rows))
+        options = {"floor": bool(floor)}
+        own = results.of(rows)
+        Chunk(options, operands, shape, rows, form, own, codes).run(operation)
         operation.meter.advance(len(rows))
 
-    operation.meter.begin(count, "rows")
+    operation.meter.begin(len(results.status), "rows")
     operation.map(work, cut_rows(operands, shape, operation.parallel))
     return Integers(
-        result=result.reshape(shape)[()],
-        remainder=remainder.reshape(shape)[()],
-        _status=status.reshape(shape),
-        _like=given,
+        result=results.result.reshape(shape)[()],
+        remainder=results.remainder.reshape(shape)[()],
+        _status=results.status.reshape(shape),
+        _like=kind,
     )
+
+
+def read_operands(
+    given: Mapping[str, Any], writing: FormKeywords
+) -> tuple[list[Operand], Form]:
+    big_endian = is_big_endian(writing.get("byteorder", "big"))
+    operands = [Operand(name, values, big_endian) for name, values in given.items()]
+    arrays = [operand.values for operand in operands]
+    form = form_of(writing.get("form", "int"), writing.get("width"), big_endian, arrays)
+    return operands, form
 
 
 def plain(integers: Integers, name: str = "result", dtype: type = object) -> Any:
     """One column, of the inputs' kind, if no row failed."""
     check(integers._status, ", and bigint() would return the others")
-    objects = np.asarray(getattr(integers, name), object)
-    values: Array = objects.astype(dtype, copy=False)
+    results = getattr(integers, name)
+    if isinstance(results, np.void | np.ndarray) and is_bytes(np.asarray(results)):
+        return results if results.ndim else results.tobytes()
+    values: Array = np.asarray(results, object).astype(dtype, copy=False)
     if values.ndim == 0:
         return values.item()
     given = integers._like

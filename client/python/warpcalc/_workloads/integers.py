@@ -4,30 +4,57 @@ Python's own loops (`map` over built-ins, and NumPy's over objects) do the work 
 value. Integers travel as bytes, so Python's limit on decimal digits does not apply.
 """
 
+import io
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import repeat
 from numbers import Integral
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from .._arrays.columns import Shape, column, is_null
 from .._arrays.frames import Array, array_of, spread
-from .._errors import invalid
+from .._errors import OutOfRange, invalid
 from .._rpc import wire
 from .._rpc.schema import Message
+from .integer_forms import Form, is_bytes, padded, turned
 
 _LITTLE: "repeat[Literal['little']]" = repeat("little")
 
 
-class Operand:
-    """Integers, or numerals if any of them is text or None."""
+class Encoded(NamedTuple):
+    """Some rows of an operand, as the columns of an Integers message."""
 
-    def __init__(self, name: str, given: Any) -> None:
+    sizes: Array | None  # in their wire form; None for text
+    data: memoryview  # the magnitudes, or the text
+
+
+class Operand:
+    """Integers, fixed-width bytes, or numerals if any of them is text or None."""
+
+    def __init__(self, name: str, given: Any, big_endian: bool = True) -> None:
         self.name = name
+        self.is_text = False
+        self._big_endian = big_endian
+        self.values: Array
+        self.sizes: Array  # in bytes
+        if isinstance(given, list | tuple) and (sizes := _sizes_of(given)) is not None:
+            self.values, self.sizes = np.fromiter(given, object, len(given)), sizes
+            return
         array = _objects(name, given)
+        if is_bytes(array) and not np.ma.is_masked(array):
+            self.values = np.asarray(array)
+            self.sizes = np.broadcast_to(array.itemsize, array.shape)
+            return
         items = array.ravel().tolist()  # with None for a masked value
+        if (sizes := _sizes_of(items)) is None:
+            items, sizes = self._converted(items)
+        self.values = np.fromiter(items, object, len(items)).reshape(array.shape)
+        self.sizes = sizes.reshape(array.shape)
+
+    def _converted(self, items: list[Any]) -> tuple[list[Any], Array]:
+        """The items as Python's integers or else as numerals, and their sizes."""
         kinds = set(map(type, items))
         if not all(issubclass(kind, Integral | str | None) for kind in kinds):
             items = [None if is_null(item) else item for item in items]
@@ -36,30 +63,58 @@ class Operand:
         try:
             if not self.is_text:
                 items = list(map(operator.index, items))
-                sizes = (np.fromiter(map(int.bit_length, items), np.int64) + 7) // 8
-            else:
-                if kinds != {str} or any(map(str.__contains__, items, repeat(","))):
-                    items = list(map(_numeral_of, items))
-                sizes = np.fromiter(map(len, items), np.int64)
+                return items, _bytes_in(items)
+            if kinds != {str} or any(map(str.__contains__, items, repeat(","))):
+                items = list(map(_numeral_of, items))
+            return items, np.fromiter(map(len, items), np.int64)
         except TypeError as error:
-            expected = "integers or numerals; a float may have lost digits"
-            raise invalid(name, f"another type ({error})", expected) from None
-        self.values: Array = np.array(items, object).reshape(array.shape)
-        self.sizes: Array = sizes.reshape(array.shape)  # in bytes
+            expected = 'integers, numerals or an array of a type such as "V256"'
+            expected += "; a float may have lost digits"
+            raise invalid(self.name, f"another type ({error})", expected) from None
 
     def take(self, order: Array) -> None:
         """Puts the values in one line, in this order."""
         self.values, self.sizes = self.values.take(order), self.sizes.take(order)
 
-    def encode(self, shape: Shape, rows: range) -> tuple[dict[str, object], str, bytes]:
-        """The message's fields for some rows, and the name and bytes of its long one."""
+    def encode(self, shape: Shape, rows: range) -> Encoded:
         values = column(self.values, shape, rows)
         if self.is_text:
-            return {"text": ""}, "text", ",".join(values).encode("ascii", "replace")
+            return Encoded(
+                None, memoryview(",".join(values).encode("ascii", "replace"))
+            )
         sizes = column(self.sizes, shape, rows)
-        magnitudes = map(int.to_bytes, map(abs, values), sizes.tolist(), _LITTLE)
-        signed = np.where(values < 0, -sizes, sizes)
-        return {"sizes": signed.tolist()}, "magnitudes", b"".join(magnitudes)
+        zigzag = 2 * sizes  # as a sint64 is written
+        if is_bytes(values):
+            little = (
+                turned(values) if self._big_endian else np.ascontiguousarray(values)
+            )
+            return Encoded(wire.varints(zigzag), little.view(np.uint8).data)
+        try:
+            data = _magnitudes(values.tolist(), sizes)
+        except OverflowError:  # one is negative
+            data = _magnitudes(map(abs, values.tolist()), sizes)
+            zigzag -= values < 0
+        return Encoded(wire.varints(zigzag), memoryview(data))
+
+
+def _magnitudes(integers: Iterable[int], sizes: Array) -> bytes:
+    """Unlike `bytes.join`, this frees each value's bytes before it makes the next's."""
+    data = io.BytesIO(bytes(int(sizes.sum())))
+    data.writelines(map(int.to_bytes, integers, sizes.tolist(), _LITTLE))
+    return data.getvalue()
+
+
+def _bytes_in(integers: Sequence[int]) -> Array:
+    bits = np.fromiter(map(int.bit_length, integers), np.int64, len(integers))
+    return (bits + 7) >> 3
+
+
+def _sizes_of(items: Sequence[Any]) -> Array | None:
+    """None unless all are Python's own integers, which the same pass finds out."""
+    try:
+        return _bytes_in(items)
+    except TypeError:
+        return None
 
 
 def _objects(name: str, given: Any) -> Array:
@@ -85,17 +140,37 @@ def _numeral_of(value: Any) -> str:
     return hex(value)
 
 
-def decode_integers(fragments: list[Message], rows: int) -> Array:
-    """The values of an Integers message that came in one or more fragments."""
-    if fragments[0].HasField("text"):
-        values = np.array("".join(one.text for one in fragments).split(","), object)
-    else:
-        data = b"".join(one.magnitudes for one in fragments)
-        sizes = np.fromiter(fragments[0].sizes, np.int64)
-        edges = np.concatenate([[0], np.abs(sizes).cumsum()]).tolist()
-        wire.expect(edges[-1] == len(data))
-        magnitudes = map(data.__getitem__, map(slice, edges, edges[1:]))
-        values = np.fromiter(map(int.from_bytes, magnitudes, _LITTLE), object)
-        np.negative(values, out=values, where=sizes < 0)
-    wire.expect(len(values) == rows)
-    return values
+def decode_integers(
+    name: str,
+    fragments: Sequence[tuple[Message, Mapping[str, memoryview]]],
+    rows: range,
+    form: Form,
+) -> Array:
+    """A column of results, from the batch and the long columns of each fragment."""
+    texts = [getattr(batch, name) for batch, _ in fragments]
+    if texts[0].HasField("text"):
+        values = np.array("".join(one.text for one in texts).split(","), object)
+        wire.expect(len(values) == len(rows))
+        return values
+    parts = [columns[f"batch.{name}.magnitudes"] for _, columns in fragments]
+    data = parts[0] if len(parts) == 1 else memoryview(b"".join(parts))
+    zigzag = wire.read_varints(fragments[0][1][f"batch.{name}.sizes"])
+    sizes, negative = (zigzag + 1) >> 1, (zigzag & 1).astype(bool)
+    wire.expect(len(sizes) == len(rows) and sizes.sum() == len(data))
+    if form.width is None:
+        magnitudes = map(io.BytesIO(data).read, sizes.tolist())
+        values = np.fromiter(
+            map(int.from_bytes, magnitudes, _LITTLE), object, len(rows)
+        )
+        return np.negative(values, out=values, where=negative)
+    if (unfit := negative | (sizes > form.width)).any():
+        row = int(unfit.argmax())
+        field = f"{name}[{rows[row]}]"
+        got = "a negative number" if negative[row] else f"{sizes[row]} bytes"
+        raise OutOfRange(
+            f"{field}: got {got}, expected an unsigned integer that fits a `width` of "
+            f"{form.width}",
+            field=field,
+        )
+    values = padded(data, sizes, form.width)
+    return turned(values) if form.big_endian else values
