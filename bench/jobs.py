@@ -22,10 +22,12 @@ import job_asians
 import job_books
 import job_numbers
 import job_portfolios
+import job_transfers
 import warpcalc
 from job_books import PriceArguments
 from job_checks import Checker
 from job_portfolios import Portfolio
+from job_transfers import Job
 
 RUNS = 5
 UNDERLYINGS = 5000
@@ -43,6 +45,7 @@ JOBS = (
     "risk_var",
     "asians_to_1e-3",
     *job_numbers.JOBS,
+    *job_transfers.JOBS,
 )
 NEEDS_MORE_MEMORY = "pi_digits_1e9"
 
@@ -75,47 +78,57 @@ def portfolio_of(job: str, scale: float) -> Portfolio:
 
 
 def prepare(
-    job: str, client: warpcalc.Client, scale: float, checker: Checker
-) -> tuple[Callable[[], Any], Callable[[Any], float]]:
-    """A function that runs the job, and one that checks its result."""
+    job: str, client: warpcalc.Client, server: str, scale: float, checker: Checker
+) -> Job:
+    if job in job_transfers.JOBS:
+        return job_transfers.prepare(job, client, server, scale, checker.samples)
     if job == "asians_to_1e-3":
         asians = job_asians.book(max(1, round(scale * ASIANS)))
-        return (
+        return Job(
             functools.partial(client.simulate, **asians),
             functools.partial(job_asians.check, asians, checker.samples),
         )
     if job in job_numbers.JOBS:
-        return job_numbers.prepare(job, client, scale, checker.samples)
+        return Job(*job_numbers.prepare(job, client, scale, checker.samples))
     if job.startswith("risk_"):
         portfolio = portfolio_of(job, scale)
-        return (
+        return Job(
             functools.partial(portfolio.revalue, client),
             functools.partial(checker.check_risk, client, portfolio),
         )
     book = arguments_of(job, client, scale)
     method: Any = client.implied_vol if "price" in book else client.price
-    return functools.partial(method, **book), functools.partial(checker.check, book)
+    return Job(
+        functools.partial(method, **book), functools.partial(checker.check, book)
+    )
 
 
 @contextmanager
 def private_server(
-    program: Path, device: str, memory: str | None
+    program: Path, device: str, memory: str | None, unix: bool
 ) -> Iterator[tuple[str, str]]:
     """Runs a server with default settings, and gives its gRPC and HTTP addresses."""
     command = [str(program), f"--device={device}"]
-    command += ["--listen=127.0.0.1:0", "--http-listen=127.0.0.1:0"]
+    command += ["--http-listen=127.0.0.1:0"]
     command += [f"--device-memory={memory}"] if memory else []
     variables = {k: v for k, v in os.environ.items() if not k.startswith("WARPCALC_")}
     with (
         tempfile.NamedTemporaryFile() as log,
-        subprocess.Popen(command, stderr=log, env=variables) as server,
+        subprocess.Popen(
+            [
+                *command,
+                f"--listen=unix:{log.name}.sock" if unix else "--listen=127.0.0.1:0",
+            ],
+            stderr=log,
+            env=variables,
+        ) as server,
     ):
         try:
             while not (ready := re.search("ready:.*\n", Path(log.name).read_text())):
                 if server.poll() is not None:
                     raise SystemExit(Path(log.name).read_text())
                 time.sleep(0.05)
-            address, http = re.findall(r"127\.0\.0\.1:\d+", ready[0])
+            address, http = re.findall(r" (?:grpc|http)=(\S+)", ready[0])
             yield address, http
         finally:
             server.terminate()
@@ -129,23 +142,30 @@ def busy_seconds(http: str) -> float:
         return float(re.findall(pattern, page.read().decode())[0])
 
 
-def measure(
-    run: Callable[[], Any], check: Callable[[Any], float], http: str | None
-) -> dict[str, Any]:
-    result = run()
-    worst = check(result)
-    seconds, busy = [], []
+def seconds_of(run: Callable[[], Any]) -> float:
+    start = time.perf_counter()
+    run()
+    return time.perf_counter() - start
+
+
+def measure(job: Job, http: str | None) -> dict[str, Any]:
+    """A peer's runs alternate with the job's."""
+    result = job.run()
+    worst = job.check(result)
+    seconds, busy, beside = [], [], []
     for _ in range(RUNS):
         before = busy_seconds(http) if http else 0
-        start = time.perf_counter()
-        run()
-        seconds.append(time.perf_counter() - start)
+        seconds.append(seconds_of(job.run))
         busy.append(busy_seconds(http) - before if http else 0)
+        if job.peer:
+            beside.append(seconds_of(job.peer.run))
     return {
         "value": statistics.median(seconds),
         "unit": "s",
         "busy_seconds": statistics.median(busy) if http else None,
         "runs": seconds,
+        "peer": job.peer.name if job.peer else None,
+        "peer_seconds": statistics.median(beside) if beside else None,
         "worst_error_over_bound": worst,
         "statuses": dict(Counter(getattr(result, "status", ["ok"])).most_common()),
     }
@@ -154,9 +174,13 @@ def measure(
 def describe(row: dict[str, Any]) -> str:
     busy = "unknown" if row["busy_seconds"] is None else f"{row['busy_seconds']:.3f} s"
     statuses = ", ".join(f"{count} {name}" for name, count in row["statuses"].items())
+    peer = ""
+    if row["peer"] is not None:
+        ratio = row["value"] / row["peer_seconds"]
+        peer = f", {ratio:.2f} times the {row['peer_seconds']:.3f} s of {row['peer']}"
     return (
-        f"{row['name']:18} {row['value']:7.3f} s, device busy {busy}, worst error "
-        f"{row['worst_error_over_bound']:.2f} of its bound; {statuses}"
+        f"{row['name']:21} {row['value']:7.3f} s{peer}, device busy {busy}, "
+        f"worst error {row['worst_error_over_bound']:.2f} of its bound; {statuses}"
     )
 
 
@@ -169,6 +193,7 @@ def parse_flags() -> argparse.Namespace:
     add(
         "--device-memory", help=f"its pool; {NEEDS_MORE_MEMORY} needs 60GiB, and --only"
     )
+    add("--unix", action="store_true", help="reach it by a Unix socket, and not by TCP")
     add("--server", metavar="HOST:PORT", help="use this server, and start none")
     add("--http", metavar="HOST:PORT", help="its HTTP port, for the device's busy time")
     add("--only", nargs="+", action="extend", choices=JOBS, help="run just these")
@@ -195,15 +220,17 @@ def main() -> None:
         nullcontext((flags.server, flags.http))
         if flags.server
         else private_server(
-            programs / "warpcalcd", flags.device, flags.device_memory
+            programs / "warpcalcd", flags.device, flags.device_memory, flags.unix
         ) as (address, http),
         warpcalc.Client(address, parallel=flags.parallel) as client,
     ):
         hardware = client.info().device_name
         print(f"{hardware}; the median of {RUNS} runs", file=table)
         for job in flags.only or [job for job in JOBS if job != NEEDS_MORE_MEMORY]:
-            run, check = prepare(job, client, flags.scale, checker)
-            results.append({"name": job} | measure(run, check, http))
+            measured = measure(
+                prepare(job, client, address, flags.scale, checker), http
+            )
+            results.append({"name": job} | measured)
             print(describe(results[-1]), file=table, flush=True)
     if flags.json:
         print(json.dumps({"hardware": hardware, "results": results}))

@@ -90,3 +90,29 @@ def test_a_wrong_answer_stops_the_benchmark(client, monkeypatch):
         checker.check(book, wrong)
     with pytest.raises(SystemExit, match="row 0 is invalid_spot"):
         checker.check(book, client.price(**book | {"spot": -1}))
+
+
+def test_the_transfer_jobs_run_beside_their_peers(environment):
+    command = [sys.executable, ROOT / "bench/jobs.py", "--bin", programs(), "--unix"]
+    command += ["--device=cpu", "--scale=0.0001", "--json"]
+    command += ["--only", "scan_1GB_rows", "one_option_1000_calls"]
+    results = json.loads(subprocess.check_output(command, env=environment))["results"]
+    assert [row["peer"] for row in results] == ["NumPy", "bare grpcio"]
+    assert all(row["peer_seconds"] > 0 for row in results)
+
+
+def test_the_transfer_jobs_refuse_wrong_answers(client, server, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "bench")
+    jobs = importlib.import_module("job_transfers")
+    spoilers = {
+        "european_10M": lambda right: dataclasses.replace(
+            right, price=right.price + 1e-9
+        ),
+        "scan_1GB_rows": lambda right: right * (1 + 1e-15),
+    }
+    for name in jobs.JOBS:
+        job = jobs.prepare(name, client, server.address, 1e-5, 20)
+        right = job.run()
+        assert job.check(right) <= 1
+        with pytest.raises(SystemExit, match="wrong answers"):
+            job.check(spoilers.get(name, lambda right: right[::-1])(right))
