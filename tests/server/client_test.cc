@@ -35,6 +35,13 @@ TEST_P(Arrays, PricesABookOfManyMessagesAndFindsItsVolatilities) {
   EXPECT_EQ(prices.status[70'000], v1::PRICE_STATUS_INVALID_STRIKE);
   EXPECT_EQ(prices.usage.device(), device());
 
+  client::Book lone = book;
+  lone.strike = book.strike.first(1);
+  const client::Prices one = client::Price(client(), lone, volatility, {.greeks = true}).value();
+  EXPECT_THAT(one.rho, ElementsAre(prices.rho[0]));
+  EXPECT_THAT(client::ImpliedVol(client(), lone, one.price).value().implied_volatility,
+              ElementsAre(implied.implied_volatility[0]));
+
   // A dividend at expiry is the same as a higher strike.
   const std::vector<std::vector<client::Dividend>> schedules = {{}, {{1, 5}}};
   const std::array<double, 2> two_strikes{100, 95};

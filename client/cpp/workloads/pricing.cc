@@ -1,6 +1,7 @@
 #include <atomic>
 
 #include "client/cpp/calls.h"
+#include "client/cpp/pages.h"
 #include "client/cpp/workloads/book.h"
 
 namespace warpcalc::client {
@@ -50,6 +51,20 @@ absl::Status StreamWithModel(const Client& client, const char* method,
   return CallForEachChunk<In, Out>(client, method, noting, checking);
 }
 
+// One row takes the unary call, which starts no thread and costs a quarter as much.
+template <class Request, class Response>
+absl::Status AnswerRows(const Client& client,
+                        absl::StatusOr<Response> (Client::*unary)(const Request&) const,
+                        absl::Status (Client::*stream)(const Source<Request>&,
+                                                       const Sink<Response>&) const,
+                        size_t rows, const Source<Request>& source, const Sink<Response>& sink) {
+  if (rows != 1) return (client.*stream)(source, sink);
+  Request request;
+  if (absl::Status status = source(request).status(); !status.ok()) return status;
+  const absl::StatusOr<Response> reply = (client.*unary)(request);
+  return reply.ok() ? sink(*reply) : reply.status();
+}
+
 }  // namespace
 
 absl::StatusOr<v1::PriceResponse> Client::Price(const v1::PriceRequest& request) const {
@@ -75,11 +90,14 @@ absl::StatusOr<Prices> Price(const Client& client, const Book& book,
   if (settings.steps) request.set_steps(*settings.steps);
 
   Prices all;
-  all.price.reserve(*rows);
+  ReserveResults(all.price, *rows);
+  ReserveResults(all.status, *rows);
+  ReserveResults(all.method, *rows);
   for (auto* greek : {&all.delta, &all.gamma, &all.theta, &all.vega, &all.rho})
-    greek->reserve(settings.greeks ? *rows : 0);
-  const absl::Status status =
-      client.PriceStream(InChunks(columns, *rows, request), [&](const v1::PriceResponse& reply) {
+    ReserveResults(*greek, settings.greeks ? *rows : 0);
+  const absl::Status status = AnswerRows<v1::PriceRequest, v1::PriceResponse>(
+      client, &Client::Price, &Client::PriceStream, *rows, InChunks(columns, *rows, request),
+      [&](const v1::PriceResponse& reply) {
         Append(reply.price(), all.price);
         Append(reply.delta(), all.delta);
         Append(reply.gamma(), all.gamma);
@@ -115,7 +133,10 @@ absl::StatusOr<Volatilities> ImpliedVol(const Client& client, const Book& book,
   v1::ImpliedVolRequest request;
   request.set_model(book.model);
   Volatilities all;
-  const absl::Status status = client.ImpliedVolStream(
+  ReserveResults(all.implied_volatility, *rows);
+  ReserveResults(all.status, *rows);
+  const absl::Status status = AnswerRows<v1::ImpliedVolRequest, v1::ImpliedVolResponse>(
+      client, &Client::ImpliedVol, &Client::ImpliedVolStream, *rows,
       InChunks(columns, *rows, request), [&](const v1::ImpliedVolResponse& reply) {
         Append(reply.implied_volatility(), all.implied_volatility);
         Append(reply.status(), all.status);

@@ -5,6 +5,7 @@
 #include "absl/strings/numbers.h"
 #include "client/cpp/calls.h"
 #include "client/cpp/columns.h"
+#include "client/cpp/pages.h"
 #include "client/cpp/workloads/scan_shares.h"
 #include "client/cpp/workloads/scan_stream.h"
 #include "warpcalc/arrays.h"
@@ -171,7 +172,9 @@ absl::StatusOr<std::vector<Result>> Scan(
                                                   .row_length = settings.row_length,
                                                   .boundaries = boundaries},
                                                  operation.servers().lanes());
-  std::vector<Result> results(size);
+  std::vector<Result> results;
+  ReserveResults(results, size);
+  results.resize(size);
   const Source<ScanShare> source = [&, next = shares.begin()](ScanShare& share) mutable {
     if (next == shares.end()) return false;
     share = *next++;
