@@ -108,7 +108,7 @@ class WithoutModels(Proxy):
         def stripped(kind: str, messages: Iterator[bytes]) -> Iterator[bytes]:
             for data in messages:
                 message = parsed(name + kind, data)
-                message.batch.ClearField("model")
+                getattr(message, "batch", message).ClearField("model")
                 yield message.SerializeToString()
 
         def forward(requests: Iterator[bytes], _: Any) -> Iterator[bytes]:
@@ -125,10 +125,11 @@ def test_an_older_server_is_not_believed(server: Server) -> None:
     try:
         with warpcalc.Client(old.address) as client:
             assert np.isfinite(client.price(**row).price)
-            with pytest.raises(warpcalc.Error, match="newer release"):
-                client.price(**row, model="black76")
-            with pytest.raises(warpcalc.Error, match="newer release"):
-                client.implied_vol(**quote, model="black76")
+            for spot in ({}, {"spot": [row["spot"]]}):  # one option, and a book
+                with pytest.raises(warpcalc.Error, match="newer release"):
+                    client.price(**row | spot, model="black76")
+                with pytest.raises(warpcalc.Error, match="newer release"):
+                    client.implied_vol(**quote | spot, model="black76")
         for model, status in (("black-scholes", 0), ("black76", 1)):
             run = subprocess.run(
                 [

@@ -162,7 +162,8 @@ def decode_integers(
         values = np.fromiter(
             map(int.from_bytes, magnitudes, _LITTLE), object, len(rows)
         )
-        return np.negative(values, out=values, where=negative)
+        np.negative(values, out=values, where=negative)
+        return values
     if (unfit := negative | (sizes > form.width)).any():
         row = int(unfit.argmax())
         field = f"{name}[{rows[row]}]"
