@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(warpcalc VERSION 0.1.0 LANGUAGES CXX)
+project(warpcalc VERSION 0.2.0 LANGUAGES CXX)
 
 option(WARPCALC_PROGRAMS "Build more than the C++ client library" ${PROJECT_IS_TOP_LEVEL})
 set(WARPCALC_CUDA AUTO CACHE STRING "Build the CUDA kernels: ON, OFF, or AUTO if nvcc is found")

@@ -25,7 +25,7 @@ from ._workloads.pricing import ImpliedVols, Prices
 from ._workloads.scan import ScanState
 from ._workloads.simulation import SimulatedPrices
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "AsyncClient",
