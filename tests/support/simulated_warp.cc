@@ -27,7 +27,7 @@ struct Warp {
   ucontext_t caller{};
   // Two sets, because the first lane offers its next value before the last has read this one.
   std::array<std::array<uint32_t, 32>, 2> offered{};
-  std::array<double, size_t{32} * SimulatedLanes::kMostOnBoard> boards{};
+  std::array<double, size_t{32} * SimulatedLanes::kMostOnBoard + 1> boards{};  // with a spare
 };
 
 Warp* warp = nullptr;

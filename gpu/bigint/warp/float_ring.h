@@ -94,40 +94,47 @@ class FloatRing {
 
   WARPCALC_HD Value Multiply(const Value& a, const Value& b) const {
     constexpr Debts kDebts = DebtsOf(/*squares=*/false);
-    const double* const board = Post(b);
+    Factors factors{Post(b)};
     uint64_t sums[L];
     WARPCALC_UNROLL
     for (int j = 0; j < L; ++j) sums[j] = kDebts.at_first[j];
     WARPCALC_NO_UNROLL
     for (int i = 0; i < L * lanes_.size; ++i)
-      Reduce(sums, AddProducts<kSigned>(sums, a, board[i]) + kDebts.entering[0]);
+      Reduce(sums, AddProducts<kSigned>(sums, a, factors.Next()) + kDebts.entering[0]);
     WARPCALC_UNROLL
     for (int j = 0; j < L; ++j) sums[j] -= kDebts.at_first[j];
     return Settle<kSigned>(sums, 0);
   }
 
-  // The step for the kth limb of any lane leaves out each lane's limbs below its kth, and counts
-  // those above twice. So all lanes skip the same products, nearly a quarter of the whole.
+  // Each lane's limbs fall into bands. The step for a limb of any lane leaves out each lane's lower
+  // bands, and counts the higher ones twice. So all lanes skip the same products, over a fifth of
+  // the whole.
   WARPCALC_HD Value Square(const Value& x) const {
     constexpr Debts kDebts = DebtsOf(/*squares=*/true);
-    const double* board = Post(x);
+    Factors factors{Post(x)};
     uint64_t sums[L];
     WARPCALC_UNROLL
     for (int j = 0; j < L; ++j) sums[j] = kDebts.at_first[j];
     WARPCALC_NO_UNROLL
-    for (int lane = 0; lane < lanes_.size; ++lane, board += L) {
+    for (int lane = 0; lane < lanes_.size; ++lane) {
       WARPCALC_UNROLL
-      for (int k = 0; k < L; ++k) {
-        const double factor = board[k];
-        uint64_t high = 0;
-        WARPCALC_UNROLL
-        for (int j = 0; j < L; ++j) {
-          if (j < k) continue;
-          const Halves product = Split<kSigned>(x.at[j], j == k ? factor : factor + factor);
-          sums[j] += product.low + high;
-          high = product.high;
+      for (int first = 0; first < L; first += kBand) {
+        const int end = first + kBand < L ? first + kBand : L;
+        WARPCALC_NO_UNROLL
+        for (int k = first; k < end; ++k) {
+          const double factor = factors.Next();
+          uint64_t high = 0;
+          uint64_t debt = 0;  // selected, since an index would put the debts in memory
+          WARPCALC_UNROLL
+          for (int j = 0; j < L; ++j) {
+            if (j < first) continue;
+            const Halves product = Split<kSigned>(x.at[j], j < end ? factor : factor + factor);
+            sums[j] += product.low + high;
+            high = product.high;
+            if (j < end && (j == first || j == k)) debt = kDebts.entering[j];
+          }
+          Reduce(sums, high + debt);
         }
-        Reduce(sums, high + kDebts.entering[k]);
       }
     }
     WARPCALC_UNROLL
@@ -159,6 +166,22 @@ class FloatRing {
  private:
   static constexpr Signs kUnsigned = Signs::kUnsigned;
   static constexpr Signs kSigned = Signs::kSigned;
+  // On an H200, modexp_2048 runs at 507 k/s with bands of 2 limbs and 500 k/s with 4. With 1 it is
+  // 444 k/s, since a square's 55 KB of code then outgrow the instruction cache.
+  static constexpr int kBand = 2;
+
+  // Reads a board's limbs in turn, each a step before its use, which gains modexp_2048 6%. So it
+  // also reads the board's spare value.
+  struct Factors {
+    const double* at;
+    double ahead = *at;
+
+    WARPCALC_HD double Next() {
+      const double factor = ahead;
+      ahead = *++at;
+      return factor;
+    }
+  };
 
   // A column starts in debt by the biases that it will gather on its way down to the lane's bottom.
   // They repeat every L steps.
@@ -171,7 +194,7 @@ class FloatRing {
     const auto debt = [&](int column, int step) {
       uint64_t biases = 0;
       for (; column >= 0; --column, ++step) {
-        const int first = squares ? step % L : 0;
+        const int first = squares ? step % L / kBand * kBand : 0;
         if (column < L) biases += column >= first ? 2 * kLowBias : kLowBias;
         if (column > 0) biases += kHighBias<kUnsigned> + (column > first ? kHighBias<kSigned> : 0);
       }

@@ -35,7 +35,7 @@ struct SizeClass {
   // What one of a power's numbers takes in memory, in its ring's form.
   WARPCALC_HD uint32_t entry_words() const { return limbs * lanes * (is_float() ? 2 : 1); }
   // A power takes its exponent this many bits at a time, from a table of small powers.
-  WARPCALC_HD int window() const { return exponent_order < 6 ? 2 + (exponent_order + 1) / 2 : 5; }
+  WARPCALC_HD int window() const { return exponent_order < 6 ? 2 + (exponent_order + 1) / 2 : 6; }
 };
 
 // The narrowest class for operands of `bits`. Few lanes with many limbs spend least on talking to
