@@ -18,9 +18,13 @@ class ResidentBudget {
 
   // The most that can be taken from the share now. Small ones overflow into it.
   uint64_t LeftInShare() const { return share_ - large_ - (small_ - std::min(small_, reserve_)); }
-  // The most that can be taken from the reserve now.
-  uint64_t LeftInReserve() const {
-    return std::min(most_small(), reserve_ - std::min(small_, reserve_));
+  // The most that can be taken now, ahead of a job that waits for `awaited` bytes if that is not 0.
+  // Only a little of the share may go ahead, or that job could wait for ever.
+  uint64_t Allowed(uint64_t awaited) const {
+    const uint64_t of_share =
+        std::min(LeftInShare(), awaited == 0 ? share_ : (share_ - awaited) / 64);
+    const uint64_t of_reserve = std::min(most_small(), reserve_ - std::min(small_, reserve_));
+    return std::max(of_share, of_reserve);
   }
 
   void Take(uint64_t bytes) { CountOf(bytes) += bytes; }

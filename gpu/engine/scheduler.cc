@@ -291,9 +291,7 @@ uint64_t Scheduler::ResidentBytesToOpen(const QueuedTask& task, const JobShape& 
 }
 
 Slice* Scheduler::FindWork(double now) {
-  // Once a job has to wait for resident memory, only small ones may take it first.
-  const uint64_t share = resident_.share();
-  uint64_t awaited = 0;
+  uint64_t awaited = 0;  // the most resident memory that a job ahead in the order waits for
   Slice* found = nullptr;
   // Two long steps keep a card full, so the last of more workers is kept for brief tasks.
   const bool only_brief =
@@ -313,12 +311,12 @@ Slice* Scheduler::FindWork(double now) {
       const uint64_t units =
           UnitsToLead(*job, task.is_chained() ? task.buffer.slice : DeviceLimit(job->shape));
       const uint64_t bytes = ResidentBytesToOpen(task, job->shape, units);
-      if (bytes > resident_.LeftInReserve()) {
+      const uint64_t allowed = resident_.Allowed(awaited);
+      if (bytes > allowed) {
         if (bytes > resident_.LeftInShare()) awaited = std::max(awaited, bytes);
-        if (awaited > 0 && (bytes > resident_.LeftInShare() || bytes > (share - awaited) / 64))
-          continue;
+        continue;
       }
-      found = &Open(id, *job, units, now);
+      found = &Open(id, *job, units, allowed, now);
       break;  // Open has changed task.jobs
     }
     if (found == nullptr) return false;
@@ -329,11 +327,11 @@ Slice* Scheduler::FindWork(double now) {
   return found;
 }
 
-Slice& Scheduler::Open(TaskId id, QueuedJob& lead, uint64_t units, double now) {
+Slice& Scheduler::Open(TaskId id, QueuedJob& lead, uint64_t units, uint64_t resident_limit,
+                       double now) {
   const JobShape shape = lead.shape;
-  const uint64_t resident_left = std::max(resident_.LeftInShare(), resident_.LeftInReserve());
   const uint64_t device_limit =
-      std::min(DeviceLimit(shape), shape.Is<Resident>() ? resident_left : kTooLarge);
+      std::min(DeviceLimit(shape), shape.Is<Resident>() ? resident_limit : kTooLarge);
   const auto portion = [&](const JobShape& of, uint64_t count) {
     return static_cast<double>(count) / static_cast<double>(UnitsInFullSlice(of));
   };

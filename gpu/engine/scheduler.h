@@ -127,7 +127,7 @@ class Scheduler {
                                       uint64_t units);
 
   Slice* FindWork(double now);
-  Slice& Open(TaskId id, QueuedJob& lead, uint64_t units, double now);
+  Slice& Open(TaskId id, QueuedJob& lead, uint64_t units, uint64_t resident_limit, double now);
   void Take(Slice& slice, TaskId id, QueuedJob& job, uint64_t units, double now);
   void BeginStep(Slice& slice);
   bool SuitsStaging(const Slice& slice) const;

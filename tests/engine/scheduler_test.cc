@@ -306,6 +306,25 @@ TEST_F(SchedulerTest, SmallPausingJobsRunBesideOnesThatTakeOrAwaitTheWholeShare)
   ASSERT_TRUE(large != nullptr && large->members[0].task == waiting);
 }
 
+TEST_F(SchedulerTest, SmallJobsThatMergeDoNotKeepTheShareFromOneThatWaits) {
+  const auto submit = [&](uint32_t variant, uint64_t bytes) {
+    return Submit({.unit_seconds = 1e-4, .rounds = 2, .variant = variant, .scratch_bytes = bytes});
+  };
+  const auto open_small = [&] {
+    submit(2, 1024);
+    submit(2, 1024);
+    return scheduler_.Next(now_);
+  };
+  Slice* running = open_small();
+  const TaskId large = submit(1, 512 * kKiB - 3 * kAlignment);
+  for (int turn = 0; running->members[0].task != large; ++turn) {
+    ASSERT_LT(turn, 10);
+    Slice* const next = open_small();
+    ASSERT_NE(next, nullptr);
+    Complete(*std::exchange(running, next));
+  }
+}
+
 TEST_F(SchedulerTest, AChainSharesNoLaunch) {
   for (const uint32_t links : {2, 1, 2, 1}) SubmitChain({.links = links});
   for (const size_t members : {1, 2, 1}) EXPECT_EQ(scheduler_.Next(now_)->members.size(), members);
