@@ -37,9 +37,11 @@ void ParseListen(const std::string& text, Address& address) {
     return;
   }
   if (absl::StartsWith(path, "///")) path.remove_prefix(2);  // gRPC's other spelling
-  if (path.empty() || absl::StartsWith(path, "//") || path.size() > kLongestSocketPath) {
+  if (path.empty() || absl::StartsWith(path, "//") || path.size() > kLongestSocketPath ||
+      absl::StrContains(path, ',')) {
     throw CLI::ValidationError("--listen", "got " + text + ", expected unix:PATH, of 1 to " +
-                                               std::to_string(kLongestSocketPath) + " bytes");
+                                               std::to_string(kLongestSocketPath) +
+                                               " bytes with no comma");
   }
   address.path = path;
 }

@@ -257,3 +257,9 @@ def test_doubtful_bytes_are_refused(client, a, keywords, field):
     with pytest.raises(warpcalc.InvalidArgument) as caught:
         client.add(a, 1, **keywords)
     assert caught.value.field == field
+
+
+@pytest.mark.parametrize("kind", [bytes, bytearray, memoryview])
+def test_bare_bytes_are_not_read_as_a_list_of_small_integers(client, kind):
+    with pytest.raises(warpcalc.InvalidArgument, match="numpy.frombuffer"):
+        client.add(kind(b"\1\0"), 1)

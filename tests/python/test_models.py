@@ -150,3 +150,9 @@ def test_an_older_server_is_not_believed(server: Server) -> None:
             assert ("newer release" in run.stderr) == bool(status)
     finally:
         old.stop()
+
+
+def test_one_quote_under_heston_is_refused_as_many_are(client):
+    put = {"style": "european", "type": "put", "spot": 100, "strike": 100, "rate": 0.05}
+    with pytest.raises(warpcalc.InvalidArgument, match="one volatility"):
+        client.implied_vol(**put, expiry_years=1, price=6.0, model="heston")

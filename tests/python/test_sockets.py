@@ -136,3 +136,10 @@ def test_flags_that_do_not_suit_are_refused(path):
     ):
         status, log = refusal(*flags)
         assert (status, "--socket-mode" in log) == (2, True)
+
+
+def test_a_path_with_a_comma_is_refused_since_commas_separate_addresses():
+    with pytest.raises(warpcalc.InvalidArgument, match="no comma"):
+        warpcalc.Client(["unix:a,b"])
+    status, log = refusal("--listen=unix:a,b")
+    assert (status, "no comma" in log) == (2, True)

@@ -98,8 +98,8 @@ def target_of(address: str) -> str:
     if not is_unix(address):
         return address
     path = os.fsencode(re.sub("^unix:(//(?=/))?", "", address))
-    if not 0 < len(path) <= _LONGEST_SOCKET_PATH or path.startswith(b"//"):
-        expected = f"unix:PATH, of 1 to {_LONGEST_SOCKET_PATH} bytes"
+    if not 0 < len(path) <= _LONGEST_SOCKET_PATH or re.search(b"^//|,", path):
+        expected = f"unix:PATH, of 1 to {_LONGEST_SOCKET_PATH} bytes with no comma"
         raise invalid("server", repr(address), expected)
     return "unix:" + urllib.parse.quote(path)
 

@@ -69,7 +69,8 @@ class Operand:
             return items, np.fromiter(map(len, items), np.int64)
         except TypeError as error:
             expected = 'integers, numerals or an array of a type such as "V256"'
-            expected += "; a float may have lost digits"
+            if any(issubclass(kind, float | np.floating) for kind in kinds):
+                expected += "; a float may have lost digits"
             raise invalid(self.name, f"another type ({error})", expected) from None
 
     def take(self, order: Array) -> None:
@@ -118,6 +119,9 @@ def _sizes_of(items: Sequence[Any]) -> Array | None:
 
 
 def _objects(name: str, given: Any) -> Array:
+    if isinstance(given, bytes | bytearray | memoryview):
+        expected = 'an array, as from numpy.frombuffer(data, "V256"), or an integer'
+        raise invalid(name, "bytes of no stated width", expected)
     if isinstance(given, Sequence):
         return np.asarray(given, object)
     array = array_of(name, given)
