@@ -28,7 +28,7 @@ def lone_option(arguments: Mapping[str, Any]) -> dict[str, Any] | None:
             return None
     fields: dict[str, Any] = {"model": MODELS[model]}
     for name in required + optional:
-        value = arguments.get(name)
+        value: Any = arguments.get(name)
         if name in WORDS:
             if type(value) is not str or value not in WORDS[name]:
                 return None
