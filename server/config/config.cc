@@ -43,7 +43,7 @@ void ParseListen(const std::string& text, Address& address) {
                                                std::to_string(kLongestSocketPath) +
                                                " bytes with no comma");
   }
-  address.path = path;
+  address.path = std::string(path);
 }
 
 uint32_t ParseMode(const std::string& text) {
