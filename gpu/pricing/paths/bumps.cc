@@ -16,6 +16,14 @@ double Independence(const Contract& c) {
   return std::sqrt(std::fmax(1 - most * most, 1e-4));
 }
 
+// How many times narrower than its spread the peak of the spot's density may be. Under Heston's
+// model the paths whose variance dies out crowd together, the more so if it moves with the spot.
+double Sharpness(const Contract& c, double deviation) {
+  const double rho = c.heston.variance_correlation;
+  const double apart = c.model == Model::kHeston ? std::sqrt(std::fmax(1 - rho * rho, 1e-4)) : 1;
+  return 1 + std::fmin(c.excursion() / (deviation * apart), 32) / 2;
+}
+
 }  // namespace
 
 Bumps::Bumps(const Contract& c, double width) {
@@ -24,8 +32,7 @@ Bumps::Bumps(const Contract& c, double width) {
   constexpr double kLeastScale = 1e-4;
   const double years = c.dates() > 0 ? c.DateAt(c.dates() - 1) : c.years();
   const double deviation = std::fmax(c.volatility() * std::sqrt(years), kLeastScale);
-  const double whole =
-      deviation * Independence(c) / (1 + std::fmin(c.excursion() / deviation, 16) / 2);
+  const double whole = deviation * Independence(c) / Sharpness(c, deviation);
   double scale = whole;
   double time_scale = years;
   const std::optional<Edge> edge =
@@ -45,7 +52,9 @@ Bumps::Bumps(const Contract& c, double width) {
   one_sided_ = edge && c.dates() == 0 && distance < 2.2 * step;
   spot_ = c.option.spot * step * (one_sided_ ? edge->side / 2 : 1);
   years_ = width * std::fmax(0.02 * time_scale, 1e-9);
-  volatility_ = width * std::fmax(0.02 * c.volatility(), 1e-4);
+  // Between assets that move nearly together, a small change in one volatility is a large one in
+  // that of their ratio.
+  volatility_ = width * std::fmax(0.02 * c.volatility() * std::fmin(4 * Independence(c), 1), 1e-4);
   if (c.model == Model::kHeston) volatility_ = std::fmax(volatility_, 1e-3);
   rate_ = width * std::fmin(0.02 * std::fmin(whole, 1) / years, 0.02);
 }

@@ -1,4 +1,6 @@
 // What a simulation says of its own error, and what it does with contracts that are out of order.
+#include <numeric>
+
 #include "absl/strings/str_format.h"
 #include "gpu/device/cpu_device.h"
 #include "tests/reference/heston.h"
@@ -251,6 +253,47 @@ TEST_P(Errors, GreeksKeepWithinTheirErrorsWhereThePriceBendsSharply) {
                                         .cash = 1},
                                        settings);
   EXPECT_NEAR(expired.figures[pricing::paths::kDelta].mean, 0, 1e-9);
+}
+
+// The paths' bumps, applied to exact prices, show their own error with no noise to hide it.
+TEST_P(Errors, BumpsAreNarrowEnoughForASharpPeakOrAssetsThatMoveTogether) {
+  using pricing::paths::Bumps;
+  std::vector<Contract> book;
+  for (const double correlation : {-0.99, -0.9, 0.0, 0.9, 0.99}) {
+    for (const double strike : {95, 100, 105, 110}) {
+      Contract& wild = book.emplace_back(kHeston);
+      wild.heston = {0.04, 1.5, 0.04, 3, correlation};
+      wild.option.strike = strike;
+    }
+  }
+  for (const double correlation : {0.9, 0.99, 0.9999}) {
+    book.push_back(On({.option = {false, true, 0, 0, 0.05, 0, 0, 1}, .product = Product::kBasket},
+                      {{100, 0, 0.2, 1}, {100, 0, 0.2, -1}}, correlation));
+  }
+  // An exchange is a vanilla on the ratio of its assets. A copy's option stands for the first.
+  const auto price_of = [&](const Contract& c) {
+    if (c.assets.empty()) return PriceIn(SimulateOne(c, {})).mean;
+    const double first = c.option.volatility;
+    const double ratio = std::sqrt(first * first + 0.04 - 0.4 * c.correlation[1] * first);
+    return reference::BlackScholes({false, true, c.option.spot, 100, 0, 0, ratio, 1});
+  };
+  for (size_t row = 0; row < book.size(); ++row) {
+    const Estimate exact = SimulateOne(book[row], {.greeks = true});
+    pricing::paths::Plan plan(book[row]);
+    ASSERT_EQ(plan.Check(), RowStatus::kOk);
+    const Bumps bumps(plan.contract(), Bumps::kForPaths);
+    Bumps::Weights prices{};
+    for (int copy = 0; copy < Bumps::kCopies; ++copy)
+      prices[copy] = price_of(bumps.Copy(plan.contract(), copy));
+    for (const auto figure :
+         {pricing::paths::kDelta, pricing::paths::kGamma, pricing::paths::kVega}) {
+      const double right = exact.figures[figure].mean;
+      EXPECT_NEAR(
+          std::inner_product(prices.begin(), prices.end(), bumps.WeightsOf(figure).begin(), 0.0),
+          right, 5e-3 * std::fabs(right) + 1e-6)
+          << "row " << row << ", " << int{figure};
+    }
+  }
 }
 
 // Watched on n dates, the price is below the continuous one by a series in the root of 1 / n.
