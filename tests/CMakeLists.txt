@@ -21,7 +21,8 @@ endfunction()
 
 warpcalc_add_tests(warpcalc-engine-tests
   call/admission_test.cc call/call_test.cc call/read_turns_test.cc
-  engine/accounting_test.cc engine/engine_test.cc engine/pool_test.cc engine/scheduler_test.cc)
+  engine/accounting_test.cc engine/engine_test.cc engine/pool_test.cc
+  engine/random_schedule_test.cc engine/scheduler_test.cc)
 target_link_libraries(warpcalc-engine-tests PRIVATE warpcalc_call)
 
 warpcalc_add_tests(warpcalc-workload-tests
