@@ -46,9 +46,6 @@ def test_varints_agree_with_protobufs(bits):
         message("ScanRequest"), {"boundaries": wire.varints(np.array(values))}
     )
     assert parsed("ScanRequest", ours).boundaries == values
-    theirs = message("ScanRequest", boundaries=values).SerializeToString()
-    column = wire.decode(theirs, message("ScanRequest"), ["boundaries"])["boundaries"]
-    assert wire.read_varints(column).tolist() == values
 
 
 def test_we_read_protobufs_columns_in_pieces_and_skip_newer_fields():

@@ -40,7 +40,12 @@ def _join_unlocked(buffers: list[Any]) -> bytes:
     """
     parts = [np.frombuffer(buffer, np.uint8) for buffer in buffers]
     joined = io.BytesIO(bytes(sum(map(len, parts))))
-    np.concatenate(parts, out=np.frombuffer(joined.getbuffer(), np.uint8))
+    for part in parts:
+        if len(part) < _LONG_BYTES:
+            joined.write(part.data)
+        else:
+            np.frombuffer(joined.getbuffer(), np.uint8, len(part), joined.tell())[:] = part
+            joined.seek(len(part), io.SEEK_CUR)
     return joined.getvalue()
 
 
@@ -75,19 +80,6 @@ def varints(values: NDArray[np.intp]) -> NDArray[Any]:
     for place in range(1, width):
         items |= (words >> 7 * place & 0x7F) << 8 * place | 0x80 << 8 * (place - 1)
     return items
-
-
-def read_varints(column: memoryview) -> NDArray[np.int64]:
-    """The opposite, for varints of any widths."""
-    data = np.frombuffer(column, np.uint8)
-    lasts = np.flatnonzero(data < 0x80)
-    widths = np.diff(lasts, prepend=-1)
-    values = data[lasts].astype(np.int64)
-    for back in range(1, widths.max(initial=0)):
-        values = np.where(
-            widths > back, values << 7 | data[lasts - back] & 0x7F, values
-        )
-    return values
 
 
 def decode(

@@ -28,14 +28,7 @@ _ROW_BYTES = 16  # for a row's operation and sizes
 _OPS = numbers("BigintOp")
 _OK = numbers("BigintStatus")["ok"]
 _RESULTS = ("result", "remainder")
-_LONG_COLUMNS = (
-    "batch.status",
-    *(
-        f"batch.{name}.{field}"
-        for name in _RESULTS
-        for field in ("magnitudes", "sizes")
-    ),
-)
+_LONG_COLUMNS = ("batch.status", *(f"batch.{name}.magnitudes" for name in _RESULTS))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -55,7 +48,7 @@ class Integers(RowResults):
 
 
 class Columns(NamedTuple):
-    """Where results go. A row that has none keeps its blank."""
+    """Where results go."""
 
     status: Array
     result: Array
@@ -89,7 +82,6 @@ class Chunk:
         self._rows = rows
         self._form = form
         self._results = results
-        self._divides = np.broadcast_to(ops == _OPS["divmod"], results.status.shape)
         self._short: dict[str, Array] = {} if ops is None else {"batch.op": ops}
         self._long: dict[str, memoryview] = {}
         batch = {**options, "result_form": form.number}
@@ -144,12 +136,8 @@ class Chunk:
         self._received = rows.stop
         own = self._results.of(rows)
         wire.fill(own.status, columns["batch.status"])
-        ok = own.status == _OK
-        divided = ok & self._divides[rows.start : rows.stop]
-        for name, wanted in zip(_RESULTS, (ok, divided), strict=True):
-            if wanted.any():
-                values = decode_integers(name, fragments, rows, self._form)
-                np.copyto(getattr(own, name), values, where=wanted.all() or wanted)
+        for name in filter(first.HasField, _RESULTS):
+            decode_integers(name, fragments, rows, self._form, getattr(own, name))
         return first.usage
 
 
@@ -193,11 +181,13 @@ def compute_rows(
 
     operation.meter.begin(len(results.status), "rows")
     operation.map(work, cut_rows(operands, shape, operation.parallel))
+    status, result, remainder = (array.reshape(shape) for array in results)
+    if form.width is None:
+        result[status != _OK] = None
+        if (divides := ops == _OPS["divmod"]).any():
+            remainder[(status != _OK) | ~divides] = None
     return Integers(
-        result=results.result.reshape(shape)[()],
-        remainder=results.remainder.reshape(shape)[()],
-        _status=results.status.reshape(shape),
-        _like=kind,
+        result=result[()], remainder=remainder[()], _status=status, _like=kind
     )
 
 

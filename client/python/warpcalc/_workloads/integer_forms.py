@@ -74,17 +74,9 @@ def turned(values: Array) -> Array:
     return backwards.astype(f"<u{word}", order="C").view(values.dtype).reshape(-1)
 
 
-def padded(data: memoryview, sizes: Array, width: int) -> Array:
-    """Little-endian values of these sizes, end to end, as a line of this width."""
-    dtype = np.dtype(f"V{width}")
-    if (sizes == width).all():
-        return np.frombuffer(data, dtype)
-    # Each value is read together with the start of the next, which is then cleared.
-    source = np.concatenate([np.frombuffer(data, np.uint8), np.zeros(width, np.uint8)])
-    windows = np.ndarray(len(data) + 1, dtype, source, strides=1)
-    values: Array = windows[sizes.cumsum() - sizes]
-    least = int(sizes.min())
-    tails = values.view(np.uint8).reshape(-1, width)[:, least:]
-    short = np.flatnonzero(sizes < width)
-    tails[short] *= np.arange(least, width) < sizes[short, None]
-    return values
+def write_bytes(target: Array, data: memoryview, sizes: Array, big_endian: bool) -> None:
+    """Puts little-endian values of these sizes, end to end, in a line of zeros."""
+    width, small = target.itemsize, np.min_scalar_type(target.itemsize)
+    places = target.view(np.uint8).reshape(-1, width)[:, :: -1 if big_endian else 1]
+    used = np.arange(width, dtype=small) < sizes.astype(small)[:, None]
+    places[used] = np.frombuffer(data, np.uint8)

@@ -2,6 +2,9 @@
 
 Python's own loops (`map` over built-ins, and NumPy's over objects) do the work for each
 value. Integers travel as bytes, so Python's limit on decimal digits does not apply.
+
+Each NumPy operation on a chunk hands the interpreter's lock to another thread, which costs
+about 30 us. So whatever can be done once for the whole column is.
 """
 
 import io
@@ -18,7 +21,7 @@ from .._arrays.frames import Array, array_of, spread
 from .._errors import OutOfRange, invalid
 from .._rpc import wire
 from .._rpc.schema import Message
-from .integer_forms import Form, is_bytes, padded, turned
+from .integer_forms import Form, is_bytes, turned, write_bytes
 
 _LITTLE: "repeat[Literal['little']]" = repeat("little")
 
@@ -37,21 +40,21 @@ class Operand:
         self.name = name
         self.is_text = False
         self._big_endian = big_endian
-        self.values: Array
-        self.sizes: Array  # in bytes
+        self.values, self.sizes = self._read(given)  # the sizes are in bytes
+        sizes = np.array(self.values.itemsize) if is_bytes(self.values) else self.sizes
+        self._wire_sizes = np.full(self.sizes.shape, _signed_varints(sizes))
+
+    def _read(self, given: Any) -> tuple[Array, Array]:
         if isinstance(given, list | tuple) and (sizes := _sizes_of(given)) is not None:
-            self.values, self.sizes = np.fromiter(given, object, len(given)), sizes
-            return
-        array = _objects(name, given)
+            return np.fromiter(given, object, len(given)), sizes
+        array = _objects(self.name, given)
         if is_bytes(array) and not np.ma.is_masked(array):
-            self.values = np.asarray(array)
-            self.sizes = np.broadcast_to(array.itemsize, array.shape)
-            return
+            return np.asarray(array), np.broadcast_to(array.itemsize, array.shape)
         items = array.ravel().tolist()  # with None for a masked value
         if (sizes := _sizes_of(items)) is None:
             items, sizes = self._converted(items)
-        self.values = np.fromiter(items, object, len(items)).reshape(array.shape)
-        self.sizes = sizes.reshape(array.shape)
+        values = np.fromiter(items, object, len(items))
+        return values.reshape(array.shape), sizes.reshape(array.shape)
 
     def _converted(self, items: list[Any]) -> tuple[list[Any], Array]:
         """The items as Python's integers or else as numerals, and their sizes."""
@@ -76,6 +79,7 @@ class Operand:
     def take(self, order: Array) -> None:
         """Puts the values in one line, in this order."""
         self.values, self.sizes = self.values.take(order), self.sizes.take(order)
+        self._wire_sizes = self._wire_sizes.take(order)
 
     def encode(self, shape: Shape, rows: range) -> Encoded:
         values = column(self.values, shape, rows)
@@ -83,19 +87,24 @@ class Operand:
             return Encoded(
                 None, memoryview(",".join(values).encode("ascii", "replace"))
             )
-        sizes = column(self.sizes, shape, rows)
-        zigzag = 2 * sizes  # as a sint64 is written
+        wire_sizes = column(self._wire_sizes, shape, rows)
         if is_bytes(values):
             little = (
                 turned(values) if self._big_endian else np.ascontiguousarray(values)
             )
-            return Encoded(wire.varints(zigzag), little.view(np.uint8).data)
+            return Encoded(wire_sizes, little.view(np.uint8).data)
+        sizes = column(self.sizes, shape, rows)
         try:
             data = _magnitudes(values.tolist(), sizes)
         except OverflowError:  # one is negative
             data = _magnitudes(map(abs, values.tolist()), sizes)
-            zigzag -= values < 0
-        return Encoded(wire.varints(zigzag), memoryview(data))
+            wire_sizes = _signed_varints(sizes, values < 0)
+        return Encoded(wire_sizes, memoryview(data))
+
+
+def _signed_varints(sizes: Array, negative: Array | bool = False) -> Array:
+    """The wire form of a sint64 for each size."""
+    return wire.varints((2 * sizes - negative).ravel()).reshape(sizes.shape)
 
 
 def _magnitudes(integers: Iterable[int], sizes: Array) -> bytes:
@@ -149,33 +158,39 @@ def decode_integers(
     fragments: Sequence[tuple[Message, Mapping[str, memoryview]]],
     rows: range,
     form: Form,
-) -> Array:
-    """A column of results, from the batch and the long columns of each fragment."""
-    texts = [getattr(batch, name) for batch, _ in fragments]
-    if texts[0].HasField("text"):
-        values = np.array("".join(one.text for one in texts).split(","), object)
-        wire.expect(len(values) == len(rows))
-        return values
-    parts = [columns[f"batch.{name}.magnitudes"] for _, columns in fragments]
+    target: Array,
+) -> None:
+    """Fills a column of results, from the batch and the long columns of each fragment.
+
+    A row that has no result gets zero, or empty text.
+    """
+    columns = [getattr(batch, name) for batch, _ in fragments]
+    if columns[0].HasField("text"):
+        numerals = "".join(one.text for one in columns).split(",")
+        wire.expect(len(numerals) == len(rows))
+        target[:] = np.fromiter(numerals, object, len(rows))
+        return
+    parts = [long[f"batch.{name}.magnitudes"] for _, long in fragments]
     data = parts[0] if len(parts) == 1 else memoryview(b"".join(parts))
-    zigzag = wire.read_varints(fragments[0][1][f"batch.{name}.sizes"])
-    sizes, negative = (zigzag + 1) >> 1, (zigzag & 1).astype(bool)
+    signed = np.array(columns[0].sizes, np.int64)
+    has_negative = signed.min(initial=0) < 0
+    sizes = abs(signed) if has_negative else signed
     wire.expect(len(sizes) == len(rows) and sizes.sum() == len(data))
     if form.width is None:
         magnitudes = map(io.BytesIO(data).read, sizes.tolist())
-        values = np.fromiter(
+        target[:] = np.fromiter(
             map(int.from_bytes, magnitudes, _LITTLE), object, len(rows)
         )
-        np.negative(values, out=values, where=negative)
-        return values
-    if (unfit := negative | (sizes > form.width)).any():
-        row = int(unfit.argmax())
+        if has_negative:
+            np.negative(target, out=target, where=signed < 0)
+    elif has_negative or sizes.max(initial=0) > form.width:
+        row = int(np.argmax((signed < 0) | (sizes > form.width)))
         field = f"{name}[{rows[row]}]"
-        got = "a negative number" if negative[row] else f"{sizes[row]} bytes"
+        got = "a negative number" if signed[row] < 0 else f"{sizes[row]} bytes"
         raise OutOfRange(
             f"{field}: got {got}, expected an unsigned integer that fits a `width` of "
             f"{form.width}",
             field=field,
         )
-    values = padded(data, sizes, form.width)
-    return turned(values) if form.big_endian else values
+    else:
+        write_bytes(target, data, sizes, form.big_endian)
