@@ -6,10 +6,10 @@ from typing import Any
 import job_books
 import numpy as np
 import warpcalc
+from job_checks import on_every_core
 
 FIXINGS = 252
 TARGET_ERROR = 1e-3
-MOST_SAMPLES = 16  # each takes about half a second
 
 
 def book(rows: int) -> dict[str, Any]:
@@ -24,19 +24,23 @@ def book(rows: int) -> dict[str, Any]:
 def check(
     book: dict[str, Any], samples: int, result: warpcalc.SimulatedPrices
 ) -> float:
-    """Returns the worst error as a share of four standard errors, or else exits."""
+    """Returns the worst error as a share of five standard errors, or else exits.
+
+    By chance one row in 6,000 is four standard errors out, so one in 500 may be.
+    """
     if not (result.standard_error <= TARGET_ERROR).all():
         raise SystemExit("some rows missed the target")
-    worst = 0.0
-    for row in range(min(samples, MOST_SAMPLES, len(result.price))):
-        names = ("strike", "rate", "dividend_yield", "volatility", "expiry_years")
-        sign = 1 if book["type"][row] == "call" else -1
-        right = by_recursion(sign, book["spot"], *(book[name][row] for name in names))
-        error = abs(result.price[row] - right) / (4 * result.standard_error[row])
-        if not error <= 1:
-            raise SystemExit(f"row {row} is {result.price[row]} for {right}")
-        worst = max(worst, error)
-    return worst
+    names = ("strike", "rate", "dividend_yield", "volatility", "expiry_years")
+    signs = np.where(book["type"][:samples] == "call", 1, -1)
+    spots = np.full(len(signs), book["spot"])
+    right = on_every_core(
+        by_recursion, signs, spots, *(book[name][:samples] for name in names)
+    )
+    errors = abs(result.price[:samples] - right) / result.standard_error[:samples]
+    row = errors.argmax()
+    if not errors[row] <= 5 or (errors > 4).sum() > len(errors) // 500:
+        raise SystemExit(f"row {row} is {result.price[row]} for {right[row]}")
+    return float(errors[row] / 5)
 
 
 def by_recursion(

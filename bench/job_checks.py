@@ -1,8 +1,10 @@
-"""Checks a sample of a job's answers against the program warpcalc-reference."""
+"""Checks a sample of a job's answers against independent ones, mostly warpcalc-reference's."""
 
+import multiprocessing
 import subprocess
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -40,6 +42,12 @@ SUMS = (
     "cash_gamma",
 )
 SUM_TOLERANCE = 1e-11  # of the sum of the terms' sizes
+
+
+def on_every_core(function: Callable[..., Any], *columns: Iterable[Any]) -> list[Any]:
+    """Like `map`. The workers start afresh, since gRPC does not survive a fork."""
+    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
+        return list(pool.map(function, *columns))
 
 
 class Checker:

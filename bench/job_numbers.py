@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import warpcalc
+from job_checks import on_every_core
 
 JOBS = ("pi_digits_1e8", "pi_digits_1e9", "batch_gcd_100k", "modexp_2048_100k")
 # The last ten decimals of each power of ten of them, from y-cruncher's table.
@@ -64,9 +65,8 @@ def modexp(client: warpcalc.Client, rows: int, samples: int) -> Job:
 
     def check(powers: Any) -> float:
         sample = source.sample(range(rows), min(samples, rows))
-        return require(
-            all(powers[i] == pow(a[i], b[i], m[i]) for i in sample), "powers"
-        )
+        right = on_every_core(pow, *([x[row] for row in sample] for x in (a, b, m)))
+        return require(powers[sample].tolist() == right, "powers")
 
     return lambda: client.modexp(a, b, m), check
 

@@ -44,7 +44,9 @@ def _join_unlocked(buffers: list[Any]) -> bytes:
         if len(part) < _LONG_BYTES:
             joined.write(part.data)
         else:
-            np.frombuffer(joined.getbuffer(), np.uint8, len(part), joined.tell())[:] = part
+            np.frombuffer(joined.getbuffer(), np.uint8, len(part), joined.tell())[:] = (
+                part
+            )
             joined.seek(len(part), io.SEEK_CUR)
     return joined.getvalue()
 

@@ -2,7 +2,9 @@
 
 import math
 import re
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -171,12 +173,17 @@ def compute_rows(
     )
     shape = shared_shape({"op": ops} | {o.name: o.values for o in operands})
     results = Columns.blank(math.prod(shape), form)
+    # Python converts one `int` at a time anyway. If chunks take turns, the first leave sooner.
+    converts = any(o.values.dtype == object and o.values.size > 1 for o in operands)
+    turn = threading.Lock() if converts else nullcontext()
 
     def work(rows: range) -> None:
         codes = np.ascontiguousarray(column(ops, shape, rows))
         options = {"floor": bool(floor)}
         own = results.of(rows)
-        Chunk(options, operands, shape, rows, form, own, codes).run(operation)
+        with turn:
+            chunk = Chunk(options, operands, shape, rows, form, own, codes)
+        chunk.run(operation)
         operation.meter.advance(len(rows))
 
     operation.meter.begin(len(results.status), "rows")

@@ -74,7 +74,9 @@ def turned(values: Array) -> Array:
     return backwards.astype(f"<u{word}", order="C").view(values.dtype).reshape(-1)
 
 
-def write_bytes(target: Array, data: memoryview, sizes: Array, big_endian: bool) -> None:
+def write_bytes(
+    target: Array, data: memoryview, sizes: Array, big_endian: bool
+) -> None:
     """Puts little-endian values of these sizes, end to end, in a line of zeros."""
     width, small = target.itemsize, np.min_scalar_type(target.itemsize)
     places = target.view(np.uint8).reshape(-1, width)[:, :: -1 if big_endian else 1]
