@@ -276,12 +276,13 @@ bool Scheduler::AwaitsCompany(const QueuedTask& task, const QueuedJob& job) cons
   const JobShape& shape = job.shape;
   if (shape.rounds() == 1 || task.is_chained() || job.remaining() >= costs_.Wave(shape))
     return false;
-  const auto [first, end] = part_empty_.equal_range(KinOf(task.task.client, shape));
-  return std::count_if(first, end, [&](const auto& entry) {
-           const Slice& slice = *entry.second;
-           return slice.members.front().shape.unit_cost * (slice.rounds - slice.first_round) <=
-                  2 * shape.unit_cost * shape.rounds();
-         }) >= std::max(options_.workers, 3U) - 1;
+  const auto ends_soon = [&](const Slice* slice) {
+    return slice->members.front().shape.unit_cost * (slice->rounds - slice->first_round) <=
+           2 * shape.unit_cost * shape.rounds();
+  };
+  const auto kin = part_empty_.find(KinOf(task.task.client, shape));
+  return kin != part_empty_.end() &&
+         std::ranges::count_if(kin->second, ends_soon) >= std::max(options_.workers, 3U) - 1;
 }
 
 uint64_t Scheduler::ResidentBytesToOpen(const QueuedTask& task, const JobShape& shape,
@@ -367,8 +368,7 @@ Slice& Scheduler::Open(TaskId id, QueuedJob& lead, uint64_t units, uint64_t resi
   }
   slice.hands_on = slice.is_chained() && !tasks_.at(id).jobs.empty();
   resident_.Take(slice.resident_bytes());
-  if (slice.rounds > 1 && Fill(slice) < 1)
-    part_empty_.emplace(KinOf(slice.members.front().client, shape), &slice);
+  if (slice.rounds > 1 && Fill(slice) < 1) part_empty_[KinOf(slice)].insert(&slice);
   return slice;
 }
 
@@ -440,7 +440,10 @@ void Scheduler::Close(Slice& slice) {
     if (slice.hands_on) task.memory = std::move(slice.memory);
   }
   resident_.GiveBack(slice.resident_bytes());
-  std::erase_if(part_empty_, [&](const auto& entry) { return entry.second == &slice; });
+  if (const auto kin = part_empty_.find(KinOf(slice)); kin != part_empty_.end()) {
+    kin->second.erase(&slice);
+    if (kin->second.empty()) part_empty_.erase(kin);
+  }
   slices_.remove_if([&](const Slice& each) { return &each == &slice; });
 }
 

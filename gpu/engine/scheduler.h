@@ -109,6 +109,9 @@ class Scheduler {
   static Kin KinOf(ClientId client, const JobShape& shape) {
     return {client, shape.kernel, shape.variant, shape.launch_data};
   }
+  static Kin KinOf(const Slice& slice) {
+    return KinOf(slice.members.front().client, slice.members.front().shape);
+  }
 
   BufferSize BufferFor(const std::vector<QueuedJob>& jobs) const;
   absl::Status CheckFits(const QueuedTask& task) const;
@@ -147,8 +150,8 @@ class Scheduler {
   std::map<ClientId, FairShare> tasks_of_;
   std::set<std::pair<double, TaskId>> deadlines_;  // of tasks that have not been stopped
   std::list<Slice> slices_;
-  std::multimap<Kin, const Slice*>
-      part_empty_;  // the slices that pause and leave the card part idle
+  // The slices that pause and leave the card part idle.
+  std::map<Kin, std::set<const Slice*>> part_empty_;
   ResidentBudget resident_;
   std::vector<Ended> ended_;
 };
