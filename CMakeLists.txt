@@ -10,7 +10,7 @@ option(WARPCALC_WERROR "Treat warnings as errors" OFF)
 include(cmake/compilers.cmake)
 include(cmake/client_dependencies.cmake)
 add_subdirectory(proto)
-add_subdirectory(tls)
+add_subdirectory(transport)
 add_subdirectory(client/cpp)
 
 if(WARPCALC_PROGRAMS)

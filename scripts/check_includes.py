@@ -4,7 +4,7 @@ import re
 import sys
 from pathlib import Path
 
-PROJECT = ("bench/", "client/", "gpu/", "server/", "tests/", "tls/")
+PROJECT = ("bench/", "client/", "gpu/", "server/", "tests/", "transport/")
 PROTOBUF = ("google/protobuf/", "warpcalc/v1/")
 WIRE = ("grpc", "google/protobuf/", "prometheus/", "warpcalc/")
 
@@ -25,8 +25,8 @@ ALLOWED: dict[str, tuple[str, ...]] = {
         for name in ("bigint", "pi", "pricing", "scan")
     },
     "gpu/pi_digits/": ("gpu/core/", "gpu/engine/job.h", "gpu/bigint/"),
-    "tls/": (),
-    "server/config/": ("gpu/core/",),
+    "transport/": (),
+    "server/config/": ("gpu/core/", "transport/"),
     "server/net/": ("gpu/core/", "server/config/"),
     "server/memory/": ENGINE,
     "server/call/": CALL,
@@ -41,10 +41,10 @@ ALLOWED: dict[str, tuple[str, ...]] = {
         *("server/codecs/workloads.h", "gpu/pi_digits/", "gpu/bigint/kernels.h"),
     ),
     "server/observe/": OBSERVE,
-    "server/access/": ("gpu/core/", "server/config/", "server/observe/log.h", "tls/"),
+    "server/access/": ("gpu/core/", "server/config/", "server/observe/log.h", "transport/"),
     "server/rpc/": (*RPC, "grpc"),
     "server/app/": RPC,
-    "client/cpp/": ("tls/", *WIRE),
+    "client/cpp/": ("transport/", *WIRE),
     "client/load/": ("warpcalc/",),
     "client/cli/text/": ("warpcalc/scenarios.h",),
     "client/cli/process/": ("client/cli/text/", "warpcalc/"),

@@ -5,7 +5,7 @@ set -euo pipefail
 build=$1
 shift
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
-folders=(bench client deploy examples gpu scripts server tests tls)
+folders=(bench client deploy examples gpu scripts server tests transport)
 mapfile -t native < <(find "${folders[@]}" -name '*.cc' -o -name '*.h' -o -name '*.cu' -o -name '*.cuh')
 mapfile -t shell < <(find "${folders[@]}" -name '*.sh')
 mapfile -t python < <(find "${folders[@]}" -name '*.py')

@@ -1,12 +1,11 @@
 #include "client/cpp/addresses.h"
 
-#include <sys/un.h>
-
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "transport/unix_address.h"
 
 namespace warpcalc::client {
 
@@ -17,19 +16,13 @@ std::vector<std::string> AddressesIn(const std::string& list) {
   return addresses;
 }
 
-bool IsUnix(const std::string& address) { return address.starts_with("unix:"); }
-
 absl::StatusOr<std::string> TargetOf(const std::string& address) {
-  constexpr size_t kLongestPath = sizeof(sockaddr_un::sun_path) - 1;
-  absl::string_view path = address;
-  if (!absl::ConsumePrefix(&path, "unix:")) return address;
-  if (absl::StartsWith(path, "///")) path.remove_prefix(2);
-  if (path.empty() || absl::StartsWith(path, "//") || path.size() > kLongestPath) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "server: got ", address, ", expected unix:PATH, of 1 to ", kLongestPath, " bytes"));
-  }
+  if (!transport::IsUnix(address)) return address;
+  const absl::StatusOr<std::string> path = transport::SocketPathOf(address);
+  if (!path.ok())
+    return absl::InvalidArgumentError(absl::StrCat("server: ", path.status().message()));
   std::string target = "unix:";
-  for (const unsigned char byte : path) {
+  for (const unsigned char byte : *path) {
     if (absl::ascii_isalnum(byte) || byte == '/')
       target += static_cast<char>(byte);
     else
@@ -39,7 +32,7 @@ absl::StatusOr<std::string> TargetOf(const std::string& address) {
 }
 
 bool IsThisHost(const std::string& address) {
-  if (IsUnix(address)) return true;
+  if (transport::IsUnix(address)) return true;
   const std::string lower = absl::AsciiStrToLower(address);
   absl::string_view host = lower;
   for (const char* scheme : {"dns:///", "dns:", "ipv4:", "ipv6:"})

@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "absl/strings/numbers.h"
-#include "tls/pem.h"
+#include "transport/pem.h"
 
 namespace warpcalc::client {
 namespace {
@@ -65,7 +65,7 @@ std::string SystemAuthorities() {
 
 // gRPC, too, looks only once in the life of a process.
 bool SystemHasAuthorities() {
-  static const bool has = tls::HasCertificate(SystemAuthorities());
+  static const bool has = transport::HasCertificate(SystemAuthorities());
   return has;
 }
 
@@ -88,9 +88,9 @@ absl::StatusOr<std::optional<Pem>> ReadPem(const Options& options) {
     return absl::InvalidArgumentError(
         "this system has no TLS authorities; install ca-certificates, or name a file of them");
   }
-  if (!pem.authorities.empty() && !tls::HasCertificate(pem.authorities))
+  if (!pem.authorities.empty() && !transport::HasCertificate(pem.authorities))
     return absl::InvalidArgumentError(options.tls_ca + " holds no PEM certificate");
-  if (!pem.key.empty() && !tls::IsKeyOf(pem.key, pem.certificate)) {
+  if (!pem.key.empty() && !transport::IsKeyOf(pem.key, pem.certificate)) {
     return absl::InvalidArgumentError(options.tls_cert + " and " + options.tls_key +
                                       " are not a PEM certificate and its unencrypted key");
   }

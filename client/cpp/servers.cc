@@ -16,6 +16,7 @@
 #include "client/cpp/addresses.h"
 #include "client/cpp/credentials.h"
 #include "client/cpp/failure.h"
+#include "transport/unix_address.h"
 
 namespace warpcalc::client {
 namespace {
@@ -47,7 +48,7 @@ grpc::ChannelArguments ChannelArguments(const std::string& address) {
   // gRPC would send even these to https_proxy, which would look for the server on its own host.
   if (IsThisHost(address)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   // The name that a certificate must have. gRPC's releases differ in their default.
-  if (IsUnix(address)) arguments.SetString(GRPC_ARG_DEFAULT_AUTHORITY, "localhost");
+  if (transport::IsUnix(address)) arguments.SetString(GRPC_ARG_DEFAULT_AUTHORITY, "localhost");
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);  // or all channels share a connection
   arguments.SetLoadBalancingPolicyName("round_robin");
   // gRPC's hidden retries have no limit, and can spin on a connection that a server is closing.

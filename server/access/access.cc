@@ -9,7 +9,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "gpu/core/error.h"
-#include "tls/pem.h"
+#include "transport/pem.h"
 
 namespace warpcalc::server {
 namespace {
@@ -75,11 +75,12 @@ absl::StatusOr<Access::Tls> Access::ReadTls(const Config& config) {
 }
 
 absl::Status Access::SetTls(const Tls& tls) {
-  if (!tls::AreCertificates(tls.certificate) || !tls::IsKeyOf(tls.key, tls.certificate)) {
+  if (!transport::AreCertificates(tls.certificate) ||
+      !transport::IsKeyOf(tls.key, tls.certificate)) {
     return absl::InvalidArgumentError(
         "--tls-cert and --tls-key: expected a PEM certificate and its unencrypted key");
   }
-  if (!tls.client_ca.empty() && !tls::AreCertificates(tls.client_ca))
+  if (!tls.client_ca.empty() && !transport::AreCertificates(tls.client_ca))
     return absl::InvalidArgumentError("--tls-client-ca: expected PEM certificates");
   tls_ = tls;
   return absl::OkStatus();

@@ -1,28 +1,25 @@
 #include "server/config/config.h"
 
 #include <arpa/inet.h>
-#include <sys/un.h>
 
 #include <CLI/CLI.hpp>
 #include <cmath>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/strip.h"
 #include "gpu/core/sizes.h"
+#include "transport/unix_address.h"
 
 namespace warpcalc::server {
 namespace {
 
 constexpr int kBadUsage = 2;
 constexpr uint32_t kMostWorkers = 256;
-constexpr size_t kLongestSocketPath = sizeof(sockaddr_un::sun_path) - 1;
 
 void ParseHostAndPort(const std::string& flag, const std::string& text, Address& address) {
   const size_t colon = text.rfind(':');
-  if (colon == 0 || colon == std::string::npos || text.starts_with("unix:") ||
+  if (colon == 0 || colon == std::string::npos || transport::IsUnix(text) ||
       !absl::SimpleAtoi(text.substr(colon + 1), &address.port) || address.port < 0 ||
       address.port > UINT16_MAX) {
     throw CLI::ValidationError(flag, "got " + text + ", expected HOST:PORT");
@@ -31,19 +28,13 @@ void ParseHostAndPort(const std::string& flag, const std::string& text, Address&
 }
 
 void ParseListen(const std::string& text, Address& address) {
-  absl::string_view path = text;
-  if (!absl::ConsumePrefix(&path, "unix:")) {
+  if (!transport::IsUnix(text)) {
     ParseHostAndPort("--listen", text, address);
     return;
   }
-  if (absl::StartsWith(path, "///")) path.remove_prefix(2);  // gRPC's other spelling
-  if (path.empty() || absl::StartsWith(path, "//") || path.size() > kLongestSocketPath ||
-      absl::StrContains(path, ',')) {
-    throw CLI::ValidationError("--listen", "got " + text + ", expected unix:PATH, of 1 to " +
-                                               std::to_string(kLongestSocketPath) +
-                                               " bytes with no comma");
-  }
-  address.path = std::string(path);
+  const absl::StatusOr<std::string> path = transport::SocketPathOf(text);
+  if (!path.ok()) throw CLI::ValidationError("--listen", std::string(path.status().message()));
+  address.path = *path;
 }
 
 uint32_t ParseMode(const std::string& text) {

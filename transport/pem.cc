@@ -1,4 +1,4 @@
-#include "tls/pem.h"
+#include "transport/pem.h"
 
 #include <openssl/err.h>
 #include <openssl/pem.h>
@@ -6,7 +6,7 @@
 
 #include <memory>
 
-namespace warpcalc::tls {
+namespace warpcalc::transport {
 namespace {
 
 template <class Type, class Result>
@@ -57,4 +57,4 @@ bool IsKeyOf(const std::string& key, const std::string& chain) {
   return fits;
 }
 
-}  // namespace warpcalc::tls
+}  // namespace warpcalc::transport

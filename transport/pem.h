@@ -4,7 +4,7 @@
 
 #include <string>
 
-namespace warpcalc::tls {
+namespace warpcalc::transport {
 
 // Whether the first certificate can be read, which is all that gRPC asks of a file of authorities.
 bool HasCertificate(const std::string& pem);
@@ -14,4 +14,4 @@ bool AreCertificates(const std::string& pem);
 // own certificate.
 bool IsKeyOf(const std::string& key, const std::string& chain);
 
-}  // namespace warpcalc::tls
+}  // namespace warpcalc::transport
