@@ -1,17 +1,17 @@
 #include "tests/reference/bigint.h"
 
-#include <future>
 #include <random>
-#include <thread>
 
 #include "absl/strings/str_format.h"
 #include "bench/harness.h"
 #include "gpu/bigint/decimal_jobs.h"
 #include "gpu/bigint/fold.h"
 #include "gpu/core/clock.h"
+#include "gpu/core/sizes.h"
 #include "gpu/device/cpu_device.h"
 #include "gpu/device/cuda_device.h"
 #include "gpu/engine/engine.h"
+#include "tests/reference/every_core.h"
 
 namespace warpcalc::bench {
 namespace {
@@ -64,13 +64,8 @@ double CheckSample(const std::vector<BigintCase>& cases, const bigint::Calculato
   double seconds = 0;
   size_t timed = 0;
   while (timed * apart < cases.size() && seconds < 0.1) seconds += check(timed++ * apart);
-  std::vector<std::future<void>> cores(std::thread::hardware_concurrency());
-  for (size_t core = 0; core < cores.size(); ++core) {
-    cores[core] = std::async(std::launch::async, [&, core] {
-      for (size_t i = timed + core; i * apart < cases.size(); i += cores.size()) check(i * apart);
-    });
-  }
-  for (std::future<void>& core : cores) core.get();
+  reference::OnEveryCore(DivideRoundingUp(cases.size(), apart) - timed,
+                         [&](size_t i) { check((timed + i) * apart); });
   return seconds / static_cast<double>(timed);
 }
 

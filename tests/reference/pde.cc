@@ -1,10 +1,10 @@
 #include "tests/reference/pde.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <numbers>
-#include <thread>
+
+#include "tests/reference/every_core.h"
 
 namespace warpcalc::reference {
 namespace {
@@ -235,16 +235,9 @@ std::array<double, 5> GreeksOn(const pricing::Option& option, int nodes) {
 }
 
 template <class Function>
-auto OnEveryCore(size_t rows, Function solve) {
+auto SolveEach(size_t rows, Function solve) {
   std::vector<decltype(solve(0))> results(rows);
-  std::atomic<size_t> next = 0;
-  std::vector<std::jthread> threads(std::thread::hardware_concurrency());
-  for (std::jthread& thread : threads) {
-    thread = std::jthread([&] {
-      for (size_t row = 0; (row = next++) < rows;) results[row] = solve(row);
-    });
-  }
-  threads.clear();
+  OnEveryCore(rows, [&](size_t row) { results[row] = solve(row); });
   return results;
 }
 
@@ -275,12 +268,12 @@ double BoundOfGreek(size_t index, const pricing::Option& option, double value) {
 }
 
 std::vector<Estimate> SolveAll(const std::vector<pricing::Option>& options) {
-  return OnEveryCore(options.size(), [&](size_t row) { return SolvePde(options[row]); });
+  return SolveEach(options.size(), [&](size_t row) { return SolvePde(options[row]); });
 }
 
 std::vector<Estimate> SolveToJudge(const std::vector<pricing::Option>& options,
                                    const std::vector<double>& prices, double bound) {
-  return OnEveryCore(options.size(), [&](size_t row) {
+  return SolveEach(options.size(), [&](size_t row) {
     const Estimate rough = SolvePde(options[row], 1600);
     const double doubt = std::fabs(prices[row] - rough.value) + 2 * rough.uncertainty;
     return doubt < bound / 2 * options[row].strike / 100 ? rough : SolvePde(options[row]);
@@ -288,7 +281,7 @@ std::vector<Estimate> SolveToJudge(const std::vector<pricing::Option>& options,
 }
 
 std::vector<GreekEstimates> SolveAllForGreeks(const std::vector<pricing::Option>& options) {
-  return OnEveryCore(options.size(), [&](size_t row) { return SolvePdeForGreeks(options[row]); });
+  return SolveEach(options.size(), [&](size_t row) { return SolvePdeForGreeks(options[row]); });
 }
 
 }  // namespace warpcalc::reference

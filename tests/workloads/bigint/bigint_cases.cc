@@ -3,7 +3,8 @@
 #include <gtest/gtest.h>
 
 #include <atomic>
-#include <thread>
+
+#include "tests/reference/every_core.h"
 
 namespace warpcalc::testing {
 
@@ -208,23 +209,19 @@ void ExpectGmpsProduct(const Factors& factors, const bigint::Computation& comput
 
 void ExpectGmpsAnswers(const BigintCases& cases, const bigint::Computation& computation) {
   const auto brief = [](const mpz_class& x) { return x.get_str(16).substr(0, 600); };
-  std::atomic<uint32_t> next = 0;
   std::atomic<int> wrong = 0;
-  const auto check = [&] {
-    for (uint32_t row = 0; (row = next++) < cases.size() && wrong < 3;) {
-      const BigintCase& c = cases[row];
-      const reference::BigintAnswer got = reference::FromAnswer(computation.answer(row));
-      const reference::BigintAnswer expected = c.Answer();
-      if (got == expected) continue;
-      ++wrong;
-      ADD_FAILURE() << "op " << int(c.op) << ", floor " << c.floor << ", row " << row << ", status "
-                    << int(got.status) << "\na " << brief(c.a) << "\nb " << brief(c.b) << "\nm "
-                    << brief(c.m) << "\ngot " << brief(got.result) << ' ' << brief(got.remainder)
-                    << "\nnot " << brief(expected.result) << ' ' << brief(expected.remainder);
-    }
-  };
-  std::vector<std::jthread> threads(std::thread::hardware_concurrency());
-  for (std::jthread& thread : threads) thread = std::jthread(check);
+  reference::OnEveryCore(cases.size(), [&](uint32_t row) {
+    if (wrong >= 3) return;
+    const BigintCase& c = cases[row];
+    const reference::BigintAnswer got = reference::FromAnswer(computation.answer(row));
+    const reference::BigintAnswer expected = c.Answer();
+    if (got == expected) return;
+    ++wrong;
+    ADD_FAILURE() << "op " << int(c.op) << ", floor " << c.floor << ", row " << row << ", status "
+                  << int(got.status) << "\na " << brief(c.a) << "\nb " << brief(c.b) << "\nm "
+                  << brief(c.m) << "\ngot " << brief(got.result) << ' ' << brief(got.remainder)
+                  << "\nnot " << brief(expected.result) << ' ' << brief(expected.remainder);
+  });
 }
 
 }  // namespace warpcalc::testing
