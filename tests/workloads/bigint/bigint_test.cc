@@ -264,20 +264,33 @@ TEST_P(BigintTest, TakesTheLargestRootsAndPowers) {
   Expect({Operation::kPow, -2, bits - 1}, {RowStatus::kOk, -(mpz_class(1) << (bits - 1))});
 }
 
+// About 17,000 launches on a card, which is few enough for compute-sanitizer.
 TEST_P(BigintTest, TakesHugeModuli) {
-  HardBigints hard(14);
+  HardBigints hard(15);
   BigintCases cases;
-  for (int bits = 16385; bits < (on_gpu() ? 1 << 20 : 1 << 15); bits += bits / 4)
-    hard.AddHugeModular(bits, 70, on_gpu() ? 8 : 2, cases);
+  for (const int bits : {16385, 100'000}) hard.AddHugeModular(bits, 70, 2, cases);
   cases.push_back({Operation::kGcd, hard.Exactly(1 << 20), hard.Exactly(16384)});
   const mpz_class multiple = 255 * hard.Exactly(1 << 16);
   for (const int small : {0, 1, -255}) {
     cases.push_back({Operation::kGcd, multiple, small});
     cases.push_back({Operation::kGcd, small, multiple + 254});
   }
+  ExpectGmp(cases);
+}
+
+// About 300,000 launches on a card.
+TEST_P(BigintTest, TakesLongModuliOfEveryWidthAndALongExponent) {
+  HardBigints hard(14);
+  BigintCases cases;
+  for (int bits = 16385; bits < (on_gpu() ? 1 << 20 : 1 << 15); bits += bits / 4)
+    hard.AddHugeModular(bits, 70, on_gpu() ? 8 : 2, cases);
   cases.push_back({Operation::kModExp, 3, hard.Exactly(30'000), hard.Exactly(2048) | 1});
   ExpectGmp(cases);
-  if (!on_gpu()) return;  // a server's test has the CPU device do this
+}
+
+// About 850,000 launches.
+TEST_P(BigintTest, PassesAMersennePrimeInFermatsTest) {
+  if (!on_gpu()) GTEST_SKIP() << "a server's test has the CPU device do this";
   const mpz_class prime = (mpz_class(1) << 19937) - 1;
   Expect({Operation::kModExp, 3, prime - 1, prime}, {RowStatus::kOk, 1});
 }
