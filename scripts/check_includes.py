@@ -41,7 +41,12 @@ ALLOWED: dict[str, tuple[str, ...]] = {
         *("server/codecs/workloads.h", "gpu/pi_digits/", "gpu/bigint/kernels.h"),
     ),
     "server/observe/": OBSERVE,
-    "server/access/": ("gpu/core/", "server/config/", "server/observe/log.h", "transport/"),
+    "server/access/": (
+        "gpu/core/",
+        "server/config/",
+        "server/observe/log.h",
+        "transport/",
+    ),
     "server/rpc/": (*RPC, "grpc"),
     "server/app/": RPC,
     "client/cpp/": ("transport/", *WIRE),
@@ -52,7 +57,10 @@ ALLOWED: dict[str, tuple[str, ...]] = {
     "client/cli/io/": ("client/cli/process/", "client/cli/text/", "warpcalc/"),
     "client/cli/commands/": (
         *(f"client/cli/{name}/" for name in ("args", "io", "text")),
-        *(f"client/cpp/{name}.h" for name in ("contracts", "in_flight", "tables")),
+        *(
+            f"client/cpp/{name}.h"
+            for name in ("contracts", "failure", "in_flight", "tables")
+        ),
         *("client/load/", "google/protobuf/", "warpcalc/"),
     ),
     "client/cli/": ("warpcalc/",),

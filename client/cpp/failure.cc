@@ -23,6 +23,8 @@ std::string Payload(const absl::Status& status, const char* key) {
   return std::string(status.GetPayload(key).value_or(absl::Cord()));
 }
 
+std::string IdSuffix(const std::string& id) { return " [request id " + id + "]"; }
+
 bool Mentions(const FailedCall& call, std::initializer_list<const char*> phrases) {
   const std::string text = absl::AsciiStrToLower(call.message);
   return std::ranges::any_of(phrases,
@@ -77,7 +79,7 @@ absl::Status ErrorOf(const FailedCall& call) {
            "connections? (" +
            text + ")";
   }
-  if (cause != Cause::kUnreached) text += " [request id " + call.id + "]";
+  if (cause != Cause::kUnreached) text += IdSuffix(call.id);
 
   absl::Status error(cause == Cause::kFinal ? call.code : Code::kUnavailable, text);
   error.SetPayload(kCause, absl::Cord(std::string(1, static_cast<char>(cause))));
@@ -96,6 +98,19 @@ absl::Status Restate(const absl::Status& error, Code code, const std::string& pr
   for (const char* key : {kDetail, kRequestId}) {
     if (const auto payload = error.GetPayload(key)) restated.SetPayload(key, *payload);
   }
+  return restated;
+}
+
+absl::Status OverflowAt(const absl::Status& overflow, uint64_t index, bool counts_back) {
+  v1::ErrorDetail detail = DetailOf(overflow);
+  detail.set_index(index);
+  const std::string id = RequestIdOf(overflow);
+  absl::Status restated =
+      absl::OutOfRangeError("items: the result at index " + std::to_string(index) +
+                            (counts_back ? ", counting back from 0 at the end," : "") +
+                            " does not fit the dtype; widen it, or let it wrap" + IdSuffix(id));
+  restated.SetPayload(kDetail, absl::Cord(detail.SerializeAsString()));
+  restated.SetPayload(kRequestId, absl::Cord(id));
   return restated;
 }
 

@@ -1,6 +1,7 @@
 // What a failed call means. The Python client's retry.py reads failures in the same way.
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "absl/status/status.h"
@@ -29,5 +30,9 @@ Cause CauseOf(const absl::Status& error);
 
 // The same facts under another code, with `preface` before the message.
 absl::Status Restate(const absl::Status& error, absl::StatusCode code, const std::string& preface);
+
+// A scan's overflow, restated at the place that the caller knows the item by. The server knows only
+// the order in which one stream sent its items.
+absl::Status OverflowAt(const absl::Status& overflow, uint64_t index, bool counts_back);
 
 }  // namespace warpcalc::client

@@ -12,6 +12,7 @@ constexpr const char* kLimit = "warpcalc/limit";
 constexpr const char* kNeeded = "warpcalc/needed";
 constexpr const char* kRetryDelay = "warpcalc/retry_delay_ms";
 constexpr const char* kDeviceLost = "warpcalc/lost_while_running";
+constexpr const char* kIndex = "warpcalc/index";
 
 std::string TextPayload(const absl::Status& status, const char* key) {
   return std::string(status.GetPayload(key).value_or(absl::Cord()));
@@ -30,6 +31,7 @@ absl::Status WithDetail(absl::Status status, const ErrorDetail& detail) {
   status.SetPayload(kNeeded, absl::Cord(std::to_string(detail.needed)));
   status.SetPayload(kRetryDelay, absl::Cord(std::to_string(detail.retry_delay_ms)));
   if (detail.device_lost) status.SetPayload(kDeviceLost, absl::Cord("1"));
+  if (detail.index) status.SetPayload(kIndex, absl::Cord(std::to_string(*detail.index)));
   return status;
 }
 
@@ -38,7 +40,9 @@ ErrorDetail DetailOf(const absl::Status& status) {
           .limit = NumberPayload(status, kLimit),
           .needed = NumberPayload(status, kNeeded),
           .retry_delay_ms = NumberPayload(status, kRetryDelay),
-          .device_lost = NumberPayload(status, kDeviceLost) != 0};
+          .device_lost = NumberPayload(status, kDeviceLost) != 0,
+          .index = status.GetPayload(kIndex) ? std::optional(NumberPayload(status, kIndex))
+                                             : std::nullopt};
 }
 
 absl::Status InvalidField(std::string_view field, std::string_view value,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -20,7 +21,8 @@ struct ErrorDetail {
   uint64_t limit = 0;
   uint64_t needed = 0;
   uint64_t retry_delay_ms = 0;
-  bool device_lost = false;  // while it was running this work, which may be the cause
+  bool device_lost = false;       // while it was running this work, which may be the cause
+  std::optional<uint64_t> index;  // of a scan's first result that does not fit
 };
 
 absl::Status WithDetail(absl::Status status, const ErrorDetail& detail);

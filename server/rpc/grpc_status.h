@@ -17,6 +17,7 @@ inline grpc::Status ToGrpc(const absl::Status& status, grpc::CallbackServerConte
   detail.set_needed(facts.needed);
   detail.set_retry_delay_ms(facts.retry_delay_ms);
   if (facts.device_lost) detail.set_reason(v1::ERROR_REASON_DEVICE_LOST);
+  if (facts.index) detail.set_index(*facts.index);
   v1::ErrorStatus trailer;
   trailer.set_code(static_cast<int>(status.code()));
   trailer.set_message(std::string(status.message()));

@@ -102,6 +102,7 @@ def test_an_overflow_in_a_group_names_its_place_in_the_file(warpcalc):
     words = ["scan", "-", "--column", "v", "--by", "k", "--dtype", "i32"]
     data = f"k,v\na,{2**31 - 1}\nb,1\nb,1\na,1\n"
     warpcalc.refuses(*words, data=data, saying="index 3 ")
+    warpcalc.refuses(*words, "--reverse", data=data, saying="index 0 does")
 
 
 def test_a_list_keeps_its_gaps_and_its_nan_spreads_unless_skipped(warpcalc):

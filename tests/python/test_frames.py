@@ -174,8 +174,9 @@ def test_groups_along_an_axis(client):
 
 @pytest.mark.parametrize(("reverse", "index"), [(False, 2), (True, 0)])
 def test_an_overflow_in_a_group_names_its_own_row(client, reverse, index):
-    with pytest.raises(warpcalc.OutOfRange, match=f"index {index} does"):
+    with pytest.raises(warpcalc.OutOfRange, match=f"index {index} does") as caught:
         client.scan([2**62, 1, 2**62, 1], by=[1, 0, 1, 0], reverse=reverse)
+    assert caught.value.index == index
 
 
 def test_each_column_of_a_frame_keeps_its_type(client, frame):

@@ -138,6 +138,16 @@ def test_overflow_names_its_index(client):
     with pytest.raises(warpcalc.OutOfRange, match="index 300000 ") as caught:
         client.scan(items)
     assert isinstance(caught.value, OverflowError)
+    assert (caught.value.field, caught.value.index) == ("items", 300_000)
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+def test_an_overflow_is_restated_in_the_words_of_the_server(client, reverse):
+    with pytest.raises(warpcalc.OutOfRange) as caught:
+        client.scan([1], initial=2**63 - 1, reverse=reverse)
+    restated, sent = caught.value, caught.value.__context__
+    assert restated.index == 0
+    assert (str(restated), vars(restated)) == (str(sent), vars(sent))
 
 
 @pytest.mark.parametrize(
@@ -241,5 +251,6 @@ def test_the_first_overflow_is_named_whichever_share_ends_first(
 ):
     items = np.zeros(LONG, np.int32)
     items[149_998:] = 2**30  # at the end of one share, and at the start of the others
-    with pytest.raises(warpcalc.OutOfRange, match="index 149999[ ,]"):
+    with pytest.raises(warpcalc.OutOfRange, match="index 149999[ ,]") as caught:
         client.scan(items[:: -1 if reverse else 1], row_length=1000, reverse=reverse)
+    assert caught.value.index == 149_999

@@ -337,6 +337,7 @@ TEST_P(Protocol, AScanStreamCarriesOnUntilItOverflowsOrChangesSettings) {
   const absl::Status overflow = run("items {uints: [0, 4294967295]}", results);
   ExpectRefusal(overflow, absl::StatusCode::kOutOfRange, "items");
   EXPECT_THAT(std::string(overflow.message()), HasSubstr("index 4 "));
+  EXPECT_EQ(client::DetailOf(overflow).index(), 4U);
   ExpectRefusal(run("settings {op: 2 dtype: 3}", results), absl::StatusCode::kInvalidArgument,
                 "settings");
   EXPECT_THAT(results, ElementsAre(1, 3, 6));

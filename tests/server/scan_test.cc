@@ -1,5 +1,6 @@
 // Scans through the real server and the command line.
 #include "tests/reference/scan.h"
+#include "client/cpp/failure.h"
 
 #include <random>
 
@@ -39,12 +40,10 @@ TEST_P(ScanService, TakesEveryOption) {
           .items()
           .ints(),
       ElementsAre(1, 2, 6, 1, 5));
-  EXPECT_THAT(
-      std::string(
-          Scan("settings {op: 1 dtype: 3 reverse: true} items {uints: [0, 0, 1, 4294967295]}")
-              .status()
-              .message()),
-      HasSubstr("index 2 does"));
+  const absl::Status overflow =
+      Scan("settings {op: 1 dtype: 3 reverse: true} items {uints: [0, 0, 1, 4294967295]}").status();
+  EXPECT_THAT(std::string(overflow.message()), HasSubstr("index 2 does"));
+  EXPECT_EQ(client::DetailOf(overflow).index(), 2U);
 }
 
 TEST_P(ScanService, CoefficientsKeepTheirPrecisionBesideFloats) {
@@ -189,6 +188,31 @@ TEST_P(ScanService, TheFirstOverflowIsNamedWhicheverShareEndsFirst) {
   const absl::Status status = client::Scan<int32_t>(client(), items, {.row_length = 1000}).status();
   ExpectRefusal(status, absl::StatusCode::kOutOfRange, "items");
   EXPECT_THAT(std::string(status.message()), HasSubstr("index 1049999 "));
+  EXPECT_EQ(client::DetailOf(status).index(), 1'049'999U);
+
+  std::ranges::reverse(items);
+  const absl::Status back =
+      client::Scan<int32_t>(client(), items, {.reverse = true, .row_length = 1000}).status();
+  EXPECT_THAT(std::string(back.message()), HasSubstr("index 1049999, counting back"));
+  EXPECT_EQ(client::DetailOf(back).index(), 1'049'999U);
+}
+
+TEST_P(ScanService, AnOverflowIsRestatedInTheServersWords) {
+  for (const bool reverse : {false, true}) {
+    std::vector<v1::ScanRequest> requests(1);
+    v1::ScanSettings& settings = *requests[0].mutable_settings();
+    settings.set_op(v1::SCAN_OP_SUM);
+    settings.set_dtype(v1::DATA_TYPE_I32);
+    settings.set_reverse(reverse);
+    settings.mutable_initial()->add_ints(INT32_MAX);
+    requests[0].mutable_items()->add_ints(1);
+    const absl::Status sent = client().ScanStream(
+        Each(requests), [](const v1::ScanResponse& /*reply*/) { return absl::OkStatus(); });
+    EXPECT_TRUE(client::DetailOf(sent).has_index());  // though it is 0
+    const absl::Status restated = client::OverflowAt(sent, 0, reverse);
+    EXPECT_EQ(restated.message(), sent.message());
+    EXPECT_EQ(client::RequestIdOf(restated), client::RequestIdOf(sent));
+  }
 }
 
 TEST_P(ScanService, TheCommandLineScansAColumnByGroups) {

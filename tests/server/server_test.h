@@ -24,6 +24,7 @@ inline void ExpectRefusal(const absl::Status& status, absl::StatusCode code,
   EXPECT_EQ(status.code(), code) << status;
   EXPECT_THAT(std::string(status.message()), ::testing::HasSubstr(field + ": "));
   EXPECT_EQ(client::DetailOf(status).field(), field);
+  EXPECT_EQ(client::DetailOf(status).has_index(), code == absl::StatusCode::kOutOfRange);
 }
 
 template <class Result>

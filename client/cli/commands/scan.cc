@@ -11,6 +11,7 @@
 #include "client/cli/io/report.h"
 #include "client/cli/text/numbers.h"
 #include "client/cli/text/words.h"
+#include "client/cpp/failure.h"
 #include "warpcalc/client.h"
 
 namespace warpcalc::cli {
@@ -100,19 +101,6 @@ void AddStretch(Stretch& stretch, const std::string& neutral, v1::ScanRequest& r
   request.mutable_boundaries()->Add(stretch.boundaries.begin(), stretch.boundaries.end());
 }
 
-// The server's message for an overflow has an index among the items as they were sent.
-absl::Status WithFileIndex(const absl::Status& status, const Groups& groups) {
-  constexpr std::string_view kBefore = "index ";
-  std::string message(status.message());
-  const size_t found = message.find(kBefore);
-  if (!absl::IsOutOfRange(status) || found == std::string::npos) return status;
-  const size_t start = found + kBefore.size();
-  const size_t digits = message.find(' ', start) - start;
-  if (const auto sent = ParseNumber<uint64_t>(message.substr(start, digits)))
-    message.replace(start, digits, FormatNumber(groups.RowOf(*sent)));
-  return absl::OutOfRangeError(message);
-}
-
 // For packed f64, which holds every integer below 2^53.
 bool ReachesTwoToThe53(const std::string& raw) {
   for (size_t at = 0; at + sizeof(double) <= raw.size(); at += sizeof(double)) {
@@ -171,7 +159,9 @@ Outcome Run(const ScanFlags& flags, const Context& context) {
         rounded = rounded || (may_round && ReachesTwoToThe53(raw));
         return groups ? groups->Take(raw) : output.Take(raw);
       });
-  WARPCALC_TRY(groups ? WithFileIndex(status, *groups) : status);
+  if (const v1::ErrorDetail detail = client::DetailOf(status); groups && detail.has_index())
+    return client::OverflowAt(status, groups->RowOf(detail.index()), /*counts_back=*/false);
+  WARPCALC_TRY(status);
   if (groups) WARPCALC_TRY(output.Take(groups->results()));
   WARPCALC_TRY(output.Finish(context.console));
   if (rounded && input.holds_integers())

@@ -1,10 +1,9 @@
 #include <bit>
 #include <cstring>
 
-#include "absl/strings/cord.h"
-#include "absl/strings/numbers.h"
 #include "client/cpp/calls.h"
 #include "client/cpp/columns.h"
+#include "client/cpp/failure.h"
 #include "client/cpp/pages.h"
 #include "client/cpp/workloads/scan_shares.h"
 #include "client/cpp/workloads/scan_stream.h"
@@ -42,23 +41,6 @@ v1::ScanSettings ToProto(const ScanSettings<Item, Result>& from) {
   return to;
 }
 
-// The server counts from the start of the stream, which `before` items precede in the scan.
-absl::Status Renumbered(const absl::Status& status, size_t before) {
-  constexpr std::string_view kWord = "index ";
-  std::string text(status.message());
-  const size_t found = text.find(kWord);
-  if (!absl::IsOutOfRange(status) || found == std::string::npos) return status;
-  const size_t start = found + kWord.size();
-  const size_t digits = text.find_first_not_of("0123456789", start) - start;
-  uint64_t index = 0;
-  if (!absl::SimpleAtoi(text.substr(start, digits), &index)) return status;
-  absl::Status renumbered(status.code(),
-                          text.replace(start, digits, std::to_string(before + index)));
-  status.ForEachPayload(
-      [&](absl::string_view key, const absl::Cord& value) { renumbered.SetPayload(key, value); });
-  return renumbered;
-}
-
 // The stream of one share, which writes its results in place.
 template <class Item, class Result>
 class ShareScan {
@@ -68,10 +50,12 @@ class ShareScan {
       : items_(items), settings_(settings), share_(share), results_(results) {}
 
   absl::Status Run(Operation& operation, size_t lane) {
-    return Renumbered(StreamScan(
-                          operation, lane, [&](v1::ScanRequest& request) { return Fill(request); },
-                          [&](const v1::ScanResponse& reply) { return Take(reply); }),
-                      share_.lead);
+    const absl::Status status = StreamScan(
+        operation, lane, [&](v1::ScanRequest& request) { return Fill(request); },
+        [&](const v1::ScanResponse& reply) { return Take(reply); });
+    const v1::ErrorDetail detail = DetailOf(status);
+    return detail.has_index() ? OverflowAt(status, share_.lead + detail.index(), settings_.reverse)
+                              : status;
   }
 
  private:

@@ -5,8 +5,9 @@ class Error(Exception):
     """A failed operation.
 
     `field` names the argument at fault or the limit that was reached, `limit` is that
-    limit's value, and `needed` is what the request needs. `request_id` is the id by
-    which the server's log knows the call that failed. Each may be None.
+    limit's value, and `needed` is what the request needs. `index` is the place of
+    a scan's overflow, as the message names it. `request_id` is the id by which the
+    server's log knows the call that failed. Each may be None.
     """
 
     def __init__(
@@ -16,12 +17,14 @@ class Error(Exception):
         field: str | None = None,
         limit: int | None = None,
         needed: int | None = None,
+        index: int | None = None,
         request_id: str | None = None,
     ) -> None:
         super().__init__(message)
         self.field = field
         self.limit = limit
         self.needed = needed
+        self.index = index
         self.request_id = request_id
 
 
@@ -61,3 +64,15 @@ class RowError(Error, ArithmeticError):
 def invalid(field: str, got: str, expected: str) -> InvalidArgument:
     """An error in the server's own wording."""
     return InvalidArgument(f"{field}: got {got}, expected {expected}", field=field)
+
+
+def overflow_at(error: OutOfRange, index: int, counts_back: bool) -> OutOfRange:
+    """A scan's overflow, restated at the place that the caller knows the item by."""
+    way = ", counting back from 0 at the end," if counts_back else ""
+    return OutOfRange(
+        f"items: the result at index {index}{way} does not fit the dtype; widen it, "
+        f"or let it wrap [request id {error.request_id}]",
+        field=error.field,
+        index=index,
+        request_id=error.request_id,
+    )

@@ -127,13 +127,13 @@ class ScanCodec::StretchPart final : public TypedPart<v1::ScanStreamResponse> {
   // Only in a whole array is the start known.
   absl::Status Overflowed(uint64_t passed) const {
     const bool is_whole = !codec_.options().streaming && request_->resume_token().empty();
-    const std::string place = !settings_.reverse ? absl::StrCat(passed)
-                              : is_whole
-                                  ? absl::StrCat(items_.count - 1 - passed)
-                                  : absl::StrCat(passed, ", counting back from 0 at the end,");
-    return WithDetail(absl::OutOfRangeError("items: the result at index " + place +
-                                            " does not fit the dtype; widen it, or let it wrap"),
-                      {.field = "items"});
+    const uint64_t index = settings_.reverse && is_whole ? items_.count - 1 - passed : passed;
+    const char* const way =
+        settings_.reverse && !is_whole ? ", counting back from 0 at the end," : "";
+    return WithDetail(
+        absl::OutOfRangeError(absl::StrCat("items: the result at index ", index, way,
+                                           " does not fit the dtype; widen it, or let it wrap")),
+        {.field = "items", .index = index});
   }
 
   ScanCodec& codec_;

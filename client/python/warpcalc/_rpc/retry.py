@@ -75,6 +75,7 @@ def failure_of(call: Any, sent_id: str) -> Failure:
         field=detail.field or None,
         limit=detail.limit or None,
         needed=detail.needed or None,
+        index=detail.index if detail.HasField("index") else None,
         request_id=request_id,
     )
     return Failure(cause, error, detail.retry_delay_ms / 1000)

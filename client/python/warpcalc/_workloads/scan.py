@@ -10,7 +10,7 @@ from .._arrays.columns import labelled, reals, whole_number
 from .._arrays.frames import Array, index_of, is_frame, series_of
 from .._arrays.keys import choice
 from .._arrays.kinds import like, with_values
-from .._errors import OutOfRange, invalid
+from .._errors import OutOfRange, invalid, overflow_at
 from .._rpc.operation import Operation, OperationKeywords
 from .._rpc.schema import Message, message, names, numbers
 from .scan_groups import Groups, keys_and_columns
@@ -121,9 +121,10 @@ def _along_axis(
         else:
             state.token = scan.run_whole(operation, state.token)
     except OutOfRange as error:
-        if groups is not None:
-            groups.renumber(error, array.size, options["reverse"])
-        raise
+        if groups is None or error.index is None:
+            raise
+        gathered = array.size - 1 - error.index if settings.reverse else error.index
+        raise overflow_at(error, groups.index_of(gathered), counts_back=False) from None
 
     results = scan.results.reshape(lines.shape)
     if groups is not None:

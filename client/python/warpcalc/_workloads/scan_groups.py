@@ -1,14 +1,13 @@
 """The groups that `by` makes of a scan's items."""
 
 import math
-import re
 from typing import Any
 
 import numpy as np
 
 from .._arrays.frames import Array, columns_of, is_block, is_frame, series_of
 from .._arrays.keys import distinct, distinct_rows, stable_order
-from .._errors import OutOfRange, invalid
+from .._errors import invalid
 
 
 def keys_and_columns(items: Any, by: Any) -> tuple[list[Any], list[Any] | None]:
@@ -56,10 +55,7 @@ class Groups:
         starts = lines.shape[-1] * np.arange(math.prod(lines.shape[:-1]))
         return np.ravel(starts[:, None] + self._ends)
 
-    def renumber(self, error: OutOfRange, count: int, reverse: bool) -> None:
-        """The server counts the items as they were gathered."""
-        if match := re.search(r"index (\d+)(, counting[^,]*,)?", str(error)):
-            turn, length = int(match[1]), len(self._order)
-            line, place = divmod(count - 1 - turn if reverse else turn, length)
-            index = line * length + self._order[place]
-            error.args = (str(error).replace(match[0], f"index {index}"),)
+    def index_of(self, gathered: int) -> int:
+        """The flat index that an item had before it was gathered."""
+        line, place = divmod(gathered, len(self._order))
+        return line * len(self._order) + int(self._order[place])

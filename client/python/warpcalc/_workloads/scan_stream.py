@@ -1,6 +1,5 @@
 """A scan on the wire: pipelined streams, each of which goes on from its last reply if cut."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +8,7 @@ import numpy as np
 
 from .._arrays.columns import column, stretch
 from .._arrays.frames import Array
-from .._errors import OutOfRange
+from .._errors import OutOfRange, overflow_at
 from .._rpc import wire
 from .._rpc.chunks import cut
 from .._rpc.operation import Operation
@@ -89,13 +88,10 @@ class _Stream:
         try:
             self._operation.run(self)
         except OutOfRange as error:  # whose index counts from the start of the stream
-            text = re.sub(
-                r"(?<=index )\d+",
-                lambda index: str(self._share.lead + int(index[0])),
-                str(error),
-            )
-            error.args = (text,)
-            raise
+            if error.index is None:
+                raise
+            index = self._share.lead + error.index
+            raise overflow_at(error, index, self._settings.reverse) from None
         wire.expect(self._next == self._share.stop)
 
     def requests(self) -> bytes | Iterator[bytes]:
