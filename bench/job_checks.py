@@ -1,4 +1,4 @@
-"""Checks a sample of a job's answers against independent ones, mostly warpcalc-reference's."""
+"""Checks a sample of a job's answers against independent ones."""
 
 import multiprocessing
 import subprocess

@@ -231,6 +231,7 @@ def test_bytes_broadcast_fold_and_fail_as_integers_do(client):
         b"\0\5",
     ]
     assert client.add(values[:0], 1, form="bytes").shape == (0,)
+    assert client.batch_gcd(values[:0], form="bytes").shape == (0,)
     rows = client.bigint("divmod", values, [4, 0, 6], form="bytes", width=1)
     assert (rows.result.tobytes(), rows.remainder.tobytes()) == (b"\3\0\5", b"\3\0\5")
     assert rows.to_frame().status.tolist() == ["ok", "division_by_zero", "ok"]

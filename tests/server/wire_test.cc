@@ -380,6 +380,15 @@ TEST_P(Wire, OneLongValueGoesBothWaysInMessagesThatAStockClientAccepts) {
   }
 }
 
+TEST_P(Wire, AValueThatIsTooLongIsRefusedByItsSizeAlone) {
+  grpc::ClientContext context;
+  const auto stream = v1::WarpcalcService::NewStub(Channel())->BigintStream(&context);
+  stream->Write(Parse<v1::BigintStreamRequest>("batch {op: 3 b {sizes: 200000000}} more: true"));
+  const grpc::Status status = stream->Finish();
+  EXPECT_EQ(status.error_code(), grpc::INVALID_ARGUMENT);
+  EXPECT_THAT(status.error_message(), HasSubstr("b.sizes: got at least 1600000000 bits"));
+}
+
 TEST_P(Wire, GrpcurlCallsEveryWorkloadAndHealthThroughReflection) {
   if (Process({"grpcurl", "-version"}).Wait() == Process::kNotFound)
     GTEST_SKIP() << "grpcurl is not installed";

@@ -106,10 +106,11 @@ absl::Status BigintCodec::Join() {
 absl::Status BigintCodec::CheckAnnounced(const Request& first) const {
   const uint64_t most_bits = bigint::MaxOperandBits(options().device->kind);
   uint64_t total = 0;
-  for (const v1::Integers* column : {&first.a(), &first.b(), &first.m()}) {
+  for (const auto& [field, column] :
+       {std::pair{"a.sizes", &first.a()}, {"b.sizes", &first.b()}, {"m.sizes", &first.m()}}) {
     for (const int64_t size : column->sizes()) {
       const uint64_t bits = MultiplySizes(8, BytesOfSize(size));
-      if (bits > most_bits) return TooLong("sizes", bits, {"operand_bits", most_bits});
+      if (bits > most_bits) return TooLong(field, bits, {"operand_bits", most_bits});
       total += bits / 8;
     }
   }

@@ -36,6 +36,7 @@ def encode(message: Message, columns: Mapping[str, NDArray[Any] | memoryview]) -
 def _join_unlocked(buffers: list[Any]) -> bytes:
     """`bytes.join` keeps the interpreter's lock while it copies, and NumPy does not.
 
+    Only for a long part is that worth the hand-over to another thread.
     A BytesIO takes over the bytes that it is given, and gives them back, with no copy.
     """
     parts = [np.frombuffer(buffer, np.uint8) for buffer in buffers]
@@ -44,10 +45,8 @@ def _join_unlocked(buffers: list[Any]) -> bytes:
         if len(part) < _LONG_BYTES:
             joined.write(part.data)
         else:
-            np.frombuffer(joined.getbuffer(), np.uint8, len(part), joined.tell())[:] = (
-                part
-            )
-            joined.seek(len(part), io.SEEK_CUR)
+            end = joined.seek(len(part), io.SEEK_CUR)
+            np.frombuffer(joined.getbuffer(), np.uint8)[end - len(part) : end] = part
     return joined.getvalue()
 
 

@@ -3,8 +3,8 @@
 Python's own loops (`map` over built-ins, and NumPy's over objects) do the work for each
 value. Integers travel as bytes, so Python's limit on decimal digits does not apply.
 
-Each NumPy operation on a chunk hands the interpreter's lock to another thread, which costs
-about 30 us. So whatever can be done once for the whole column is.
+Each NumPy operation on a chunk hands the interpreter's lock to another thread, which
+costs about 30 us. So a chunk takes few of them, and its sizes are encoded beforehand.
 """
 
 import io
