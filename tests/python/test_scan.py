@@ -141,6 +141,21 @@ def test_overflow_names_its_index(client):
     assert (caught.value.field, caught.value.index) == ("items", 300_000)
 
 
+@pytest.mark.parametrize("dtype", ["int64", "float64", "Int64"])
+@pytest.mark.parametrize(
+    ("options", "index"),
+    [({}, 5), ({"reverse": True}, 7), ({"reverse": True, "by": [0, 0, 0]}, 4)],
+)
+def test_a_frames_overflow_has_one_index_whatever_its_other_columns_are(
+    client, dtype, options, index
+):
+    zeros = pd.Series([0, 0, 0], dtype=dtype)
+    frame = pd.DataFrame({"a": zeros, "b": [0, 2**63 - 1, 1], "c": zeros, "d": zeros})
+    with pytest.raises(warpcalc.OutOfRange) as caught:
+        client.scan(frame, **options)
+    assert caught.value.index == index
+
+
 @pytest.mark.parametrize("reverse", [False, True])
 def test_an_overflow_is_restated_in_the_words_of_the_server(client, reverse):
     with pytest.raises(warpcalc.OutOfRange) as caught:

@@ -91,7 +91,8 @@ void IntegerCursor::Measure() {
   } else {
     length_ = BytesOfSize(column_->sizes(index_));
     const std::string_view bytes = Current();
-    // Each value's last byte is likely to miss the cache, which took a ninth of the server's time.
+    // A value's last byte is seldom in the cache, so this fetches that of about the 16th value on.
+    // Without it, such misses take a ninth of the server's time on RSA-2048 checks.
     __builtin_prefetch(data_.data() + std::min(offset_ + 16 * length_ - 1, data_.size()));
     binary_ = {column_->sizes(index_) < 0, std::as_bytes(std::span(bytes))};
     most_bits_ = least_bits_ = binary_.bits();

@@ -36,8 +36,8 @@ def encode(message: Message, columns: Mapping[str, NDArray[Any] | memoryview]) -
 def _join_unlocked(buffers: list[Any]) -> bytes:
     """`bytes.join` keeps the interpreter's lock while it copies, and NumPy does not.
 
-    Only for a long part is that worth the hand-over to another thread.
-    A BytesIO takes over the bytes that it is given, and gives them back, with no copy.
+    Releasing the lock pays only for a long part. A BytesIO takes over the bytes that it
+    is given, and gives them back, with no copy.
     """
     parts = [np.frombuffer(buffer, np.uint8) for buffer in buffers]
     joined = io.BytesIO(bytes(sum(map(len, parts))))

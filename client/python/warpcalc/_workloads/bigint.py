@@ -173,7 +173,7 @@ def compute_rows(
     )
     shape = shared_shape({"op": ops} | {o.name: o.values for o in operands})
     results = Columns.blank(math.prod(shape), form)
-    # Python converts one `int` at a time anyway. If chunks take turns, the first leave sooner.
+    # Python converts one `int` at a time, so taking turns sends the first chunks sooner.
     converts = any(o.values.dtype == object and o.values.size > 1 for o in operands)
     turn = threading.Lock() if converts else nullcontext()
 

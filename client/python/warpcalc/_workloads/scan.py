@@ -77,7 +77,14 @@ def scan_any(operation: Operation, items: Any, op: str, options: ScanKeywords) -
     def work(place: int) -> Array:
         array = numbers_of("items", columns[place][1])[:, None]
         own = factors if factors is None or factors.ndim == 0 else factors[:, [place]]
-        return _along_axis(each, array, own, groups, op, options)[:, 0]
+        try:
+            return _along_axis(each, array, own, groups, op, options)[:, 0]
+        except OutOfRange as error:
+            if error.index is None:
+                raise
+            back = options["reverse"] and groups is None
+            before = len(items) * (len(columns) - 1 - place if back else place)
+            raise overflow_at(error, before + error.index, back) from None
 
     operation.meter.begin(len(items) * len(columns), "items")
     return with_values(columns, operation.map(work, range(len(columns))), items)
