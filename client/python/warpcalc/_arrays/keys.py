@@ -34,10 +34,10 @@ def choices(name: str, words: Any, numbers: Mapping[str, int]) -> Array:
     # strings.
     flat = words.ravel()
     letters = flat.view(np.uint32).reshape(len(flat), flat.itemsize // 4).T.copy()
-    result = np.zeros(len(flat), np.uint8)
-    while not result.all():
-        place = result.argmin()
-        same = (letters == letters[:, [place]]).all(axis=0)
+    found = bytearray(len(flat))  # which is searched without releasing Python's lock
+    result = np.frombuffer(found, np.uint8)
+    while (place := found.find(0)) >= 0:
+        same = (letters == letters[:, place, None]).all(axis=0)
         result += np.uint8(choice(name, flat[place], numbers)) * same
     return result.reshape(words.shape)
 

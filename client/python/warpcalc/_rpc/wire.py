@@ -4,6 +4,7 @@ A packed column is encoded as `bytes` are, so it can go round protobuf, which wo
 it several times. Columns are named by path, as "batch.spot". Protobuf does the rest.
 """
 
+import ctypes
 import io
 from collections.abc import Collection, Mapping
 from functools import cache, lru_cache
@@ -17,6 +18,9 @@ from .schema import Message
 
 _VARINT, _FIXED64, _DELIMITED, _FIXED32 = 0, 1, 2, 5
 _LONG_BYTES = 1 << 18  # a copy that is worth letting other threads run for
+_new_bytes = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_char_p, ctypes.c_ssize_t)(
+    ("PyBytes_FromStringAndSize", ctypes.pythonapi)
+)
 
 # By a field's number: a nested message's name and its routes, or a column's path and none.
 _Routes: TypeAlias = dict[int, tuple[str, "_Routes"]]
@@ -33,14 +37,22 @@ def encode(message: Message, columns: Mapping[str, NDArray[Any] | memoryview]) -
     return b"".join(buffers) if longest < _LONG_BYTES else _join_unlocked(buffers)
 
 
+def blank_bytes(size: int) -> io.BytesIO:
+    """Room for so many bytes, all of which the caller must write.
+
+    `bytes(size)` would clear them while it holds the interpreter's lock. A BytesIO takes
+    over the bytes that it is given, and gives them back, with no copy.
+    """
+    return io.BytesIO(_new_bytes(None, size))
+
+
 def _join_unlocked(buffers: list[Any]) -> bytes:
     """`bytes.join` keeps the interpreter's lock while it copies, and NumPy does not.
 
-    Releasing the lock pays only for a long part. A BytesIO takes over the bytes that it
-    is given, and gives them back, with no copy.
+    Releasing the lock pays only for a long part.
     """
     parts = [np.frombuffer(buffer, np.uint8) for buffer in buffers]
-    joined = io.BytesIO(bytes(sum(map(len, parts))))
+    joined = blank_bytes(sum(map(len, parts)))
     for part in parts:
         if len(part) < _LONG_BYTES:
             joined.write(part.data)

@@ -109,7 +109,7 @@ def _signed_varints(sizes: Array, negative: Array | bool = False) -> Array:
 
 def _magnitudes(integers: Iterable[int], sizes: Array) -> bytes:
     """Unlike `bytes.join`, this frees each value's bytes before it makes the next's."""
-    data = io.BytesIO(bytes(int(sizes.sum())))
+    data = wire.blank_bytes(int(sizes.sum()))
     data.writelines(map(int.to_bytes, integers, sizes.tolist(), _LITTLE))
     return data.getvalue()
 
