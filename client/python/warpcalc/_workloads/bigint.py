@@ -171,10 +171,10 @@ def compute_rows(
     operands, form = read_operands(
         {k: v for k, v in given.items() if k == "a" or v is not None}, writing
     )
-    shape = shared_shape({"op": ops} | {o.name: o.values for o in operands})
+    shape = shared_shape({"op": ops} | {o.name: o.sizes for o in operands})
     results = Columns.blank(math.prod(shape), form)
     # Python converts one `int` at a time, so taking turns sends the first chunks sooner.
-    converts = any(o.values.dtype == object and o.values.size > 1 for o in operands)
+    converts = any(o.width is None and o.sizes.size > 1 for o in operands)
     turn = threading.Lock() if converts else nullcontext()
 
     def work(rows: range) -> None:
@@ -203,8 +203,8 @@ def read_operands(
 ) -> tuple[list[Operand], Form]:
     big_endian = is_big_endian(writing.get("byteorder", "big"))
     operands = [Operand(name, values, big_endian) for name, values in given.items()]
-    arrays = [operand.values for operand in operands]
-    form = form_of(writing.get("form", "int"), writing.get("width"), big_endian, arrays)
+    widths = [operand.width for operand in operands if operand.width]
+    form = form_of(writing.get("form", "int"), writing.get("width"), big_endian, widths)
     return operands, form
 
 

@@ -31,15 +31,15 @@ def fold(
     """One result, or a dict of one for each key."""
     given = {"a": _listed(values)} | ({} if m is None else {"m": m})
     (operand, *modulus), form = read_operands(given, writing)
-    if modulus and modulus[0].values.size != 1:
-        raise invalid("m", f"{modulus[0].values.size} values", "one")
+    if modulus and modulus[0].sizes.size != 1:
+        raise invalid("m", f"{modulus[0].sizes.size} values", "one")
     if by is None:
-        groups = np.zeros(operand.values.size, np.intp)
+        groups = np.zeros(operand.sizes.size, np.intp)
         return _fold_runs(operation, kind, operand, groups, modulus, form).item(0)
 
     labelled({"a": values, "by": by})  # which refuses another index
     places, keys = distinct("by", by)
-    if places.shape != operand.values.shape:
+    if places.shape != operand.sizes.shape:
         raise invalid("by", f"shape {places.shape}", "a key for each value")
     if places.size == 0:
         return {}
@@ -76,11 +76,11 @@ def _fold_runs(
         # No values at all have no form, since empty text is one empty value.
         operands = [operand, *modulus] if rows else modulus
         own = Columns.blank(len(sizes) or 1, form)
-        Chunk(options, operands, operand.values.shape, rows, form, own).run(operation)
+        Chunk(options, operands, operand.sizes.shape, rows, form, own).run(operation)
         check(own.status[:1])  # only the modulus can fail, and then all groups do
         return own.result, present
 
-    chunks = cut_rows([operand], operand.values.shape, 1) or [range(0)]
+    chunks = cut_rows([operand], operand.sizes.shape, 1) or [range(0)]
 
     def work(rows: range) -> tuple[Array, Array]:
         own_form = form if len(chunks) == 1 else Form()
@@ -88,7 +88,7 @@ def _fold_runs(
         operation.meter.advance(len(rows))
         return folded
 
-    operation.meter.begin(operand.values.size, "values")
+    operation.meter.begin(operand.sizes.size, "values")
     folded = operation.map(work, chunks)
     results = np.concatenate([results for results, _ in folded])
     if len(chunks) == 1:
@@ -100,7 +100,7 @@ def _fold_runs(
 def batch_gcd(operation: Operation, values: Any, writing: FormKeywords) -> Any:
     """Every result depends on every value, so it is all one call."""
     (operand,), form = read_operands({"a": _listed(values)}, writing)
-    shape, rows = operand.values.shape, range(operand.values.size)
+    shape, rows = operand.sizes.shape, range(operand.sizes.size)
     options = {"fold": numbers("BigintFold")["batch_gcd"]}
     results = Columns.blank(len(rows), form)
     operation.meter.begin(len(rows), "values")

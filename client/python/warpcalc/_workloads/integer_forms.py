@@ -45,14 +45,15 @@ class Form:
         return np.zeros(count, f"V{self.width}")
 
 
-def form_of(form: str, width: Any, big_endian: bool, operands: list[Array]) -> Form:
+def form_of(form: str, width: Any, big_endian: bool, widths: list[int]) -> Form:
+    """`widths` are those of the operands that are arrays of bytes."""
     number = choice("form", form, _FORMS)
     if form.strip().lower() != "bytes":
         if width is not None:
             raise invalid("width", "one", 'none unless form="bytes"')
         return Form(number)
     if width is None:
-        width = max((one.itemsize for one in operands if is_bytes(one)), default=None)
+        width = max(widths, default=None)
     if width is None:
         raise invalid("width", "nothing", "one, since no operand is an array of bytes")
     return Form(number, whole_number("width", width, 1, _MOST_WIDTH), big_endian)

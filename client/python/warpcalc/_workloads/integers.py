@@ -10,6 +10,7 @@ costs about 30 us. So a chunk takes few of them, and its sizes are encoded befor
 import io
 import operator
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from itertools import repeat
 from numbers import Integral
 from typing import Any, Literal, NamedTuple
@@ -34,27 +35,34 @@ class Encoded(NamedTuple):
 
 
 class Operand:
-    """Integers, fixed-width bytes, or numerals if any of them is text or None."""
+    """Integers, fixed-width bytes, or numerals if any of them is text or None.
+
+    `sizes` has each value's bytes, in the operand's shape. Python's objects stay in a list,
+    because making and freeing an array of them would take a twentieth of a call.
+    """
 
     def __init__(self, name: str, given: Any, big_endian: bool = True) -> None:
         self.name = name
         self.is_text = False
         self._big_endian = big_endian
-        self.values, self.sizes = self._read(given)  # the sizes are in bytes
-        sizes = np.array(self.values.itemsize) if is_bytes(self.values) else self.sizes
+        self._values, self.sizes = self._read(given)
+        self.width = (
+            self._values.itemsize if isinstance(self._values, np.ndarray) else None
+        )
+        sizes = self.sizes if self.width is None else np.array(self.width)
         self._wire_sizes = np.full(self.sizes.shape, _signed_varints(sizes))
 
-    def _read(self, given: Any) -> tuple[Array, Array]:
+    def _read(self, given: Any) -> tuple[Array | Sequence[Any], Array]:
+        """An array of bytes or else the items in flat order, and the sizes."""
         if isinstance(given, list | tuple) and (sizes := _sizes_of(given)) is not None:
-            return np.fromiter(given, object, len(given)), sizes
+            return given, sizes
         array = _objects(self.name, given)
         if is_bytes(array) and not np.ma.is_masked(array):
             return np.asarray(array), np.broadcast_to(array.itemsize, array.shape)
         items = array.ravel().tolist()  # with None for a masked value
         if (sizes := _sizes_of(items)) is None:
             items, sizes = self._converted(items)
-        values = np.fromiter(items, object, len(items))
-        return values.reshape(array.shape), sizes.reshape(array.shape)
+        return items, sizes.reshape(array.shape)
 
     def _converted(self, items: list[Any]) -> tuple[list[Any], Array]:
         """The items as Python's integers or else as numerals, and their sizes."""
@@ -78,28 +86,43 @@ class Operand:
 
     def take(self, order: Array) -> None:
         """Puts the values in one line, in this order."""
-        self.values, self.sizes = self.values.take(order), self.sizes.take(order)
+        if isinstance(self._values, np.ndarray):
+            self._values = self._values.take(order)
+        else:
+            self._values = _picked(self._values, order)
+        self.sizes = self.sizes.take(order)
         self._wire_sizes = self._wire_sizes.take(order)
 
     def encode(self, shape: Shape, rows: range) -> Encoded:
-        values = column(self.values, shape, rows)
-        if self.is_text:
-            return Encoded(
-                None, memoryview(",".join(values).encode("ascii", "replace"))
-            )
         wire_sizes = column(self._wire_sizes, shape, rows)
-        if is_bytes(values):
+        if isinstance(self._values, np.ndarray):
+            values = column(self._values, shape, rows)
             little = (
                 turned(values) if self._big_endian else np.ascontiguousarray(values)
             )
             return Encoded(wire_sizes, little.view(np.uint8).data)
+        if self.sizes.shape == shape:
+            items = self._values[rows.start : rows.stop]
+        else:
+            items = _picked(self._values, column(self._places, shape, rows))
+        if self.is_text:
+            return Encoded(None, memoryview(",".join(items).encode("ascii", "replace")))
         sizes = column(self.sizes, shape, rows)
         try:
-            data = _magnitudes(values.tolist(), sizes)
+            data = _magnitudes(items, sizes)
         except OverflowError:  # one is negative
-            data = _magnitudes(map(abs, values.tolist()), sizes)
-            wire_sizes = _signed_varints(sizes, values < 0)
+            data = _magnitudes(map(abs, items), sizes)
+            wire_sizes = _signed_varints(sizes, np.array(items, object) < 0)
         return Encoded(wire_sizes, memoryview(data))
+
+    @cached_property
+    def _places(self) -> Array:
+        """Each value's place in the list, for broadcasting."""
+        return np.arange(self.sizes.size).reshape(self.sizes.shape)
+
+
+def _picked(items: Sequence[Any], places: Array) -> list[Any]:
+    return list(map(items.__getitem__, places.tolist()))
 
 
 def _signed_varints(sizes: Array, negative: Array | bool = False) -> Array:

@@ -20,7 +20,7 @@ Codes: TypeAlias = NDArray[np.uint8]
 
 _CHUNK_BYTES = 3 << 20  # of columns, each way
 # The fewest and the most. A call costs the client 1 ms, so smaller chunks do not pay.
-CHUNK_ROWS = (1024, 49_152)
+CHUNK_ROWS = (1024, 65_536)
 # The same in steps of a path: a few seconds on a CPU, and a tenth of one on a card.
 _CHUNK_STEPS = (1 << 26, 1 << 36)
 
