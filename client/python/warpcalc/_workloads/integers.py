@@ -38,7 +38,7 @@ class Operand:
     """Integers, fixed-width bytes, or numerals if any of them is text or None.
 
     `sizes` has each value's bytes, in the operand's shape. Python's objects stay in a list,
-    because making and freeing an array of them would take a twentieth of a call.
+    because making and freeing an array of them would be two more passes over them all.
     """
 
     def __init__(self, name: str, given: Any, big_endian: bool = True) -> None:
