@@ -34,7 +34,8 @@ if(WARPCALC_SANITIZE)
   add_link_options(${sanitizers})
 endif()
 
-# For sources that only wire libraries together: they compile in about half the time.
+# For sources that only wire libraries together: they compile in about half the time. GCC refuses a
+# header that was precompiled at another level.
 function(warpcalc_optimise_lightly)
-  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -O1)
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 endfunction()

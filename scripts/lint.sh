@@ -40,6 +40,7 @@ fi
 # nvcc's warnings are errors in the build, which covers the .cu files. Their shared maths is
 # checked here, through the CPU loops and tests that include it.
 echo "==> clang-tidy" >&2
+python scripts/precompile_for_tidy.py "$build"
 optional=bench/quantlib.cc # has no compile command unless QuantLib is installed
 (($# > 0)) || set -- "${native[@]}"
 printf '%s\n' "$@" | grep '\.cc$' | grep -v "$optional" |

@@ -50,6 +50,13 @@ warpcalc_add_tests(warpcalc-server-tests
 target_link_libraries(warpcalc-server-tests PRIVATE warpcalc_server warpcalc_server_driver warpcalc_stubs)
 add_dependencies(warpcalc-server-tests warpcalcd warpcalcd-faulty warpcalc verify-rsa)
 
+warpcalc_precompile(warpcalc_test_headers
+  HEADERS <gmock/gmock.h> <nlohmann/json.hpp> LIBRARIES GTest::gmock nlohmann_json::nlohmann_json
+  FOR warpcalc_test_support warpcalc-engine-tests warpcalc-workload-tests)
+warpcalc_precompile(warpcalc_server_test_headers
+  HEADERS <gmock/gmock.h> <warpcalc/v1/service.pb.h> LIBRARIES GTest::gmock warpcalc_messages
+  FOR warpcalc-server-tests)
+
 add_subdirectory(fuzz)
 add_subdirectory(package)
 
