@@ -84,10 +84,14 @@ def test_a_call_that_shared_a_device_makes_its_last_try_after_the_culprit():
     assert bystander > culprit + 0.01
 
 
-def test_the_timeout_covers_all_of_an_operations_calls(client):
-    with pytest.raises(TimeoutError):
+def test_the_timeout_covers_all_of_an_operations_calls(server):
+    """Each call fits the timeout, but the third would start after it."""
+    with (
+        warpcalc.Client(server.address, parallel=1) as client,
+        pytest.raises(TimeoutError),
+    ):
         client.price(
-            **random_book(10**6), timeout=0.5, progress=lambda *_: time.sleep(0.05)
+            **random_book(10**6), timeout=1, progress=lambda *_: time.sleep(0.5)
         )
 
 
