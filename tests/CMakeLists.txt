@@ -27,8 +27,8 @@ target_link_libraries(warpcalc-engine-tests PRIVATE warpcalc_call)
 
 warpcalc_add_tests(warpcalc-workload-tests
   workloads/contract_test.cc workloads/samples.cc
-  workloads/bigint/bigint_cases.cc workloads/bigint/bigint_test.cc workloads/bigint/limbs_test.cc
-  workloads/bigint/plan_test.cc workloads/bigint/simulated_card.cc
+  workloads/bigint/bigint_cases.cc workloads/bigint/bigint_test.cc workloads/bigint/fold_test.cc
+  workloads/bigint/limbs_test.cc workloads/bigint/plan_test.cc workloads/bigint/simulated_card.cc
   workloads/bigint/simulated_warps.cc
   workloads/pi/pi_test.cc workloads/pi_digits/pi_digits_test.cc
   workloads/pricing/auto_pricing_test.cc workloads/pricing/greeks_test.cc

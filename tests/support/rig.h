@@ -65,6 +65,10 @@ class DeviceTest : public ::testing::TestWithParam<std::string> {
   bool on_gpu() const { return GetParam() == "cuda"; }
   // Runs on an engine with room to spare.
   Usage Run(const Jobs& jobs);
+  // The same for each round of a computation's jobs, until it has none.
+  void RunToEnd(auto& computation) {
+    for (Jobs jobs; !(jobs = computation.NextJobs()).empty();) Run(jobs);
+  }
 
  private:
   std::unique_ptr<Rig> rig_;

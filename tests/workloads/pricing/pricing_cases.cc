@@ -13,7 +13,7 @@ using pricing::Option;
 std::vector<Quote> PricingTest::PriceColumns(const pricing::OwnedBook& columns,
                                              const pricing::PricerSettings& settings) {
   pricing::Pricer pricer(columns.book(), settings);
-  for (Jobs jobs; !(jobs = pricer.NextJobs()).empty();) Run(jobs);
+  RunToEnd(pricer);
   const pricing::Results& results = pricer.results();
   std::vector<Quote> quotes(columns.book().rows);
   for (size_t row = 0; row < quotes.size(); ++row) {
@@ -31,7 +31,7 @@ pricing::Results PricingTest::Imply(const pricing::OwnedBook& columns,
   pricing::BookView quotes = columns.book();
   quotes.volatility = {prices};
   pricing::ImpliedSolver solver(quotes);
-  for (Jobs jobs; !(jobs = solver.NextJobs()).empty();) Run(jobs);
+  RunToEnd(solver);
   return solver.results();
 }
 

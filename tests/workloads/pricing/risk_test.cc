@@ -67,7 +67,7 @@ class Risk : public PricingTest {
                                       .underlying = {holdings.underlying},
                                       .scenarios = {count, lists[0], lists[1], lists[2], lists[3]}},
                                      greeks, on_gpu() ? DeviceKind::kCuda : DeviceKind::kCpu);
-    for (Jobs jobs; !(jobs = revaluer.NextJobs()).empty();) Run(jobs);
+    RunToEnd(revaluer);
     return revaluer.results();
   }
 

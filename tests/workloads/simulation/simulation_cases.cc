@@ -24,7 +24,7 @@ std::vector<Estimate> SimulationTest::Simulate(const std::vector<Contract>& cont
   settings.device = on_gpu() ? DeviceKind::kCuda : DeviceKind::kCpu;
   settings.processors *= 32;
   pricing::paths::Simulator simulator(contracts, settings);
-  for (Jobs jobs; !(jobs = simulator.NextJobs()).empty();) Run(jobs);
+  RunToEnd(simulator);
   return simulator.results();
 }
 
