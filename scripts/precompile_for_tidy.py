@@ -1,4 +1,4 @@
-"""Precompiles a build's shared headers with clang, which halves clang-tidy's time.
+"""Precompiles a build's shared headers with clang, so that clang-tidy parses them once.
 
     precompile_for_tidy.py BUILD
 
