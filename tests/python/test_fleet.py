@@ -42,9 +42,10 @@ def once(action):
 
 @pytest.mark.parametrize("join", [list, ",".join, lambda all: "ipv4:" + ",".join(all)])
 def test_load_spreads(start, join):
+    """It takes some 30 calls, since gRPC may pass a server over in the first ten."""
     servers = [start() for _ in range(3)]
     with warpcalc.Client(join(server.address for server in servers)) as client:
-        assert client.price(**BOOK).ok.all()
+        assert client.price(**random_book(2_000_000)).ok.all()
     assert all(server.calls("price") > 0 for server in servers)
 
 
