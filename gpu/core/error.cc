@@ -52,6 +52,13 @@ absl::Status InvalidField(std::string_view field, std::string_view value,
                     {.field = std::string(field)});
 }
 
+absl::Status CheckCount(std::string_view field, uint64_t count, uint64_t least, uint64_t limit) {
+  if (count >= least && count <= limit) return absl::OkStatus();
+  return WithDetail(
+      InvalidField(field, std::to_string(count), absl::StrFormat("%d to %d", least, limit)),
+      {.field = std::string(field), .limit = limit, .needed = count});
+}
+
 absl::Status NeverFits(std::string_view limit_name, uint64_t needed, uint64_t limit,
                        std::string_view unit, std::string_view advice) {
   return WithDetail(

@@ -31,6 +31,8 @@ ErrorDetail DetailOf(const absl::Status& status);
 // INVALID_ARGUMENT: "<field>: got <value>, expected <accepted>".
 absl::Status InvalidField(std::string_view field, std::string_view value,
                           std::string_view accepted);
+// The same if a count in the request is outside `least` to `limit`, which is one of the server's.
+absl::Status CheckCount(std::string_view field, uint64_t count, uint64_t least, uint64_t limit);
 
 // RESOURCE_EXHAUSTED: no retry can succeed. `unit` is plural, and `advice` says what would.
 absl::Status NeverFits(std::string_view limit_name, uint64_t needed, uint64_t limit,

@@ -251,7 +251,7 @@ def test_a_book_may_be_empty_or_have_no_scenarios(client):
 )
 def test_too_many_scenarios_are_refused(client, make):
     limit = client.info().limits["scenarios"]
-    with pytest.raises(warpcalc.ResourceExhausted, match="scenarios") as caught:
+    with pytest.raises(warpcalc.InvalidArgument, match="scenarios") as caught:
         make(limit + 1)
     assert caught.value.limit == limit
 

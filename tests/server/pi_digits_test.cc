@@ -24,7 +24,7 @@ TEST_P(PiDigitsService, RefusesAtOnceWhatItCannotDo) {
   const uint64_t most = client().GetInfo().value().limits().pi_digits();
   ExpectInvalid(Digits("digits: 0"), "digits");
   ExpectInvalid(Digits("digits: 5 skip: 5"), "skip");
-  EXPECT_EQ(client::DetailOf(client::PiDigits(client(), most + 1).status()).limit(), most);
+  ExpectPastLimit(client::PiDigits(client(), most + 1), "digits", most);
 
   Restart({"--device-memory", "16MiB", "--host-memory", "64MiB"});
   ExpectRefusal(Digits("digits: 10000000").status(), absl::StatusCode::kResourceExhausted,

@@ -157,6 +157,7 @@ TEST_P(Protocol, MalformedRequestsNameTheirField) {
   ExpectInvalid(Price(option + "strike: 1 type: 0"), "type[1]");
   ExpectInvalid(Price(option + "strike: 1 method: -1"), "method");
   ExpectInvalid(Price(option + "strike: 1 steps: 0"), "steps");
+  ExpectPastLimit(Price(option + "strike: 1 steps: 65537"), "steps", 65'536);
   EXPECT_THAT(std::string(Price(option + "strike: 1 steps: 65537").status().message()),
               ::testing::StartsWith("steps: got 65537, expected 1 to 65536 [request id "));
 
@@ -210,8 +211,7 @@ TEST_P(Protocol, RiskRefusesUnfitScenariosAndColumnsByName) {
   ExpectInvalid(Risk(held + "scenarios {count: 1 days: -1}"), "scenarios.days[0]");
   ExpectInvalid(Risk(held + "underlying: [0, 2] scenarios {count: 1 days: [1, 2]}"),
                 "underlying[1]");
-  ExpectRefusal(Risk(held + "scenarios {count: 100001}").status(),
-                absl::StatusCode::kResourceExhausted, "scenarios");
+  ExpectPastLimit(Risk(held + "scenarios {count: 100001}"), "scenarios.count", 100'000);
 
   auto many_groups = Parse<v1::RiskRequest>("options {" + std::string(kOption) +
                                             "strike: 1} quantity: 1 scenarios {count: 100000}");
@@ -239,8 +239,7 @@ TEST_P(Protocol, SimulateRefusesUnfitTablesAndSettingsByName) {
   ExpectInvalid(Simulate(two + "baskets {" + asset + "weight: 1}"), "baskets.correlation");
   ExpectInvalid(Simulate(two + "baskets {" + asset + "weight: 1 correlation: [1, 1]}"),
                 "baskets.correlation");
-  ExpectRefusal(Simulate(two + "paths: 68719476737").status(), absl::StatusCode::kResourceExhausted,
-                "paths");
+  ExpectPastLimit(Simulate(two + "paths: 68719476737"), "paths", uint64_t{1} << 36);
   EXPECT_THAT(Simulate(two + "product: 2 dates: [0, 3] paths: 1").value().paths(),
               ElementsAre(0, 64));
   EXPECT_EQ(Simulate("").value().status_size(), 0);

@@ -32,6 +32,14 @@ void ExpectInvalid(const Result& result, const std::string& field) {
   ExpectRefusal(result.status(), absl::StatusCode::kInvalidArgument, field);
 }
 
+// The request had one more than the limit in this field.
+template <class Result>
+void ExpectPastLimit(const Result& result, const std::string& field, uint64_t limit) {
+  ExpectInvalid(result, field);
+  EXPECT_EQ(client::DetailOf(result.status()).limit(), limit);
+  EXPECT_EQ(client::DetailOf(result.status()).needed(), limit + 1);
+}
+
 // A reply of a pi run on the CPU covers samples in proportion to the cores. Runs that need several
 // replies grow by this factor.
 inline uint64_t PiScale() { return 1 + CpuDevice().info().processors / 24; }

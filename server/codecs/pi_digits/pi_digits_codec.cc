@@ -71,11 +71,7 @@ class PiDigitsCodec final : public TypedCodec<v1::PiDigitsStreamRequest> {
   absl::Status Take(std::shared_ptr<const Request> request) override {
     const uint64_t digits = request->digits();
     const uint64_t most = pi_digits::MaxDigits(options().device->kind);
-    if (digits == 0 || digits > most) {
-      return WithDetail(
-          InvalidField("digits", absl::StrCat(digits), absl::StrCat("1 to ", most, " (pi_digits)")),
-          {.field = "digits", .limit = most, .needed = digits});
-    }
+    WARPCALC_RETURN_IF_ERROR(CheckCount("digits", digits, 1, most));
     if (request->skip() >= digits)
       return InvalidField("skip", absl::StrCat(request->skip()),
                           absl::StrCat("fewer than the ", digits, " digits"));

@@ -38,9 +38,7 @@ absl::StatusOr<pricing::PricerSettings> SettingsOf(const v1::PriceRequest& reque
                         "PRICING_METHOD_CRR, PRICING_METHOD_LR, PRICING_METHOD_SMOOTH or none");
   }
   uint32_t steps = request.has_steps() ? request.steps() : pricing::kDefaultSteps;
-  if (steps < 1 || steps > pricing::kMaxSteps) {
-    return InvalidField("steps", absl::StrCat(steps), absl::StrCat("1 to ", pricing::kMaxSteps));
-  }
+  WARPCALC_RETURN_IF_ERROR(CheckCount("steps", steps, 1, pricing::kMaxSteps));
   pricing::PricerSettings settings{.greeks = request.greeks()};
   if (request.method() == v1::PRICING_METHOD_LR) steps |= 1;
   if (request.method() != v1::PRICING_METHOD_UNSPECIFIED) {

@@ -44,10 +44,7 @@ absl::Status CheckShocks(const pricing::risk::Scenarios& scenarios, const std::s
 
 absl::Status CheckScenarios(const Portfolio& portfolio) {
   const pricing::risk::Scenarios& s = portfolio.scenarios;
-  if (s.count > pricing::risk::kMaxScenarios) {
-    return NeverFits("scenarios", s.count, pricing::risk::kMaxScenarios, "scenarios",
-                     "send them in several requests");
-  }
+  WARPCALC_RETURN_IF_ERROR(CheckCount("scenarios.count", s.count, 0, pricing::risk::kMaxScenarios));
   WARPCALC_RETURN_IF_ERROR(CheckShocks(s, "spot_return", s.spot_return));
   WARPCALC_RETURN_IF_ERROR(CheckShocks(s, "vol_shift", s.vol_shift));
   WARPCALC_RETURN_IF_ERROR(CheckShocks(s, "rate_shift", s.rate_shift));

@@ -94,10 +94,7 @@ absl::StatusOr<paths::Settings> SettingsOf(const v1::SimulateRequest& request,
   const double target = request.target_error();
   if (!(target >= 0 && std::isfinite(target)))
     return InvalidField("target_error", absl::StrCat(target), "a number above 0, or 0 for none");
-  if (request.paths() > paths::kMaxPaths) {
-    return NeverFits("paths", request.paths(), paths::kMaxPaths, "paths",
-                     "average several runs with different seeds");
-  }
+  WARPCALC_RETURN_IF_ERROR(CheckCount("paths", request.paths(), 0, paths::kMaxPaths));
   const uint64_t usual = target > 0 ? paths::kDefaultPathsForTarget : paths::kDefaultPaths;
   return paths::Settings{.paths = request.paths() > 0 ? request.paths() : usual,
                          .target_error = target,

@@ -2,14 +2,14 @@
 
 import os
 
-from .._errors import ResourceExhausted
+from .._errors import InvalidArgument, ResourceExhausted
 
 MOST_SCENARIOS = 100_000  # that a server takes
 
 
 def check_scenarios(count: int) -> None:
     if count > MOST_SCENARIOS:
-        raise ResourceExhausted(
+        raise InvalidArgument(
             f"scenarios: got {count}, expected at most {MOST_SCENARIOS}",
             field="scenarios",
             limit=MOST_SCENARIOS,
