@@ -37,7 +37,7 @@ struct Options {
   // busy server is tried until the timeout, and a request under which devices fail three times.
   // 0 turns all retries off.
   double retry_seconds = 30;
-  int connections = 4;  // to each server, made as they are needed
+  int connections = 8;  // to each server, made as they are needed
 };
 
 // Fills in a stream's next request, or returns false at the end. Runs on other threads, one call at
