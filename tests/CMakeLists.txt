@@ -12,11 +12,16 @@ target_compile_definitions(warpcalc_test_support PRIVATE
 target_link_libraries(warpcalc_test_support PUBLIC
   warpcalc_reference GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json)
 
+# These take all or much of the card's memory, so no other test may run beside them.
+set(warpcalc_lone_tests "*.LivesWhileAnotherProcessHasTheCardsMemory/cuda:*.ReachABillion/cuda")
+
 function(warpcalc_add_tests name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE warpcalc_test_support)
   gtest_discover_tests(${name} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
-    PROPERTIES TIMEOUT 600 LABELS ${name})
+    TEST_FILTER "-${warpcalc_lone_tests}" PROPERTIES TIMEOUT 600 LABELS ${name})
+  gtest_discover_tests(${name} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+    TEST_FILTER "${warpcalc_lone_tests}" PROPERTIES TIMEOUT 600 LABELS ${name} RUN_SERIAL TRUE)
 endfunction()
 
 warpcalc_add_tests(warpcalc-engine-tests
